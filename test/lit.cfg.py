@@ -1,0 +1,48 @@
+"""The test suite's configuration.
+
+Substitutions, beside lit's own:
+
+  %clang        the clang that dspc must agree with
+  %python       the interpreter that runs lit
+  %same-output  [--each-width] FILE.c FLAGS...; see utils/same_output.py
+  %bench        the benchmark runner
+
+The features `sse2`, `avx2` and `avx512` say what this processor can run.
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+if not hasattr(config, "dspc_tools_dir"):
+    lit_config.fatal("run ./build.sh test, or give lit a path under build/test")
+
+source_root = Path(config.test_source_root)
+sys.path.insert(0, str(source_root / "utils"))
+
+from processor import vector_widths  # noqa: E402
+
+config.name = "dspc"
+config.test_format = lit.formats.ShTest()
+config.suffixes = {".c", ".ll", ".mlir", ".test"}
+config.excludes = {"Inputs"}
+config.available_features.update(vector_widths())
+config.environment["PATH"] = os.pathsep.join(
+    [config.dspc_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
+)
+
+
+def script(path):
+    return shlex.join([sys.executable, str(source_root / path)])
+
+
+config.substitutions += [
+    ("%clang", "clang-22"),
+    ("%python", shlex.quote(sys.executable)),
+    ("%same-output", script("utils/same_output.py")),
+    ("%check-program", script("utils/check_program.py")),
+    ("%bench", script("bench/run.py") + " --dspc=dspc"),
+]
