@@ -1,0 +1,5 @@
+#ifndef ANSWER
+#define ANSWER 42
+#endif
+
+int answer(void) { return ANSWER; }
