@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# Installs what is missing on Debian 12 and builds dspc into build/bin.
+set -euo pipefail
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")" && pwd)
+build=$root/build
+
+packages=(
+  llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools libpolly-22-dev
+  clang-22 libclang-22-dev libclang-cpp22-dev libclang-rt-22-dev lld-22
+  libomp-22-dev ninja-build cmake make gcc g++ python3
+  # LLVM's CMake package refers to this.
+  zlib1g-dev
+  # For the tests and the benchmark runner.
+  libstb-dev python3-psutil time
+)
+
+usage() {
+  cat <<END
+usage: build.sh                  build into build/bin
+       build.sh demo             build, then time an example against clang and Polly
+       build.sh test [ARG...]    build, then run the tests; lit gets the arguments,
+                                 for example -v or --filter=programs/traps
+END
+}
+
+die() {
+  echo "build.sh: $*" >&2
+  exit 1
+}
+
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian; assuming that the equivalents of these exist: $*"
+    return
+  fi
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing: ${missing[*]}"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "installing packages needs root or sudo"
+    apt=(sudo "${apt[@]}")
+  fi
+  local install=("${apt[@]}" install -y --no-install-recommends "${missing[@]}")
+  # A failed download shows that the package lists are absent or stale.
+  if ! "${install[@]}" --download-only >/dev/null 2>&1; then
+    echo "Updating the package lists"
+    "${apt[@]}" update || echo "Some lists failed to update; trying with the rest"
+  fi
+  "${install[@]}" >/dev/null ||
+    die "apt-get failed; LLVM 22 needs bookworm-security among apt's sources"
+}
+
+build_project() {
+  install_missing "${packages[@]}"
+  # The time goes into LLVM's prebuilt libraries, so -O1 costs little and builds
+  # faster. NDEBUG has to match those libraries, which have no assertions.
+  [[ -f $build/build.ninja ]] ||
+    cmake -S "$root" -B "$build" -G Ninja \
+      -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_C_COMPILER=clang-22 \
+      -DCMAKE_CXX_COMPILER=clang++-22 \
+      -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O1 -DNDEBUG" \
+      -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
+  # Ninja's default of two more jobs than cores only adds memory pressure.
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+run_demo() {
+  local example=examples/mix-and-filter.c
+  local flags=(-O3 -march=native -ffp-contract=off)
+  cd "$root"
+  echo
+  python3 test/bench/run.py --compilers=dspc,clang,polly,polly-stripmine \
+    --flags="${flags[*]}" "$example"
+  printf '\n$ dspc %s -Rpass=dspc -c %s\n' "${flags[*]}" "$example"
+  "$build/bin/dspc" "${flags[@]}" -Rpass=dspc -c "$example" -o "$build/demo.o" 2>&1
+}
+
+run_tests() {
+  local results=$build/test/results.json status=0
+  rm -f "$results"
+  # The timeout is only there to end a hang.
+  lit-22 --succinct --verbose --timeout=900 --output="$results" \
+    "$build/test" "$@" || status=$?
+  # Without results lit has either printed its help or rejected an argument.
+  if [[ -f $results ]]; then
+    python3 "$root/test/utils/summarize.py" "$results"
+  elif ((status != 0)); then
+    echo "0 passed, 1 failed"
+  fi
+  return "$status"
+}
+
+main() {
+  case "$#:${1-}" in
+  0:) build_project ;;
+  1:demo)
+    build_project
+    run_demo
+    ;;
+  *:test)
+    build_project
+    run_tests "${@:2}"
+    ;;
+  1:-h | 1:--help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+  esac
+}
+
+# The lint script sources this file for its functions.
+if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
+  main "$@"
+fi
