@@ -86,8 +86,7 @@ run_demo() {
 run_tests() {
   local results=$build/test/results.json status=0
   rm -f "$results"
-  # The timeout is only there to end a hang.
-  lit-22 --succinct --verbose --timeout=900 --output="$results" \
+  lit-22 --succinct --verbose --output="$results" \
     "$build/test" "$@" || status=$?
   # Without results lit has either printed its help or rejected an argument.
   if [[ -f $results ]]; then

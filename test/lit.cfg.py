@@ -25,6 +25,9 @@ sys.path.insert(0, str(source_root / "utils"))
 
 from processor import vector_widths  # noqa: E402
 
+# Only there to end a hang.
+lit_config.maxIndividualTestTime = 900
+
 config.name = "dspc"
 config.test_format = lit.formats.ShTest()
 config.suffixes = {".c", ".ll", ".mlir", ".test"}
