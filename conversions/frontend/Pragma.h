@@ -1,0 +1,23 @@
+//===- Pragma.h - #pragma dspc off ----------------------------------------===//
+
+#ifndef DSPC_CONVERSIONS_FRONTEND_PRAGMA_H
+#define DSPC_CONVERSIONS_FRONTEND_PRAGMA_H
+
+#include <memory>
+
+namespace clang {
+class ASTConsumer;
+class Preprocessor;
+} // namespace clang
+
+namespace dspc {
+
+/// Makes `preprocessor` know `#pragma dspc off`, and returns the consumer that
+/// applies each one to what follows it: a loop, whose IR then has
+/// `llvm.loop.distribute.enable` set to false, or a function definition.
+std::unique_ptr<clang::ASTConsumer>
+createPragmaConsumer(clang::Preprocessor &preprocessor);
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,309 @@
+//===- Compile.cpp - The -cc1 job: one input to one output ----------------===//
+//
+// Clang compiles as it always does, with one more pass early in its pipeline.
+// Whatever that pass needs on the IR is taken off again behind it, so a module
+// that the optimizer leaves alone becomes the very bytes that clang writes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tools/Compile.h"
+
+#include "conversions/frontend/Frontend.h"
+#include "conversions/frontend/OptOut.h"
+#include "conversions/frontend/StripLocations.h"
+#include "tools/Pipeline.h"
+
+#include "clang/Basic/DiagnosticFrontend.h"
+#include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/FrontendTool/Utils.h"
+#include "clang/Options/OptionUtils.h"
+#include "clang/Serialization/ObjectFilePCHContainerReader.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/Timer.h"
+
+#include <sysexits.h>
+
+using namespace llvm;
+
+namespace dspc {
+
+static void reportError(clang::DiagnosticsEngine &diags, const Twine &message) {
+  diags.Report(diags.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
+      << message.str();
+}
+
+/// Whether clang puts source locations on the IR of its own accord.
+static bool tracksLocations(const clang::CodeGenOptions &codegen) {
+  return codegen.getDebugInfo() != codegenoptions::NoDebugInfo ||
+         !codegen.CoverageNotesFile.empty() ||
+         !codegen.CoverageDataFile.empty();
+}
+
+static bool wantsRemarks(const clang::CodeGenOptions &codegen) {
+  return codegen.OptimizationRemark.patternMatches("dspc") ||
+         codegen.OptimizationRemarkMissed.patternMatches("dspc") ||
+         codegen.OptimizationRemarkAnalysis.patternMatches("dspc") ||
+         !codegen.OptRecordFile.empty();
+}
+
+namespace {
+
+/// dspc's part in one run of clang's compiler.
+class Job {
+public:
+  /// Adjusts the options of `compiler`, which must not have started.
+  Job(clang::CompilerInstance &compiler, const Flags &flags);
+
+  /// Runs the compiler and returns whether it succeeded.
+  bool run();
+
+private:
+  struct Pass : PassInfoMixin<Pass> {
+    explicit Pass(Job &job) : job(job) {}
+    static StringRef name() { return "dspc"; }
+    static bool isRequired() { return true; }
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &mam) {
+      return job.runOnModule(module, mam) ? PreservedAnalyses::none()
+                                          : PreservedAnalyses::all();
+    }
+    Job &job;
+  };
+
+  void requestLocations();
+  void extendPipeline(PassBuilder &builder);
+  bool runOnModule(Module &module, ModuleAnalysisManager &mam);
+  void emit(Module &module, FunctionAnalysisManager &fam);
+
+  clang::CompilerInstance &compiler;
+  std::optional<Stage> stage;
+  PipelineOptions options;
+  SourceNames names;
+  /// The module has locations that clang alone would not have given it.
+  bool addedLocations = false;
+  bool reachedStage = false;
+};
+
+} // namespace
+
+Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
+    : compiler(compiler), stage(flags.emit) {
+  clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
+  options.force = flags.force;
+  options.disabled =
+      !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
+  if (stage)
+    compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
+  if (stage || !options.disabled)
+    requestLocations();
+  codegen.PassBuilderCallbacks.push_back(
+      [this](PassBuilder &builder) { extendPipeline(builder); });
+}
+
+void Job::requestLocations() {
+  clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
+  if (tracksLocations(codegen))
+    return;
+  // With -save-temps one job writes unoptimized bitcode and the next optimizes
+  // it: the first adds the locations and the second strips them.
+  bool savesTemps = !codegen.SaveTempsFilePrefix.empty();
+  if (any_of(compiler.getFrontendOpts().Inputs, [](const auto &input) {
+        return input.getKind().getLanguage() == clang::Language::LLVM_IR;
+      })) {
+    addedLocations = savesTemps;
+    return;
+  }
+  if (codegen.DisableLLVMPasses && !savesTemps)
+    return;
+  codegen.setDebugInfo(codegenoptions::LocTrackingOnly);
+  codegen.DebugColumnInfo = true;
+  addedLocations = true;
+}
+
+void Job::extendPipeline(PassBuilder &builder) {
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [this](ModulePassManager &passes, OptimizationLevel,
+             ThinOrFullLTOPhase phase) {
+        // After the link the loops have already been through dspc once.
+        if (phase != ThinOrFullLTOPhase::ThinLTOPostLink)
+          passes.addPass(Pass(*this));
+      });
+  // A pipeline cannot be left halfway, but its remaining passes can be skipped.
+  if (stage)
+    builder.getPassInstrumentationCallbacks()
+        ->registerShouldRunOptionalPassCallback(
+            [this](StringRef, const Any &) { return !reachedStage; });
+}
+
+/// Returns whether cached analyses have to go.
+bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
+  bool hadAnnotations = lowerOptOutAnnotations(module);
+  if (options.disabled && !stage)
+    return hadAnnotations;
+
+  FunctionAnalysisManager &fam =
+      mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  if (stage)
+    emit(module, fam);
+  else
+    optimizeModule(module, fam, options, names);
+  if (addedLocations)
+    stripLocations(module);
+  // Even if nothing changed: what scalar evolution answers depends on what it
+  // was asked before, and clang's passes must see their own answers.
+  return true;
+}
+
+void Job::emit(Module &module, FunctionAnalysisManager &fam) {
+  reachedStage = true;
+  // Standard output cannot be taken back, so nothing is written until all is.
+  std::string text;
+  raw_string_ostream os(text);
+  if (Error error = emitStage(module, fam, options, names, *stage, os))
+    return reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  // The compiler gives the file its name at the end, if no error occurred.
+  if (auto file = compiler.createDefaultOutputFile(/*Binary=*/false))
+    *file << text;
+}
+
+bool Job::run() {
+  bool needsNames =
+      stage || (!options.disabled && wantsRemarks(compiler.getCodeGenOpts()));
+  FrontendExtensions extensions(needsNames ? &names : nullptr);
+  if (!clang::ExecuteCompilerInvocation(&compiler))
+    return false;
+  if (stage && !reachedStage) {
+    reportError(compiler.getDiagnostics(),
+                "'--emit' wrote nothing: these flags turn off the LLVM passes "
+                "among which dspc runs");
+    return false;
+  }
+  return true;
+}
+
+/// Fills in the options of `compiler` and returns whether `args` is valid.
+static bool configure(clang::CompilerInstance &compiler,
+                      ArrayRef<const char *> args) {
+  // How to print diagnostics is itself an option, so these have to wait.
+  clang::TextDiagnosticBuffer early;
+  clang::DiagnosticOptions earlyOptions;
+  clang::DiagnosticsEngine earlyDiags(clang::DiagnosticIDs::create(),
+                                      earlyOptions, &early,
+                                      /*ShouldOwnClient=*/false);
+  bool valid = clang::CompilerInvocation::CreateFromArgs(
+      compiler.getInvocation(), args, earlyDiags, DSPC_CLANG_PATH);
+
+  clang::HeaderSearchOptions &headers = compiler.getHeaderSearchOpts();
+  if (headers.UseBuiltinIncludes && headers.ResourceDir.empty())
+    headers.ResourceDir = clang::GetResourcesPath(DSPC_CLANG_PATH);
+
+  // -gmodules wraps precompiled headers in object files.
+  auto containers = compiler.getPCHContainerOperations();
+  containers->registerWriter(
+      std::make_unique<clang::ObjectFilePCHContainerWriter>());
+  containers->registerReader(
+      std::make_unique<clang::ObjectFilePCHContainerReader>());
+
+  compiler.createVirtualFileSystem(vfs::getRealFileSystem(), &early);
+  compiler.createDiagnostics();
+  early.FlushDiagnostics(compiler.getDiagnostics());
+  if (!valid)
+    compiler.getDiagnosticClient().finish();
+  return valid;
+}
+
+static void handleFatalError(void *diags, const char *message, bool isBug) {
+  static_cast<clang::DiagnosticsEngine *>(diags)->Report(
+      clang::diag::err_fe_error_backend)
+      << message;
+  // Removes the unfinished output files.
+  sys::RunInterruptHandlers();
+  sys::Process::Exit(isBug ? EX_SOFTWARE : EXIT_FAILURE);
+}
+
+static void printTimeReport(const clang::CodeGenOptions &codegen) {
+  std::unique_ptr<raw_ostream> os = CreateInfoOutputFile();
+  if (codegen.TimePassesJson) {
+    *os << "{\n";
+    TimerGroup::printAllJSONValues(*os, "");
+    *os << "\n}\n";
+  } else if (!codegen.TimePassesStatsFile) {
+    TimerGroup::printAll(*os);
+  }
+  // Otherwise they would print themselves again at exit.
+  TimerGroup::clearAll();
+}
+
+static void writeTimeTrace(clang::CompilerInstance &compiler) {
+  if (auto file = compiler.createOutputFile(
+          compiler.getFrontendOpts().TimeTracePath, /*Binary=*/false,
+          /*RemoveFileOnSignal=*/false, /*UseTemporary=*/false))
+    timeTraceProfilerWrite(*file);
+  compiler.clearOutputFiles(/*EraseFiles=*/false);
+  timeTraceProfilerCleanup();
+}
+
+int compile(ArrayRef<const char *> args, const Flags &flags) {
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+  // The driver may have parsed LLVM's options already in this process.
+  cl::ResetAllOptionOccurrences();
+
+  auto compiler = std::make_unique<clang::CompilerInstance>();
+  if (!configure(*compiler, args))
+    return EXIT_FAILURE;
+
+  const clang::FrontendOptions &frontend = compiler->getFrontendOpts();
+  if (frontend.PrintSupportedCPUs || frontend.PrintSupportedExtensions ||
+      frontend.PrintEnabledExtensions)
+    return runInstalledClang(args);
+
+  ScopedFatalErrorHandler handler(handleFatalError,
+                                  &compiler->getDiagnostics());
+  if (!frontend.TimeTracePath.empty())
+    timeTraceProfilerInitialize(frontend.TimeTraceGranularity, "dspc",
+                                frontend.TimeTraceVerbose);
+  const clang::CodeGenOptions &codegen = compiler->getCodeGenOpts();
+  if (codegen.TimePasses)
+    compiler->createFrontendTimer();
+  bool succeeded = false;
+  {
+    TimeTraceScope scope("ExecuteCompiler");
+    TimeRegion timer(codegen.TimePasses ? &compiler->getFrontendTimer()
+                                        : nullptr);
+    succeeded = Job(*compiler, flags).run();
+  }
+
+  if (codegen.TimePasses)
+    printTimeReport(codegen);
+  if (timeTraceProfilerEnabled())
+    writeTimeTrace(*compiler);
+  if (frontend.DisableFree)
+    BuryPointer(std::move(compiler));
+  return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int runInstalledClang(ArrayRef<const char *> args) {
+  SmallVector<StringRef> argv = {DSPC_CLANG_PATH};
+  append_range(argv, args);
+  std::string problem;
+  int status = sys::ExecuteAndWait(DSPC_CLANG_PATH, argv, /*Env=*/std::nullopt,
+                                   /*Redirects=*/{}, /*SecondsToWait=*/0,
+                                   /*MemoryLimit=*/0, &problem);
+  if (status >= 0)
+    return status;
+  errs() << "dspc: error: " DSPC_CLANG_PATH " failed: " << problem << '\n';
+  return EXIT_FAILURE;
+}
+
+} // namespace dspc

@@ -1,0 +1,241 @@
+//===- Driver.cpp - From a command line to jobs ---------------------------===//
+//
+// Clang's driver plans the jobs as if it were the installed clang, so it finds
+// the same headers, runtimes and tools. Its -cc1 jobs are then pointed at dspc.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tools/Driver.h"
+
+#include "tools/Compile.h"
+#include "tools/Flags.h"
+
+#include "clang/Basic/Stack.h"
+#include "clang/Driver/Compilation.h"
+#include "clang/Driver/Driver.h"
+#include "clang/Driver/ToolChain.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <sysexits.h>
+
+using namespace llvm;
+
+namespace dspc {
+
+namespace driver = clang::driver;
+namespace options = clang::options;
+
+using Arguments = SmallVector<const char *>;
+
+static int fail(clang::DiagnosticsEngine &diags, const Twine &message) {
+  diags.Report(diags.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
+      << message.str();
+  return EXIT_FAILURE;
+}
+
+/// For errors that come before the flags that configure diagnostics are known.
+static int failEarly(Error error) {
+  errs() << "dspc: error: " << toString(std::move(error)) << '\n';
+  return EXIT_FAILURE;
+}
+
+/// Runs a job such as `-cc1 ...`; `args` does not hold the program's name.
+static int runJob(Arguments args) {
+  if (StringRef(args.front()) != "-cc1")
+    return runInstalledClang(args);
+  Expected<Flags> flags =
+      extractFlags(args, opt::Visibility(options::CC1Option));
+  return flags ? compile(args, *flags) : failEarly(flags.takeError());
+}
+
+static int runJobInProcess(SmallVectorImpl<const char *> &argv) {
+  return runJob(Arguments(drop_begin(argv)));
+}
+
+static bool isCompileJob(const driver::Command &job) {
+  return !job.getArguments().empty() &&
+         StringRef(job.getArguments().front()) == "-cc1";
+}
+
+/// The flags that make clang's driver plan what `--emit` needs: for each input
+/// one job that runs the optimizer, and nothing after it.
+static Expected<Arguments> flagsImpliedByEmit(const opt::ArgList &given) {
+  if (const opt::Arg *stop =
+          given.getLastArg(options::OPT_E, options::OPT_M, options::OPT_MM,
+                           options::OPT_fsyntax_only))
+    return createStringError("'--emit' cannot be combined with '" +
+                             stop->getSpelling() + "'");
+  Arguments implied = {"-emit-llvm"};
+  if (!given.hasArg(options::OPT_S, options::OPT_c))
+    implied.push_back("-c");
+  if (!given.hasArg(options::OPT_O_Group))
+    implied.push_back("-O2");
+  return implied;
+}
+
+/// Whether every input ends in the optimizer; assembly and objects do not.
+static bool optimizesEveryInput(const driver::Compilation &compilation) {
+  return !compilation.getActions().empty() &&
+         all_of(compilation.getActions(), IsaPred<driver::BackendJobAction>);
+}
+
+/// Renames the output in `args`, those of `job`, from the driver's default to
+/// `<stem>.mlir`.
+static void nameOutputMlir(driver::Compilation &compilation,
+                           const driver::Command &job,
+                           opt::ArgStringList &args) {
+  for (size_t i = 1; i < args.size(); ++i) {
+    if (StringRef(args[i - 1]) != "-o" ||
+        !is_contained(job.getOutputFilenames(), args[i]))
+      continue;
+    SmallString<128> path(args[i]);
+    sys::path::replace_extension(path, "mlir");
+    // The driver deletes the result file of a job that fails.
+    args[i] =
+        compilation.addResultFile(compilation.getArgs().MakeArgString(path),
+                                  cast<driver::JobAction>(&job.getSource()));
+  }
+}
+
+/// Makes the program `self` run the -cc1 jobs, with dspc's flags.
+static void adoptCompileJobs(driver::Compilation &compilation, const char *self,
+                             const Flags &flags) {
+  for (driver::Command &job : compilation.getJobs()) {
+    if (!isCompileJob(job)) {
+      job.InProcess = false;
+      continue;
+    }
+    opt::ArgStringList args = job.getArguments();
+    if (flags.emit &&
+        is_contained(compilation.getActions(), &job.getSource())) {
+      args.insert(args.begin() + 1, flags.emitArgument);
+      if (!compilation.getArgs().hasArg(options::OPT_o))
+        nameOutputMlir(compilation, job, args);
+    }
+    args.insert(args.begin() + 1, flags.forwarded.begin(),
+                flags.forwarded.end());
+    job.replaceArguments(std::move(args));
+    job.replaceExecutable(self);
+  }
+}
+
+/// Runs the jobs and returns the status of the first one that fails.
+static int execute(driver::Driver &clangDriver,
+                   driver::Compilation &compilation) {
+  SmallVector<std::pair<int, const driver::Command *>> failures;
+  int status = clangDriver.ExecuteCompilation(compilation, failures);
+  if (failures.empty())
+    return status;
+
+  auto [jobStatus, job] = failures.front();
+  // A signal shows as a negative status, or in process as one above 128.
+  if (jobStatus < 0 || jobStatus > 128 || jobStatus == EX_SOFTWARE)
+    clangDriver.generateCompilationDiagnostics(compilation, *job);
+  return jobStatus < 0 ? EXIT_FAILURE : jobStatus;
+}
+
+/// Plans and runs the jobs for `args`, which does not hold the program's name.
+static int drive(const char *self, Arguments args) {
+  opt::Visibility visibility(options::ClangOption);
+  Expected<Flags> flags = extractFlags(args, visibility);
+
+  // Malformed arguments are left for clang's driver to report.
+  unsigned missingIndex = 0, missingCount = 0;
+  opt::InputArgList given = clang::getDriverOptTable().ParseArgs(
+      args, missingIndex, missingCount, visibility);
+  args.insert(args.begin(), DSPC_CLANG_PATH);
+
+  std::unique_ptr<clang::DiagnosticOptions> diagOptions =
+      clang::CreateAndPopulateDiagOpts(args);
+  // Only -cc1 reads the suppression file; here it would be reported twice.
+  diagOptions->DiagnosticSuppressionMappingsFile.clear();
+  clang::TextDiagnosticPrinter printer(errs(), *diagOptions);
+  printer.setPrefix("dspc");
+  clang::DiagnosticsEngine diags(clang::DiagnosticIDs::create(), *diagOptions,
+                                 &printer, /*ShouldOwnClient=*/false);
+  clang::ProcessWarningOptions(diags, *diagOptions, *vfs::getRealFileSystem(),
+                               /*ReportDiags=*/false);
+
+  if (!flags)
+    return fail(diags, toString(flags.takeError()));
+  if (flags->emit) {
+    Expected<Arguments> implied = flagsImpliedByEmit(given);
+    if (!implied)
+      return fail(diags, toString(implied.takeError()));
+    args.insert(args.begin() + 1, implied->begin(), implied->end());
+  }
+
+  driver::Driver clangDriver(DSPC_CLANG_PATH, sys::getDefaultTargetTriple(),
+                             diags);
+  clangDriver.Name = "dspc";
+  clangDriver.setTargetAndMode(
+      driver::ToolChain::getTargetAndModeFromProgramName(DSPC_CLANG_PATH));
+  if (given.hasFlag(options::OPT_fintegrated_cc1,
+                    options::OPT_fno_integrated_cc1, true)) {
+    clangDriver.CC1Main = runJobInProcess;
+    CrashRecoveryContext::Enable();
+  }
+
+  // Clang prints its help and its version while it plans. Build systems know a
+  // compiler by the first line of the version, so ours comes last.
+  if (given.hasArg(options::OPT_help, options::OPT__help_hidden))
+    printFlagsHelp(outs());
+  std::unique_ptr<driver::Compilation> compilation(
+      clangDriver.BuildCompilation(args));
+  if (given.hasArg(options::OPT__version))
+    outs() << "dspc version " DSPC_VERSION "\n";
+  else if (given.hasArg(options::OPT_v, options::OPT__HASH_HASH_HASH))
+    errs() << "dspc version " DSPC_VERSION "\n";
+  if (!compilation || compilation->containsError())
+    return EXIT_FAILURE;
+
+  if (flags->emit && given.hasArg(options::OPT_INPUT) &&
+      !diags.hasErrorOccurred() && !optimizesEveryInput(*compilation))
+    return fail(diags, "'--emit' needs C source or LLVM IR as input");
+  adoptCompileJobs(*compilation, self, *flags);
+  return execute(clangDriver, *compilation);
+}
+
+int runDriver(ArrayRef<const char *> argv) {
+  clang::noteBottomOfStack();
+  setBugReportMsg("dspc crashed. If -fno-dspc avoids the crash, report it to "
+                  "dspc and not to LLVM, with the backtrace, the preprocessed "
+                  "source and the run script.\n");
+  // Otherwise the first file opened could take the place of a closed stderr.
+  if (sys::Process::FixupStandardFileDescriptors())
+    return EXIT_FAILURE;
+  InitializeAllTargets();
+
+  BumpPtrAllocator allocator;
+  Arguments args(argv.drop_front());
+  if (Error error =
+          driver::expandResponseFiles(args, /*ClangCLMode=*/false, allocator))
+    return failEarly(std::move(error));
+  if (!args.empty() && StringRef(args.front()).starts_with("-cc1"))
+    return runJob(std::move(args));
+
+  StringSet<> overrides;
+  if (const char *edits = std::getenv("CCC_OVERRIDE_OPTIONS")) {
+    // The edits take the first word for the program's name.
+    args.insert(args.begin(), argv.front());
+    driver::applyOverrideOptions(args, edits, overrides, "CCC_OVERRIDE_OPTIONS",
+                                 &errs());
+    args.erase(args.begin());
+  }
+
+  std::string self = sys::fs::getMainExecutable(
+      argv.front(), reinterpret_cast<void *>(&runDriver));
+  return drive(self.c_str(), std::move(args));
+}
+
+} // namespace dspc

@@ -1,0 +1,95 @@
+//===- Flags.cpp - The flags that dspc adds to clang's --------------------===//
+
+#include "tools/Flags.h"
+
+#include "clang/Options/Options.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace dspc {
+
+static constexpr StringLiteral stageNames =
+    "imported, specialized, affine, scheduled, mapped, lowered";
+
+/// Records `arg` in `flags` if it is one of dspc's, and says whether it was.
+static Expected<bool> parseFlag(const char *arg, Flags &flags) {
+  StringRef text = arg;
+  if (text == "--emit" || text == "--emit=")
+    return createStringError(
+        "missing stage in '" + text +
+        "'; write --emit=STAGE with one of: " + stageNames);
+  if (text.consume_front("--emit=")) {
+    flags.emit = parseStage(text);
+    if (!flags.emit)
+      return createStringError("unknown stage '" + text + "' in '" + arg +
+                               "'; the stages are: " + stageNames);
+    flags.emitArgument = arg;
+    return true;
+  }
+
+  if (text == "-fdspc")
+    flags.enabled = true;
+  else if (text == "-fno-dspc")
+    flags.enabled = false;
+  else if (text == "-fdspc-force")
+    flags.force = true;
+  else
+    return false;
+  flags.forwarded.push_back(arg);
+  return true;
+}
+
+Expected<Flags> extractFlags(SmallVectorImpl<const char *> &args,
+                             opt::Visibility visibility) {
+  Flags flags;
+  SmallVector<const char *> rest;
+  opt::InputArgList list(args.begin(), args.end());
+  for (unsigned index = 0, size = args.size(); index < size;) {
+    Expected<bool> ours = parseFlag(args[index], flags);
+    if (!ours)
+      return ours.takeError();
+    if (*ours) {
+      ++index;
+      continue;
+    }
+    // Clang's table knows how many values an option takes, so that in
+    // `-o -fno-dspc` the second word stays a file name.
+    unsigned first = index;
+    if (*args[index])
+      clang::getDriverOptTable().ParseOneArg(list, index, visibility);
+    index = std::clamp(index, first + 1, size);
+    rest.append(args.begin() + first, args.begin() + index);
+  }
+  args = std::move(rest);
+  return flags;
+}
+
+void printFlagsHelp(raw_ostream &os) {
+  os << R"(dspc: a drop-in C compiler that optimizes loop nests at -O2 and -O3
+
+EXAMPLE:
+  dspc -O3 -march=native -Rpass=dspc filter.c -o filter
+
+DSPC OPTIONS:
+  -fno-dspc               Use clang's optimization alone
+  -fdspc                  Undo an earlier -fno-dspc
+  -fdspc-force            Ignore the cost model (for testing)
+  --emit=STAGE            Write MLIR to -o (default: <input>.mlir) and stop:
+                          )"
+     << stageNames << R"(
+  -Rpass=dspc             Report the loops that were transformed
+  -Rpass-missed=dspc      Report the loops that were not, and why
+
+IN THE SOURCE:
+  #pragma dspc off        Leave the next loop or function to clang
+  __attribute__((dspc_off)), [[dspc::off]]
+                          Leave this function to clang
+
+All other options are clang's:
+
+)";
+}
+
+} // namespace dspc

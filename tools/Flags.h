@@ -1,0 +1,41 @@
+//===- Flags.h - The flags that dspc adds to clang's ----------------------===//
+
+#ifndef DSPC_TOOLS_FLAGS_H
+#define DSPC_TOOLS_FLAGS_H
+
+#include "tools/Pipeline.h"
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Option/OptTable.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+
+namespace dspc {
+
+struct Flags {
+  /// Cleared by `-fno-dspc`.
+  bool enabled = true;
+  /// Set by `-fdspc-force`.
+  bool force = false;
+  /// Set by `--emit=STAGE`.
+  std::optional<Stage> emit;
+
+  /// The arguments that say all of the above but `emit`, for a -cc1 job.
+  llvm::SmallVector<const char *> forwarded;
+  /// The argument that set `emit`. Only the last job of an input gets it.
+  const char *emitArgument = nullptr;
+};
+
+/// Moves dspc's flags out of `args`, which does not hold the program's name.
+/// `visibility` selects the options of clang among which they stand: the
+/// driver's or those of -cc1.
+llvm::Expected<Flags> extractFlags(llvm::SmallVectorImpl<const char *> &args,
+                                   llvm::opt::Visibility visibility);
+
+/// Prints dspc's part of `--help`.
+void printFlagsHelp(llvm::raw_ostream &os);
+
+} // namespace dspc
+
+#endif
