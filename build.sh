@@ -12,7 +12,7 @@ packages=(
   # LLVM's CMake package refers to this.
   zlib1g-dev
   # For the tests and the benchmark runner.
-  libstb-dev python3-psutil time
+  libstb-dev python3-psutil time ccache
 )
 
 usage() {

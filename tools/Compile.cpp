@@ -11,7 +11,7 @@
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
-#include "tools/Pipeline.h"
+#include "tools/Optimize.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -101,8 +101,10 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   options.force = flags.force;
   options.disabled =
       !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
-  if (stage)
+  if (stage) {
     compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
+    codegen.DiscardValueNames = false;
+  }
   if (stage || !options.disabled)
     requestLocations();
   codegen.PassBuilderCallbacks.push_back(

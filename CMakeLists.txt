@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(dspc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+set(DSPC_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH
+    "Where LLVM, MLIR, Clang and Polly 22 are installed")
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
+find_package(MLIR REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
+find_package(Clang REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
+
+# The isl headers are Polly's; libLLVM exports that isl.
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS}/polly)
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations -fno-exceptions)
+
+include(cmake/Dspc.cmake)
+
+add_subdirectory(dialects)
+add_subdirectory(passes)
+add_subdirectory(conversions)
+add_subdirectory(tools)
+add_subdirectory(test)

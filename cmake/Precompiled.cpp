@@ -1,0 +1,1 @@
+// An empty unit: its target builds the precompiled header.

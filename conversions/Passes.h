@@ -1,0 +1,15 @@
+//===- Passes.h - Raising to structured IR, and lowering from it ----------===//
+
+#ifndef DSPC_CONVERSIONS_PASSES_H
+#define DSPC_CONVERSIONS_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace dspc {
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "conversions/Passes.h.inc"
+} // namespace dspc
+
+#endif

@@ -1,0 +1,63 @@
+//===- Passes.td - Raising to structured IR, and lowering from it ---------===//
+
+include "mlir/Pass/PassBase.td"
+
+def RaiseControlFlowPass : Pass<"dspc-raise-control-flow", "::mlir::ModuleOp"> {
+  let summary = "Turn the blocks of each nest into scf loops and branches";
+  let description = [{
+    Needs loops as `dspc-recover` leaves them: a counter from 0 in steps of 1,
+    tested in a header that holds nothing else. Those become `scf.for`; any
+    other loop becomes `scf.while`. Only `spec.nest` functions are changed.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
+}
+
+def RaiseArithmeticPass : Pass<"dspc-raise-arithmetic", "::mlir::ModuleOp"> {
+  let summary = "Restate the llvm arithmetic of each nest in arith";
+  let description = [{
+    One op becomes one op, with its overflow and fast-math flags. Intrinsics
+    that arith lacks, `llvm.intr.fmuladd` among them, stay as they are.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def LowerViewsPass : Pass<"dspc-lower-views", "::mlir::ModuleOp"> {
+  let summary = "Turn views, their tests and their accesses into pointer code";
+  let description = [{
+    Needs `lower-affine` first. Accesses get their view's alignment, and alias
+    scopes that tell LLVM what the guard has established. Addresses get no
+    `inbounds` or `nuw`: an offset may be negative, and a masked vector may
+    start outside its array.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
+  let summary = "Move specialized code into functions, behind its guard";
+  let description = [{
+    Needs `dspc-lower-views` first. The size test stays in line; the rest of
+    the region becomes a function that is never inlined, so that its stack
+    frame costs small problems nothing, and its alias scopes cover one call.
+
+    A `spec.nest` function without a version just returns `false`. So does one
+    whose only version fails before anything is written: the caller's loops are
+    the original, down to the instruction.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
+}
+
+def LowerToLlvmPass : Pass<"dspc-lower-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Convert what remains to the llvm dialect";
+  let description = [{
+    Upstream's conversions, with `index` as wide as a pointer and with no
+    folding.
+  }];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"];
+}

@@ -1,0 +1,7 @@
+dspc_library(dspcSpec MLIR SOURCES spec/Spec.cpp)
+dspc_tablegen(dspcSpec spec/Spec.td spec/Dialect.h.inc -gen-dialect-decls)
+dspc_tablegen(dspcSpec spec/Spec.td spec/Dialect.cpp.inc -gen-dialect-defs)
+dspc_tablegen(dspcSpec spec/Spec.td spec/Attrs.h.inc -gen-attrdef-decls)
+dspc_tablegen(dspcSpec spec/Spec.td spec/Attrs.cpp.inc -gen-attrdef-defs)
+dspc_tablegen(dspcSpec spec/Spec.td spec/Ops.h.inc -gen-op-decls)
+dspc_tablegen(dspcSpec spec/Spec.td spec/Ops.cpp.inc -gen-op-defs)

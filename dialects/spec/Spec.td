@@ -1,0 +1,187 @@
+//===- Spec.td - Code that is specialized under run-time checks -----------===//
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Spec_Dialect : Dialect {
+  let name = "spec";
+  let cppNamespace = "::dspc::spec";
+  let summary = "Code that is specialized under run-time checks";
+  let description = [{
+    C promises little: two pointers may overlap, a subscript may run past its
+    row, a counter may wrap. The polyhedral model needs all three ruled out.
+    This dialect states such assumptions as checks in front of the code that
+    relies on them, keeps the original code for when one fails, and turns C's
+    pointers into memrefs.
+
+    Attributes on other ops:
+
+    | Attribute | On | Meaning |
+    |---|---|---|
+    | `spec.target` | function, module | The processor that loops are tuned for |
+    | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
+    | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
+    | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |
+    | `spec.pack` | `affine.for` | Copy what the body reads repeatedly into a dense buffer first |
+
+    The last three are requests. The pass that serves one checks it against the
+    dependences, so a wrong request costs time and never changes a result.
+
+    Left out: the guard is a prefix of the specialized region rather than a
+    region of its own, so that what it computes (sizes, views) is in scope
+    without being passed along.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def Spec_TargetAttr : AttrDef<Spec_Dialect, "Target"> {
+  let mnemonic = "target";
+  let summary = "What loop tuning needs to know of a processor";
+  let description = [{
+    `vector_bits` is 0 where there are no vectors. `l1` and `l2` are data cache
+    sizes in bytes. `masked_bits` is the narrowest element that can be loaded
+    and stored under a mask, or 0. `fma` says whether `llvm.fmuladd` runs fused.
+  }];
+  let parameters = (ins "unsigned":$vector_bits, "unsigned":$registers,
+                        "unsigned":$l1, "unsigned":$l2,
+                        "unsigned":$masked_bits, "bool":$fma);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+class Spec_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Spec_Dialect, mnemonic, traits>;
+
+def Spec_VersionOp : Spec_Op<"version", [
+    AffineScope, RecursiveMemoryEffects, NoRegionArguments,
+    SingleBlockImplicitTerminator<"YieldOp">]> {
+  let summary = "Run specialized code, or the original if its guard fails";
+  let description = [{
+    Runs the first region. Its guard is everything up to the last
+    `spec.require`, and writes no memory. If a requirement fails, the
+    `original` region runs instead. The op's results come from the region that
+    ran to its end.
+
+    Past the guard, an element that is written through one view or scratch
+    buffer is reached through no other, and by one list of subscripts only.
+    The guard must establish whatever part of this is not known.
+
+    ```mlir
+    spec.version {
+      %a = spec.view %p[%c0] to [%last] by [%c1] align 4 : memref<?xf32, strided<[1]>>
+      %b = spec.view %q[%c0] to [%last] by [%c1] align 4 : memref<?xf32, strided<[1]>>
+      %ok = spec.disjoint %a, %b : memref<?xf32, strided<[1]>>, memref<?xf32, strided<[1]>>
+      spec.require %ok, "a and b do not overlap"
+      affine.for %i = 0 to %n { ... }
+    } original {
+      scf.for ...
+    }
+    ```
+  }];
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$specialized, SizedRegion<1>:$original);
+  let assemblyFormat = [{
+    (`->` type($results)^)? $specialized `original` $original attr-dict
+  }];
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    /// The specialized region's block.
+    ::mlir::Block &getCode() { return getSpecialized().front(); }
+    /// Replaces this op by its original region.
+    void revert();
+  }];
+}
+
+def Spec_YieldOp : Spec_Op<"yield", [
+    Pure, ReturnLike, Terminator, HasParent<"VersionOp">]> {
+  let summary = "End a region of a `spec.version`";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let builders = [OpBuilder<(ins), [{ /* No values. */ }]>];
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+def Spec_RequireOp : Spec_Op<"require", [HasParent<"VersionOp">]> {
+  let summary = "Leave for the original code unless a condition holds";
+  let description = [{
+    `reason` says what is required, in the source's words. A `profit`
+    requirement is a size test: it only decides whether the rest is worth its
+    time, and it is evaluated in line, ahead of any call or stack frame.
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$reason, UnitAttr:$profit);
+  let assemblyFormat = "(`profit` $profit^)? $condition `,` $reason attr-dict";
+}
+
+def Spec_SatisfiesOp : Spec_Op<"satisfies", [Pure]> {
+  let summary = "Test symbols against affine constraints";
+  let description = [{
+    What a guard requires in this form is known to the scheduler.
+
+    ```mlir
+    %ok = spec.satisfies affine_set<()[s0] : (s0 - 1 >= 0)>[%n]
+    ```
+  }];
+  let arguments = (ins IntegerSetAttr:$set, Variadic<Index>:$symbols);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$set `` `[` $symbols `]` attr-dict";
+  let hasVerifier = 1;
+}
+
+def Spec_ViewOp : Spec_Op<"view", [Pure, SameVariadicOperandSize]> {
+  let summary = "See the memory around a pointer as an array";
+  let description = [{
+    The element at subscripts `(i, j)` lies `i * strides[0] + j * strides[1]`
+    elements from `base`. As in C, subscripts and strides may be negative. Every
+    access has subscripts between `first` and `last` inclusive, and is aligned
+    to `alignment` bytes. The type repeats the strides that are constant.
+
+    No constant is folded out of an `opaque` view, even if it is a constant
+    table.
+  }];
+  let arguments = (ins AnyType:$base, Variadic<Index>:$first,
+                       Variadic<Index>:$last, Variadic<Index>:$strides,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$alignment,
+                       UnitAttr:$opaque);
+  let results = (outs AnyStridedMemRef:$result);
+  let assemblyFormat = [{
+    (`opaque` $opaque^)? $base `` custom<Pointer>(type($base)) `` `[` $first `]`
+    `to` ` ` `[` $last `]` `by` ` ` `[` $strides `]` `align` $alignment attr-dict `:`
+    type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Spec_DisjointOp : Spec_Op<"disjoint", [Pure]> {
+  let summary = "Test that the address ranges of two views do not meet";
+  let arguments = (ins AnyMemRef:$lhs, AnyMemRef:$rhs);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($lhs) `,` type($rhs)";
+  let hasVerifier = 1;
+}
+
+def Spec_DistinctOp : Spec_Op<"distinct", [Pure]> {
+  let summary = "Test that different subscripts of a view are different elements";
+  let description = [{
+    True if each stride steps over all that the smaller strides span. For
+    `a[i * n + j]` that says that `j` takes at most `n` consecutive values.
+  }];
+  let arguments = (ins AnyMemRef:$view);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$view attr-dict `:` type($view)";
+  let hasVerifier = 1;
+}
+
+def Spec_ScratchOp : Spec_Op<"scratch", [HasParent<"VersionOp">]> {
+  let summary = "An uninitialized buffer that lasts to the end of its version";
+  let description = [{
+    The buffer is on the stack, aligned to 64 bytes, and only while the
+    specialized code runs.
+  }];
+  let results = (outs Res<AnyStaticShapeMemRef, "", [MemAlloc]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}

@@ -1,0 +1,211 @@
+//===- Isl.cpp - Affine IR as isl sets ------------------------------------===//
+
+#include "passes/analysis/Isl.h"
+
+#include "dialects/spec/Spec.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+#include "isl/options.h"
+
+using namespace mlir;
+using namespace dspc;
+
+Isl::Isl(unsigned budget) : context(isl_ctx_alloc(), isl_ctx_free) {
+  isl_options_set_on_error(context.get(), ISL_ON_ERROR_CONTINUE);
+  // To isl, 0 means no limit.
+  isl_ctx_set_max_operations(context.get(), std::max(budget, 1U));
+}
+
+bool Isl::failed() const {
+  return gaveUp || isl_ctx_last_error(context.get()) != isl_error_none;
+}
+
+isl::id Isl::id(Value value) {
+  // isl hashes names, so numbering them keeps its results reproducible.
+  unsigned number = numbers.try_emplace(value, numbers.size()).first->second;
+  return isl::id::alloc(ctx(), "v" + std::to_string(number),
+                        value.getAsOpaquePointer());
+}
+
+isl::id Isl::id(const Twine &name) const {
+  return isl::id::alloc(ctx(), name.str(), nullptr);
+}
+
+Value Isl::valueOf(const isl::id &id) {
+  return Value::getFromOpaquePointer(id.user());
+}
+
+isl::multi_id Isl::tuple(ValueRange values, const isl::id &name) {
+  isl::id_list ids(ctx(), static_cast<int>(values.size()));
+  for (Value value : values)
+    ids = ids.add(id(value));
+  isl::space unit = isl::space::unit(ctx());
+  return isl::multi_id(name.is_null() ? unit.add_unnamed_tuple(values.size())
+                         : unit.add_named_tuple(name, values.size()),
+          ids);
+}
+
+isl::set Isl::universe() const {
+  return isl::set::universe(isl::space::unit(ctx()));
+}
+
+isl::pw_aff Isl::constant(int64_t number) const {
+  return isl::pw_aff(universe(), isl::val(ctx(), number));
+}
+
+isl::pw_aff Isl::parameter(const isl::id &id) const {
+  return isl::pw_aff::param_on_domain(universe(), id);
+}
+
+isl::pw_aff Isl::index(Value value) {
+  if (std::optional<int64_t> number = getConstantIntValue(value))
+    return constant(*number);
+  auto composed = value.getDefiningOp<affine::AffineApplyOp>();
+  if (composed && composed.getMap().getResult(0).isPureAffine())
+    return apply(composed.getMap(), composed.getOperands()).front();
+  return parameter(id(value));
+}
+
+isl::pw_aff Isl::convert(AffineExpr expr, unsigned dims, ValueRange operands) {
+  if (auto number = dyn_cast<AffineConstantExpr>(expr))
+    return constant(number.getValue());
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return index(operands[dim.getPosition()]);
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return index(operands[dims + symbol.getPosition()]);
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  isl::pw_aff lhs = convert(binary.getLHS(), dims, operands);
+  isl::pw_aff rhs = convert(binary.getRHS(), dims, operands);
+  if (expr.getKind() == AffineExprKind::Add)
+    return lhs.add(rhs);
+  if (expr.getKind() == AffineExprKind::Mul)
+    return lhs.mul(rhs);
+  std::optional<int64_t> divisor = toInteger(rhs);
+  if (!divisor || *divisor <= 0) {
+    fail();
+    return {};
+  }
+  if (expr.getKind() == AffineExprKind::Mod)
+    return lhs.mod(*divisor);
+  isl::pw_aff quotient = lhs.scale_down(*divisor);
+  return expr.getKind() == AffineExprKind::FloorDiv ? quotient.floor()
+                                                    : quotient.ceil();
+}
+
+SmallVector<isl::pw_aff> Isl::apply(AffineMap map, ValueRange operands) {
+  return llvm::map_to_vector(map.getResults(), [&](AffineExpr expr) {
+    return convert(expr, map.getNumDims(), operands);
+  });
+}
+
+isl::set Isl::holds(IntegerSet set, ValueRange operands) {
+  isl::set result = universe();
+  for (auto [expr, isEquality] :
+       llvm::zip_equal(set.getConstraints(), set.getEqFlags())) {
+    isl::pw_aff value = convert(expr, set.getNumDims(), operands);
+    result = result.intersect(isEquality ? value.eq_set(constant(0))
+                                         : value.ge_set(constant(0)));
+  }
+  return result;
+}
+
+isl::set Isl::boundsOf(Operation *op) {
+  isl::set result = universe();
+  for (Operation *parent = op->getParentOp();
+       parent && !parent->hasTrait<OpTrait::AffineScope>();
+       op = parent, parent = op->getParentOp()) {
+    if (auto loop = dyn_cast<affine::AffineForOp>(parent)) {
+      isl::pw_aff counter = index(loop.getInductionVar());
+      auto lower = apply(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
+      isl::pw_aff start = lower.front();
+      for (const isl::pw_aff &bound : lower) {
+        result = result.intersect(counter.ge_set(bound));
+        start = loop.getStepAsInt() > 1 ? start.max(bound) : start;
+      }
+      for (const isl::pw_aff &bound :
+           apply(loop.getUpperBoundMap(), loop.getUpperBoundOperands()))
+        result = result.intersect(counter.lt_set(bound));
+      if (loop.getStepAsInt() > 1)
+        result = result.intersect(
+            counter.sub(start).mod(loop.getStepAsInt()).eq_set(constant(0)));
+    } else if (auto branch = dyn_cast<affine::AffineIfOp>(parent)) {
+      isl::set taken = holds(branch.getIntegerSet(), branch.getOperands());
+      result = op->getBlock() == branch.getThenBlock() ? result.intersect(taken)
+                                                       : result.subtract(taken);
+    }
+  }
+  return result;
+}
+
+isl::set Isl::requirementsOf(Operation *version) {
+  isl::set result = universe();
+  for (auto require :
+       cast<spec::VersionOp>(version).getCode().getOps<spec::RequireOp>())
+    if (auto test = require.getCondition().getDefiningOp<spec::SatisfiesOp>())
+      result = result.intersect(holds(test.getSet(), test.getSymbols()));
+  return result;
+}
+
+isl::set Isl::domainOf(Operation *op) {
+  return boundsOf(op).intersect(
+      requirementsOf(op->getParentOfType<spec::VersionOp>()));
+}
+
+isl::set Isl::forSome(isl::set set, ValueRange values) {
+  for (Value value : values)
+    set = set.project_out_param(id(value));
+  return set;
+}
+
+isl::set Isl::image(const isl::pw_aff &function, const isl::set &domain,
+                    ValueRange counters) {
+  isl::id result = id("result");
+  isl::multi_id dimension(isl::space::unit(ctx()).add_unnamed_tuple(1),
+                          isl::id_list(result));
+  return forSome(domain.intersect(function.eq_set(parameter(result))), counters)
+      .remove_divs()
+      .unbind_params(dimension);
+}
+
+std::optional<int64_t> dspc::toInteger(const isl::val &number) {
+  if (!number.is_int().is_true() || number.cmp_si(INT64_MAX) > 0 ||
+      number.cmp_si(-INT64_MAX) < 0)
+    return std::nullopt;
+  return number.num_si();
+}
+
+SmallVector<std::pair<isl::set, isl::pw_aff>> dspc::piecesOf(const isl::pw_aff &function) {
+  SmallVector<std::pair<isl::set, isl::pw_aff>> pieces;
+  function.foreach_piece([&](const isl::set &where, const isl::aff &value) {
+    pieces.emplace_back(where, value);
+    return isl::stat::ok();
+  });
+  return pieces;
+}
+
+std::optional<Coefficients> dspc::coefficientsOf(const isl::pw_aff &function) {
+  auto pieces = piecesOf(function);
+  if (pieces.size() != 1)
+    return std::nullopt;
+  isl::aff piece = pieces.front().second.as_aff();
+  std::optional<int64_t> constant = toInteger(piece.constant_val());
+  if (!constant || !piece.involves_locals().is_false())
+    return std::nullopt;
+  Coefficients result = {{}, *constant};
+  for (unsigned i : llvm::seq(count(piece.dim(isl::dim::param)))) {
+    std::optional<int64_t> coefficient = toInteger(isl::manage(
+        isl_aff_get_coefficient_val(piece.get(), isl_dim_param, static_cast<int>(i))));
+    if (!coefficient)
+      return std::nullopt;
+    if (*coefficient != 0)
+      result.terms.emplace_back(Isl::valueOf(piece.dim_id(isl::dim::param, i)), *coefficient);
+  }
+  return result;
+}
+
+std::optional<int64_t> dspc::toInteger(const isl::pw_aff &function) {
+  std::optional<Coefficients> linear = coefficientsOf(function);
+  return linear && linear->terms.empty() ? std::optional(linear->constant) : std::nullopt;
+}

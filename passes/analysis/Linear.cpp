@@ -1,0 +1,194 @@
+//===- Linear.cpp - Reading and rewriting affine subscripts ---------------===//
+
+#include "passes/analysis/Linear.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+/// The results of `applied`, with dimension `i` standing for `values[i]`, which
+/// grows as needed. Looks through `affine.apply`.
+static SmallVector<AffineExpr> exprsOver(const AppliedMap &applied, SmallVectorImpl<Value> &values) {
+  SmallVector<AffineExpr> operands;
+  for (Value operand : applied.operands) {
+    auto inner = operand.getDefiningOp<AffineApplyOp>();
+    if (inner && inner.getMap().getNumDims() != 0) {
+      operands.push_back(exprsOver({inner.getMap(), inner.getOperands()}, values).front());
+      continue;
+    }
+    unsigned position = llvm::find(values, operand) - values.begin();
+    if (position == values.size())
+      values.push_back(operand);
+    operands.push_back(getAffineDimExpr(position, operand.getContext()));
+  }
+  unsigned dims = applied.map.getNumDims();
+  return llvm::map_to_vector(applied.map.getResults(), [&](AffineExpr expr) {
+    return expr.replaceDimsAndSymbols(ArrayRef(operands).take_front(dims), ArrayRef(operands).drop_front(dims));
+  });
+}
+
+AppliedMap dspc::combineMaps(
+    const AppliedMap &lhs, const AppliedMap &rhs,
+    function_ref<SmallVector<AffineExpr>(ArrayRef<AffineExpr>, ArrayRef<AffineExpr>)> combine) {
+  SmallVector<Value> values;
+  SmallVector<AffineExpr> left = exprsOver(lhs, values), right = exprsOver(rhs, values);
+  SmallVector<AffineExpr> results = combine(left, right);
+  for (AffineExpr &result : results)
+    result = simplifyAffineExpr(result, values.size(), 0);
+  return applyExprs(results, values, lhs.map.getContext());
+}
+
+AppliedMap dspc::concatenate(const AppliedMap &lhs, const AppliedMap &rhs) {
+  AppliedMap result = combineMaps(lhs, rhs, [](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
+    return llvm::to_vector(llvm::concat<const AffineExpr>(left, right));
+  });
+  llvm::SetVector<AffineExpr> unique(llvm::from_range, result.map.getResults());
+  result.map = AffineMap::get(result.map.getNumDims(), result.map.getNumSymbols(), unique.getArrayRef(),
+                              result.map.getContext());
+  return result;
+}
+
+AppliedMap dspc::differences(const AppliedMap &lhs, const AppliedMap &rhs, int64_t offset) {
+  return combineMaps(lhs, rhs, [&](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
+    SmallVector<AffineExpr> results;
+    for (AffineExpr first : left)
+      for (AffineExpr second : right)
+        results.push_back(first - second + offset);
+    return results;
+  });
+}
+
+AppliedSet dspc::nonNegative(const AppliedMap &applied) {
+  AffineMap map = applied.map;
+  return {IntegerSet::get(map.getNumDims(), map.getNumSymbols(), map.getResults(),
+                          SmallVector<bool>(map.getNumResults(), false)),
+          applied.operands};
+}
+
+AppliedMap dspc::plus(Value value, int64_t offset) {
+  return applyExprs(getAffineDimExpr(0, value.getContext()) + offset, value, value.getContext());
+}
+
+AppliedMap dspc::substitute(const AppliedMap &map, Value value, const AppliedMap &replacement) {
+  SmallVector<Value> values = {value};
+  SmallVector<AffineExpr> results = exprsOver(map, values);
+  AffineExpr with = exprsOver(replacement, values).front();
+  for (AffineExpr &result : results)
+    result = simplifyAffineExpr(result.replace(getAffineDimExpr(0, value.getContext()), with), values.size(), 0);
+  return applyExprs(results, values, value.getContext());
+}
+
+std::optional<int64_t> dspc::coefficientOf(const AppliedMap &map, unsigned position, Value value) {
+  SmallVector<Value> values = {value};
+  AffineExpr expr = exprsOver(map, values)[position], dim = getAffineDimExpr(0, value.getContext());
+  if (!expr.isFunctionOfDim(0))
+    return 0;
+  auto gain = dyn_cast<AffineConstantExpr>(simplifyAffineExpr(expr.replace(dim, dim + 1) - expr, values.size(), 0));
+  return gain ? std::optional(gain.getValue()) : std::nullopt;
+}
+
+static bool dependsOn(const AppliedMap &map, Value value) {
+  return llvm::any_of(llvm::seq(map.map.getNumResults()),
+                      [&](unsigned i) { return coefficientOf(map, i, value) != 0; });
+}
+
+AppliedMap dspc::lowerBoundOf(AffineForOp loop) { return {loop.getLowerBoundMap(), loop.getLowerBoundOperands()}; }
+
+AppliedMap dspc::upperBoundOf(AffineForOp loop) { return {loop.getUpperBoundMap(), loop.getUpperBoundOperands()}; }
+
+bool dspc::boundsDependOn(AffineForOp loop, Value counter) {
+  return dependsOn(lowerBoundOf(loop), counter) || dependsOn(upperBoundOf(loop), counter);
+}
+
+void dspc::substituteIn(Operation *root, Value value, const AppliedMap &replacement) {
+  auto rewrite = [&](const AppliedMap &map) { return substitute(map, value, replacement); };
+  llvm::SetVector<Operation *> users(llvm::from_range, value.getUsers());
+  for (Operation *user : users) {
+    if (!root->isAncestor(user))
+      continue;
+    llvm::TypeSwitch<Operation *>(user)
+        .Case<AffineLoadOp, AffineStoreOp>([&](auto op) {
+          auto [map, operands] = rewrite({op.getMap(), op.getIndices()});
+          op.setMap(map);
+          op.getIndicesMutable().assign(operands);
+        })
+        .Case([&](AffineApplyOp op) {
+          auto [map, operands] = rewrite({op.getMap(), op.getOperands()});
+          op.setMap(map);
+          op->setOperands(operands);
+        })
+        .Case([&](AffineForOp op) {
+          AppliedMap lower = rewrite(lowerBoundOf(op)), upper = rewrite(upperBoundOf(op));
+          op.setLowerBound(lower.operands, lower.map);
+          op.setUpperBound(upper.operands, upper.map);
+          for (OpOperand &init : op.getInitsMutable())
+            if (init.get() == value) {
+              OpBuilder b(op);
+              init.set(AffineApplyOp::create(b, op.getLoc(), replacement.map, replacement.operands));
+            }
+        })
+        .Case([&](AffineIfOp op) {
+          IntegerSet set = op.getIntegerSet();
+          auto [map, operands] = rewrite(
+              {AffineMap::get(set.getNumDims(), set.getNumSymbols(), set.getConstraints(), op.getContext()),
+               op.getOperands()});
+          op.setConditional(IntegerSet::get(map.getNumDims(), map.getNumSymbols(), map.getResults(), set.getEqFlags()),
+                            operands);
+        })
+        .Default([&](Operation *op) {
+          OpBuilder b(op);
+          bool isPlain = replacement.operands.size() == 1 &&
+                         isa<AffineDimExpr, AffineSymbolExpr>(replacement.map.getResult(0));
+          op->replaceUsesOfWith(value, isPlain ? replacement.operands.front()
+                                               : AffineApplyOp::create(b, op->getLoc(), replacement.map,
+                                                                       replacement.operands));
+        });
+  }
+}
+
+AppliedMap MemoryAccess::subscripts() const {
+  return {op->getAttrOfType<AffineMapAttr>("map").getValue(), op->getOperands().drop_front(isStore() ? 2 : 1)};
+}
+
+bool MemoryAccess::isSameElement(const MemoryAccess &other) const {
+  if (array() != other.array())
+    return false;
+  AppliedMap gaps = combineMaps(subscripts(), other.subscripts(), [](ArrayRef<AffineExpr> lhs, ArrayRef<AffineExpr> rhs) {
+    SmallVector<AffineExpr> results;
+    for (auto [left, right] : llvm::zip_equal(lhs, rhs))
+      results.push_back(left - right);
+    return results;
+  });
+  return llvm::all_of(gaps.map.getResults(), [](AffineExpr gap) { return gap == 0; });
+}
+
+bool MemoryAccess::dependsOn(Value counter) const { return ::dependsOn(subscripts(), counter); }
+
+std::optional<int64_t> MemoryAccess::strideAlong(Value counter) const {
+  SmallVector<int64_t> strides;
+  int64_t offset = 0, total = 0;
+  if (failed(type().getStridesAndOffset(strides, offset)))
+    return std::nullopt;
+  AppliedMap map = subscripts();
+  for (auto [position, stride] : llvm::enumerate(strides)) {
+    std::optional<int64_t> coefficient = coefficientOf(map, position, counter);
+    if (coefficient == 0)
+      continue;
+    int64_t step = 0;
+    if (!coefficient || ShapedType::isDynamic(stride) || llvm::MulOverflow(*coefficient, stride, step) ||
+        llvm::AddOverflow(total, step, total))
+      return std::nullopt;
+  }
+  return total;
+}
+
+SmallVector<MemoryAccess> dspc::accessesIn(Operation *root) {
+  SmallVector<MemoryAccess> accesses;
+  root->walk([&](Operation *op) {
+    if (isa<AffineLoadOp, AffineStoreOp>(op))
+      accesses.emplace_back(op);
+  });
+  return accesses;
+}

@@ -1,0 +1,70 @@
+//===- Linear.h - Reading and rewriting affine subscripts -----------------===//
+
+#ifndef DSPC_PASSES_ANALYSIS_LINEAR_H
+#define DSPC_PASSES_ANALYSIS_LINEAR_H
+
+#include "passes/analysis/IslExprs.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+
+namespace dspc {
+
+/// An `affine.load` or `affine.store`.
+class MemoryAccess {
+public:
+  explicit MemoryAccess(mlir::Operation *op) : op(op) {}
+
+  mlir::Operation *operation() const { return op; }
+  bool isStore() const { return mlir::isa<mlir::affine::AffineStoreOp>(op); }
+  mlir::Value array() const { return op->getOperand(isStore() ? 1 : 0); }
+  mlir::MemRefType type() const { return mlir::cast<mlir::MemRefType>(array().getType()); }
+  AppliedMap subscripts() const;
+
+  /// Whether both are written with the same array and subscripts.
+  bool isSameElement(const MemoryAccess &other) const;
+  bool dependsOn(mlir::Value counter) const;
+  /// How many elements it moves when `counter` grows by one, if that is a
+  /// constant.
+  std::optional<int64_t> strideAlong(mlir::Value counter) const;
+
+private:
+  mlir::Operation *op;
+};
+
+/// The accesses in `root`, in order.
+llvm::SmallVector<MemoryAccess> accessesIn(mlir::Operation *root);
+
+AppliedMap lowerBoundOf(mlir::affine::AffineForOp loop);
+AppliedMap upperBoundOf(mlir::affine::AffineForOp loop);
+bool boundsDependOn(mlir::affine::AffineForOp loop, mlir::Value counter);
+
+/// What result `position` gains when `value` grows by one, if that is constant.
+std::optional<int64_t> coefficientOf(const AppliedMap &map, unsigned position, mlir::Value value);
+
+/// `map` with the one result of `replacement` in place of `value`.
+AppliedMap substitute(const AppliedMap &map, mlir::Value value, const AppliedMap &replacement);
+
+/// The same for every affine map and set inside `root`. Other uses of `value`
+/// get an `affine.apply`.
+void substituteIn(mlir::Operation *root, mlir::Value value, const AppliedMap &replacement);
+
+/// `value + offset`.
+AppliedMap plus(mlir::Value value, int64_t offset);
+
+/// Applies `combine` to the results of `lhs` and `rhs` over shared operands.
+AppliedMap combineMaps(
+    const AppliedMap &lhs, const AppliedMap &rhs,
+    llvm::function_ref<llvm::SmallVector<mlir::AffineExpr>(llvm::ArrayRef<mlir::AffineExpr>, llvm::ArrayRef<mlir::AffineExpr>)> combine);
+
+/// The results of `lhs`, then those of `rhs` that are new.
+AppliedMap concatenate(const AppliedMap &lhs, const AppliedMap &rhs);
+
+/// Each result of `lhs` minus each of `rhs`, plus `offset`.
+AppliedMap differences(const AppliedMap &lhs, const AppliedMap &rhs, int64_t offset = 0);
+
+/// The condition that no result of `map` is negative.
+AppliedSet nonNegative(const AppliedMap &map);
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,41 @@
+//===- Remarks.cpp - Decisions, in the source's own words -----------------===//
+
+#include "passes/analysis/Remarks.h"
+
+using namespace mlir;
+
+void dspc::remarkDone(Location location, const Twine &message) {
+  emitRemark(location) << message;
+}
+
+void dspc::remarkMissed(Location location, const Twine &message) {
+  InFlightDiagnostic remark = emitRemark(location) << message;
+  remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(
+      StringRef("missed"));
+}
+
+bool dspc::isMissedRemark(Diagnostic &remark) {
+  return !remark.getMetadata().empty();
+}
+
+StringRef dspc::spellingOf(Location location) {
+  if (auto named = dyn_cast<NameLoc>(location))
+    return named.getName().getValue();
+  if (auto fused = dyn_cast<FusedLoc>(location))
+    if (auto text = dyn_cast_if_present<StringAttr>(fused.getMetadata()))
+      return text.getValue();
+  return {};
+}
+
+std::string dspc::quoted(Location location, const Twine &otherwise) {
+  StringRef text = spellingOf(location);
+  return text.empty() ? otherwise.str() : ("'" + text + "'").str();
+}
+
+std::string dspc::describeLoop(Value counter) {
+  if (StringRef name = spellingOf(counter.getLoc()); !name.empty())
+    return ("loop '" + name + "'").str();
+  if (auto place = counter.getLoc()->findInstanceOf<FileLineColLoc>())
+    return "the loop on line " + std::to_string(place.getLine());
+  return "a loop";
+}

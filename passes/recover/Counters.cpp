@@ -1,0 +1,285 @@
+//===- Counters.cpp - Give each loop one counter from 0 -------------------===//
+//
+//   while (n--)                 for (uint64_t i = 0; i < n; i++)
+//     *d++ = *s--;        =>      d[i] = s[-i];
+//                               d += n, s -= n;
+//
+// Inner loops go first: once the values that they leave behind are formulas,
+// ScalarEvolution can follow a pointer through the loop around them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/recover/Nest.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+using namespace llvm;
+using namespace dspc;
+
+/// Moves invariant arithmetic out of `loop`, and bounds that its header loads.
+static void hoistInvariants(Loop &loop, AAResults &aliases) {
+  const Loop *outermost = loop.getOutermostLoop();
+  auto isOverwritten = [&](LoadInst &load) {
+    return any_of(loop.blocks(), [&](BasicBlock *block) {
+      return aliases.canBasicBlockModify(*block, MemoryLocation::get(&load));
+    });
+  };
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : make_early_inc_range(*block)) {
+      if (!loop.hasLoopInvariantOperands(&instruction))
+        continue;
+      auto *load = dyn_cast<LoadInst>(&instruction);
+      bool changed = false;
+      if (block == loop.getHeader() && !instruction.getType()->isFloatingPointTy() &&
+          (load ? !isOverwritten(*load) : instruction.isIntDivRem()))
+        instruction.moveBefore(
+            loop.getLoopPreheader()->getTerminator()->getIterator());
+      // Data that leaves only an inner loop would tie statements together.
+      else if (!instruction.getType()->isFloatingPointTy() ||
+               outermost->hasLoopInvariantOperands(&instruction))
+        loop.makeLoopInvariant(&instruction, changed);
+    }
+}
+
+namespace {
+/// A header phi whose value is `start + step * counter`.
+struct Walk {
+  PHINode *phi;
+  Value *start, *step;
+  bool noSignedWrap, noUnsignedWrap;
+
+  Value *at(IRBuilder<> &builder, Value *counter) const {
+    Type *wide = counter->getType();
+    bool isUnsigned = noUnsignedWrap && !noSignedWrap;
+    // Exact in 64 bits, even where `step * counter` would overflow the phi.
+    bool exact = (noSignedWrap || noUnsignedWrap) &&
+                 step->getType()->getIntegerBitWidth() <= 32;
+    auto *constant = dyn_cast<ConstantInt>(step);
+    Value *offset =
+        constant && constant->isOne()
+            ? counter
+            : builder.CreateMul(counter,
+                                builder.CreateIntCast(step, wide, !isUnsigned),
+                                "", false, exact);
+    if (phi->getType()->isPointerTy())
+      return builder.CreatePtrAdd(start, offset);
+    Value *sum = builder.CreateAdd(
+        builder.CreateIntCast(start, wide, !isUnsigned), offset, "", false, exact);
+    return builder.CreateTrunc(sum, phi->getType(), "", exact && isUnsigned,
+                               exact && !isUnsigned);
+  }
+};
+
+class LoopCounter {
+public:
+  LoopCounter(Loop &loop, ScalarEvolution &evolution)
+      : loop(loop), evolution(evolution), header(loop.getHeader()),
+        preheader(loop.getLoopPreheader()), latch(loop.getLoopLatch()),
+        exiting(loop.getExitingBlock()), exit(loop.getExitBlock()),
+        testsFirst(exiting == header && header != latch),
+        builder(header->getContext()), location(loop.getStartLoc()) {}
+
+  bool run() {
+    if (!expandFormulas())
+      return false;
+    builder.SetInsertPoint(header, header->begin());
+    builder.SetCurrentDebugLocation(location);
+    counter = builder.CreatePHI(builder.getInt64Ty(), 2, "i");
+    counter->addIncoming(builder.getInt64(0), preheader);
+    moveTo(header->getFirstNonPHIIt());
+    for (const Walk &walk : walks) {
+      walk.phi->replaceAllUsesWith(walk.at(builder, counter));
+      walk.phi->eraseFromParent();
+    }
+
+    BasicBlock *body = header->splitBasicBlock(header->getFirstNonPHIIt(), "body");
+    exiting = exiting == header ? body : exiting;
+    latch = latch == header ? body : latch;
+    MDNode *id = latch->getTerminator()->getMetadata(LLVMContext::MD_loop);
+    Value *trips = testsFirst ? repeatTestAfterLoop(body) : finishLastIteration();
+
+    moveTo(latch->getTerminator()->getIterator());
+    counter->addIncoming(builder.CreateAdd(counter, builder.getInt64(1)), latch);
+    latch->getTerminator()->setMetadata(LLVMContext::MD_loop, id);
+    moveTo(header->getTerminator()->getIterator());
+    builder.CreateCondBr(builder.CreateICmpULT(counter, trips), body, exit);
+    header->back().eraseFromParent();
+    return true;
+  }
+
+private:
+  void moveTo(BasicBlock::iterator position) {
+    builder.SetInsertPoint(position->getParent(), position);
+    builder.SetCurrentDebugLocation(location);
+  }
+
+  /// Computes the count, and each walk's start and step, before the loop.
+  bool expandFormulas() {
+    if (!exiting || !exit || !isa<BranchInst>(exiting->getTerminator()) ||
+        any_of(loop, [&](Loop *inner) { return inner->contains(exiting); }))
+      return false;
+    SCEVExpander expander(evolution, "walk", /*PreserveLCSSA=*/false);
+    expander.disableCanonicalMode();
+    Instruction *before = preheader->getTerminator();
+    auto expand = [&](const SCEV *formula) -> Value * {
+      if (isa<SCEVCouldNotCompute>(formula) ||
+          evolution.getTypeSizeInBits(formula->getType()) > 64 ||
+          !evolution.isLoopInvariant(formula, &loop) ||
+          !expander.isSafeToExpandAt(formula, before))
+        return nullptr;
+      return expander.expandCodeFor(formula, formula->getType(), before);
+    };
+
+    backEdges = expand(evolution.getBackedgeTakenCount(&loop));
+    if (!backEdges)
+      return false;
+    moveTo(before->getIterator());
+    backEdges = builder.CreateZExt(backEdges, builder.getInt64Ty());
+
+    for (PHINode &phi : header->phis()) {
+      const auto *walk = evolution.isSCEVable(phi.getType())
+                             ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi))
+                             : nullptr;
+      if (!walk || walk->getLoop() != &loop || !walk->isAffine())
+        continue;
+      if (Value *step = expand(walk->getStepRecurrence(evolution)))
+        walks.push_back({&phi, phi.getIncomingValueForBlock(preheader), step,
+                         walk->hasNoSignedWrap(), walk->hasNoUnsignedWrap()});
+    }
+    if (!testsFirst)
+      for (PHINode &phi : exit->phis())
+        if (evolution.isSCEVable(phi.getType()))
+          if (Value *last = expand(evolution.getSCEVAtScope(
+                  phi.getIncomingValue(0), loop.getParentLoop())))
+            phi.setIncomingValue(0, last);
+    return true;
+  }
+
+  /// For a loop that tests first: what leads up to the test runs once more
+  /// than the body does, so it gets a copy behind the loop.
+  Value *repeatTestAfterLoop(BasicBlock *test) {
+    ValueToValueMapTy map;
+    map[counter] = backEdges;
+    BasicBlock::iterator after = exit->getFirstNonPHIIt();
+    for (Instruction &instruction : drop_end(*test)) {
+      Instruction *clone = instruction.clone();
+      clone->insertBefore(after);
+      map[&instruction] = clone;
+      RemapInstruction(clone, map,
+                       RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+    }
+    for (PHINode &phi : make_early_inc_range(exit->phis())) {
+      Value *value = phi.getIncomingValue(0);
+      Value *clone = map.lookup(value);
+      phi.replaceAllUsesWith(clone ? clone : value);
+      phi.eraseFromParent();
+    }
+    ReplaceInstWithInst(test->getTerminator(), BranchInst::Create(stay()));
+    return backEdges;
+  }
+
+  /// For a loop that tests later: its last iteration skips what follows the
+  /// test, and results leave through the header.
+  Value *finishLastIteration() {
+    BasicBlock *oldLatch = latch;
+    BasicBlock *rest = stay();
+    latch = BasicBlock::Create(header->getContext(), "latch",
+                               header->getParent(), exit);
+    BranchInst::Create(header, latch);
+    header->replacePhiUsesWith(oldLatch, latch);
+    oldLatch->getTerminator()->replaceSuccessorWith(header, latch);
+    oldLatch->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    moveTo(exiting->getTerminator()->getIterator());
+    if (exiting == oldLatch) {
+      builder.CreateBr(latch);
+    } else {
+      builder.CreateCondBr(builder.CreateICmpULT(counter, backEdges), rest, latch);
+      for (PHINode &phi : drop_begin(header->phis())) {
+        auto *next = PHINode::Create(phi.getType(), 2, "", latch->begin());
+        next->addIncoming(phi.getIncomingValueForBlock(latch), oldLatch);
+        next->addIncoming(&phi, exiting);
+        phi.setIncomingValueForBlock(latch, next);
+      }
+    }
+    exiting->back().eraseFromParent();
+
+    for (PHINode &phi : make_early_inc_range(exit->phis())) {
+      Value *value = phi.getIncomingValue(0);
+      auto *definition = dyn_cast<Instruction>(value);
+      if (definition && (loop.contains(definition) ||
+                         definition->getParent() == header->getSingleSuccessor())) {
+        auto *last = PHINode::Create(phi.getType(), 2, "", header->getFirstNonPHIIt());
+        last->addIncoming(Constant::getNullValue(phi.getType()), preheader);
+        last->addIncoming(value, latch);
+        value = last;
+      }
+      phi.replaceAllUsesWith(value);
+      phi.eraseFromParent();
+    }
+    moveTo(preheader->getTerminator()->getIterator());
+    return builder.CreateAdd(backEdges, builder.getInt64(1));
+  }
+
+  /// Where the old test goes when it does not leave.
+  BasicBlock *stay() const {
+    Instruction *test = exiting->getTerminator();
+    return test->getSuccessor(test->getSuccessor(0) == exit ? 1 : 0);
+  }
+
+  Loop &loop;
+  ScalarEvolution &evolution;
+  BasicBlock *header, *preheader, *latch, *exiting, *exit;
+  bool testsFirst;
+  IRBuilder<> builder;
+  DebugLoc location;
+  SmallVector<Walk> walks;
+  Value *backEdges = nullptr;
+  PHINode *counter = nullptr;
+};
+} // namespace
+
+Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam) {
+  fam.invalidate(copy, LoopSimplifyPass().run(copy, fam));
+  auto preorder = fam.getResult<LoopAnalysis>(copy).getLoopsInPreorder();
+  if (preorder.empty())
+    return "it never repeats";
+  for (Loop *loop : preorder) {
+    if (!loop->isLoopSimplifyForm())
+      return "a goto or a case label jumps into a loop";
+    hoistInvariants(*loop, fam.getResult<AAManager>(copy));
+  }
+
+  auto headers = map_to_vector(reverse(preorder),
+                               [](Loop *loop) { return loop->getHeader(); });
+  for (BasicBlock *header : headers) {
+    fam.invalidate(copy, PreservedAnalyses::none());
+    LoopInfo &loops = fam.getResult<LoopAnalysis>(copy);
+    Loop &loop = *loops.getLoopFor(header);
+    hoistInvariants(loop, fam.getResult<AAManager>(copy));
+    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy), &loops, nullptr);
+    DebugLoc start = loop.getStartLoc();
+    if (!LoopCounter(loop, fam.getResult<ScalarEvolutionAnalysis>(copy)).run())
+      return "the number of iterations of the loop" +
+             (start ? " on line " + std::to_string(start.getLine()) : "") +
+             " is not known when it starts; step its counter evenly, towards "
+             "a bound that is held in a local variable";
+  }
+
+  fam.invalidate(copy, PreservedAnalyses::none());
+  EarlyCSEPass().run(copy, fam);
+  for (BasicBlock *header : headers)
+    DeleteDeadPHIs(header);
+  return std::nullopt;
+}

@@ -1,0 +1,449 @@
+//===- Formulas.cpp - Integers as formulas over counters and symbols ------===//
+
+#include "passes/widen/Formulas.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <map>
+#include <numeric>
+
+using namespace mlir;
+using namespace dspc;
+using std::nullopt;
+using std::optional;
+
+static constexpr unsigned maxDepth = 48, maxTerms = 48, maxPieces = 8;
+static constexpr int64_t maxScale = int64_t(1) << 40;
+
+static unsigned widthOf(Value value) { return value.getType().getIntOrFloatBitWidth(); }
+
+static optional<APInt> literal(Value value) {
+  APInt number;
+  return matchPattern(value, m_ConstantInt(&number)) ? optional(number) : nullopt;
+}
+
+static bool scaleBy(Terms &terms, int64_t number) {
+  return llvm::all_of(terms, [&](Term &term) {
+    return !llvm::MulOverflow(term.scale, number, term.scale) &&
+           term.scale <= maxScale && term.scale >= -maxScale;
+  });
+}
+
+/// An invariant as a term, with the common divisor of its coefficients and the
+/// sign of the first in `scale`. So `-4 * n - 8` shows the factor `n + 2`.
+static Term invariantTerm(const isl::pw_aff &function) {
+  optional<Coefficients> linear = coefficientsOf(function);
+  if (!linear || linear->terms.empty())
+    return {function};
+  int64_t divisor = linear->constant;
+  for (int64_t coefficient : llvm::make_second_range(linear->terms))
+    divisor = std::gcd(divisor, coefficient);
+  int64_t sign = linear->terms.front().second < 0 ? -1 : 1;
+  return {function.scale_down(divisor).scale(sign), sign * divisor};
+}
+
+void Formulas::startIn(const isl::set &newDomain, bool withPieces) {
+  domain = newDomain;
+  keepPieces = withPieces;
+  known.clear();
+  unknown = {};
+}
+
+optional<isl::pw_aff> Formulas::flatten(const Terms &terms) const {
+  isl::pw_aff sum = isl.constant(0);
+  for (const Term &term : terms) {
+    if (!term.factors.empty())
+      return nullopt;
+    sum = sum.add(term.index.scale(term.scale));
+  }
+  return sum;
+}
+
+optional<unsigned> Formulas::findFactor(const isl::pw_aff &function) const {
+  const auto *it = llvm::find_if(factors, [&](const isl::pw_aff &other) {
+    return toInteger(other.sub(function)) == 0;
+  });
+  return it == factors.end() ? nullopt : optional<unsigned>(it - factors.begin());
+}
+
+optional<Terms> Formulas::multiply(Terms terms, const Terms &by, Value byValue) {
+  Term multiplier = by.size() == 1 ? by.front() : Term{guard.symbol(byValue)};
+  if (optional<int64_t> number = toInteger(multiplier.index)) {
+    if (!scaleBy(terms, *number))
+      return nullopt;
+  } else {
+    optional<unsigned> position = findFactor(multiplier.index);
+    multiplier.factors.push_back(position.value_or(factors.size()));
+    if (!position)
+      factors.push_back(multiplier.index);
+  }
+  for (Term &term : terms) {
+    llvm::append_range(term.factors, multiplier.factors);
+    llvm::sort(term.factors);
+  }
+  return scaleBy(terms, multiplier.scale) ? optional(terms) : nullopt;
+}
+
+optional<Formulas::Formula> Formulas::evaluateRingOp(Operation *op) {
+  Value left = op->getOperand(0), right = op->getOperand(1);
+  optional<Formula> lhs = evaluate(left);
+  optional<Formula> rhs = lhs ? evaluate(right) : nullopt;
+  if (!lhs || !rhs)
+    return nullopt;
+  auto flags = cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  Formula result = {lhs->terms,
+                    flags.hasNoSignedWrap() && lhs->isSigned && rhs->isSigned,
+                    flags.hasNoUnsignedWrap() && lhs->isUnsigned && rhs->isUnsigned};
+  if (isa<arith::AddIOp, arith::SubIOp>(op)) {
+    scaleBy(rhs->terms, isa<arith::SubIOp>(op) ? -1 : 1);
+    llvm::append_range(result.terms, rhs->terms);
+    if (guard.isInvariant(op->getResult(0)))
+      if (optional<isl::pw_aff> sum = flatten(result.terms))
+        result.terms = {invariantTerm(*sum)};
+    return result.terms.size() <= maxTerms ? optional(result) : nullopt;
+  }
+  if (isa<arith::ShLIOp>(op)) {
+    optional<APInt> shift = literal(right);
+    return shift && shift->ult(40) &&
+                   scaleBy(result.terms, int64_t(1) << shift->getZExtValue())
+               ? optional(result)
+               : nullopt;
+  }
+  if (literal(left) || !guard.isInvariant(right)) {
+    std::swap(left, right);
+    std::swap(lhs, rhs);
+  }
+  optional<Terms> product =
+      guard.isInvariant(right) ? multiply(lhs->terms, rhs->terms, right) : nullopt;
+  if (!product)
+    return nullopt;
+  result.terms = *product;
+  // A multiplier that became a symbol is read as signed.
+  result.isUnsigned &= rhs->terms.size() == 1;
+  return result;
+}
+
+optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op, bool &isUnsigned) {
+  isUnsigned = isa<arith::MinUIOp, arith::MaxUIOp, arith::DivUIOp, arith::RemUIOp,
+                   arith::ShRUIOp, arith::AndIOp>(op);
+  if (auto select = dyn_cast<arith::SelectOp>(op)) {
+    optional<isl::set> test = evaluateCondition(select.getCondition());
+    auto then = test ? exactAffine(select.getTrueValue(), false) : nullopt;
+    auto otherwise = then ? exactAffine(select.getFalseValue(), false) : nullopt;
+    if (!test || !then || !otherwise)
+      return nullopt;
+    return then->intersect_params(*test).union_add(
+        otherwise->intersect_params(test->complement()));
+  }
+  if (isa<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(op)) {
+    auto lhs = exactAffine(op->getOperand(0), isUnsigned);
+    auto rhs = lhs ? exactAffine(op->getOperand(1), isUnsigned) : nullopt;
+    if (!lhs || !rhs)
+      return nullopt;
+    return isa<arith::MinSIOp, arith::MinUIOp>(op) ? lhs->min(*rhs) : lhs->max(*rhs);
+  }
+
+  bool isShift = isa<arith::ShRSIOp, arith::ShRUIOp>(op);
+  bool isRemainder = isa<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(op);
+  if (!isShift && !isRemainder && !isa<arith::DivSIOp, arith::DivUIOp>(op))
+    return nullopt;
+  optional<APInt> number = literal(op->getOperand(1));
+  if (!number || number->isNegative() || number->uge(isShift ? 31 : 1U << 31))
+    return nullopt;
+  auto divisor = static_cast<int64_t>(number->getZExtValue());
+  divisor = isShift ? int64_t(1) << divisor : divisor + (isa<arith::AndIOp>(op) ? 1 : 0);
+  if (divisor == 0 || (isa<arith::AndIOp>(op) && !llvm::isPowerOf2_64(divisor)))
+    return nullopt;
+  optional<isl::pw_aff> dividend;
+  if (!isa<arith::AndIOp>(op))
+    dividend = exactAffine(op->getOperand(0), isUnsigned);
+  else if (optional<Formula> bits = evaluate(op->getOperand(0)))
+    dividend = flatten(bits->terms);
+  if (!dividend)
+    return nullopt;
+  // C rounds towards zero and isl downwards; they agree from zero up.
+  if (isa<arith::DivSIOp, arith::RemSIOp>(op) &&
+      !guard.assume(dividend->ge_set(isl.constant(0)), domain))
+    return nullopt;
+  return isRemainder ? dividend->mod(divisor) : dividend->scale_down(divisor).floor();
+}
+
+optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
+  if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(op))
+    return evaluateRingOp(op);
+  Value value = op->getResult(0);
+  if (isa<arith::ExtSIOp, arith::ExtUIOp>(op)) {
+    bool isUnsigned = isa<arith::ExtUIOp>(op);
+    // An unsigned char or short really does use its top bit.
+    if (widthOf(op->getOperand(0)) < 32 && guard.isInvariant(value))
+      return nullopt;
+    optional<Terms> terms = exact(op->getOperand(0), isUnsigned);
+    return terms ? optional(Formula{*terms, true, isUnsigned}) : nullopt;
+  }
+  if (auto narrowing = dyn_cast<arith::TruncIOp>(op)) {
+    optional<Formula> result = evaluate(narrowing.getIn());
+    if (result) {
+      result->isSigned &= narrowing.hasNoSignedWrap();
+      result->isUnsigned &= narrowing.hasNoUnsignedWrap();
+    }
+    return result;
+  }
+  if (isa<arith::XOrIOp>(op)) {
+    optional<APInt> mask = literal(op->getOperand(1));
+    auto result = mask && mask->isAllOnes() ? evaluate(op->getOperand(0)) : nullopt;
+    if (result) {
+      scaleBy(result->terms, -1);
+      result->terms.push_back({isl.constant(-1)});
+      result->isUnsigned = false;
+    }
+    return result;
+  }
+
+  bool isUnsigned = false;
+  optional<isl::pw_aff> function = evaluatePiecewise(op, isUnsigned);
+  if (!function)
+    return nullopt;
+  function = function->gist(domain.intersect(guard.assumptions())).coalesce();
+  bool isInvariant = guard.isInvariant(value);
+  if (count(function->n_piece()) > (isInvariant && !keepPieces ? 1 : maxPieces))
+    return nullopt;
+  Term term = isInvariant ? invariantTerm(*function) : Term{*function, 1, {}, true};
+  return Formula{{term}, !isUnsigned, isUnsigned};
+}
+
+optional<Formulas::Formula> Formulas::evaluate(Value value) {
+  if (auto it = known.find(value); it != known.end())
+    return it->second;
+  optional<Formula> result;
+  if (!value.getType().isSignlessInteger() || widthOf(value) > 64) {
+    unknown = unknown ? unknown : value;
+    return nullopt;
+  }
+  if (optional<APInt> number = literal(value))
+    return Formula{{{isl.constant(number->getSExtValue())}}, true, !number->isNegative()};
+  if (guard.isCounter(value))
+    return Formula{{{guard.addCounter(value), 1, {}, true}}, true, true};
+
+  Value earlier = unknown;
+  if (Operation *op = value.getDefiningOp(); op && depth < maxDepth) {
+    llvm::SaveAndRestore deeper(depth, depth + 1);
+    result = evaluateOp(op);
+  }
+  if (!result && guard.isInvariant(value))
+    result = Formula{{{guard.symbol(value)}}, true, false};
+  unknown = result ? earlier : unknown ? unknown : value;
+  return known[value] = result;
+}
+
+optional<Terms> Formulas::exact(Value value, bool isUnsigned) {
+  optional<Formula> formula = evaluate(value);
+  if (!formula)
+    return nullopt;
+  if (isUnsigned ? formula->isUnsigned : formula->isSigned)
+    return formula->terms;
+  unsigned width = widthOf(value);
+  if (optional<APInt> number = literal(value); number && width < 64)
+    return Terms{{isl.constant(static_cast<int64_t>(number->getZExtValue()))}};
+
+  optional<isl::pw_aff> function = flatten(formula->terms);
+  if (!function) {
+    rangeChecks.push_back({formula->terms, domain, width, isUnsigned});
+    return formula->terms;
+  }
+  isl::val size = isl::val(isl.ctx(), isUnsigned ? width : width - 1).pow2();
+  isl::pw_aff top(isl.universe(), size);
+  isl::set fits = function->ge_set(isUnsigned ? isl.constant(0) : top.neg())
+                      .intersect(function->lt_set(top));
+  if (guard.assume(fits, domain))
+    return formula->terms;
+  unknown = unknown ? unknown : value;
+  return nullopt;
+}
+
+optional<isl::pw_aff> Formulas::exactAffine(Value value, bool isUnsigned) {
+  optional<Formula> formula = evaluate(value);
+  if (formula && !flatten(formula->terms)) {
+    if (!guard.isInvariant(value)) {
+      unknown = unknown ? unknown : value;
+      return nullopt;
+    }
+    // A product of invariants is itself a symbol.
+    isl::pw_aff symbol = guard.symbol(value);
+    bool fits = !isUnsigned || guard.assume(symbol.ge_set(isl.constant(0)), domain);
+    return fits ? optional(symbol) : nullopt;
+  }
+  optional<Terms> terms = exact(value, isUnsigned);
+  return terms ? flatten(*terms) : nullopt;
+}
+
+optional<isl::set> Formulas::evaluateCondition(Value value) {
+  if (optional<APInt> truth = literal(value))
+    return truth->isZero() ? isl.universe().complement() : isl.universe();
+  Operation *op = value.getDefiningOp();
+  llvm::SaveAndRestore deeper(depth, depth + 8);
+  if (!op || depth > maxDepth)
+    return nullopt;
+  if (isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp>(op)) {
+    SmallVector<isl::set> parts;
+    for (Value operand : op->getOperands()) {
+      optional<isl::set> part = evaluateCondition(operand);
+      if (!part)
+        return nullopt;
+      parts.push_back(*part);
+    }
+    isl::set both = parts[0].intersect(parts[1]), either = parts[0].unite(parts[1]);
+    if (isa<arith::SelectOp>(op))
+      return both.unite(parts[2].subtract(parts[0])).coalesce();
+    if (isa<arith::XOrIOp>(op))
+      return either.subtract(both).coalesce();
+    return isa<arith::AndIOp>(op) ? both : either.coalesce();
+  }
+
+  auto compare = dyn_cast<arith::CmpIOp>(op);
+  if (!compare)
+    return nullopt;
+  using enum arith::CmpIPredicate;
+  arith::CmpIPredicate predicate = compare.getPredicate();
+  bool isUnsigned = llvm::is_contained({ult, ule, ugt, uge}, predicate);
+  auto lhs = exactAffine(compare.getLhs(), isUnsigned);
+  auto rhs = lhs ? exactAffine(compare.getRhs(), isUnsigned) : nullopt;
+  if (!lhs || !rhs)
+    return nullopt;
+  if (predicate == eq || predicate == ne)
+    return predicate == eq ? lhs->eq_set(*rhs) : lhs->ne_set(*rhs);
+  if (llvm::is_contained({sgt, sge, ugt, uge}, predicate))
+    std::swap(lhs, rhs);
+  return llvm::is_contained({slt, sgt, ult, ugt}, predicate) ? lhs->lt_set(*rhs)
+                                                             : lhs->le_set(*rhs);
+}
+
+optional<isl::pw_aff> Formulas::tripCount(Value count, bool isUnsigned,
+                                          const isl::set &domain) {
+  startIn(domain, true);
+  return exactAffine(count, isUnsigned);
+}
+
+optional<isl::set> Formulas::condition(Value value, const isl::set &domain) {
+  startIn(domain, false);
+  isl::set before = guard.assumptions();
+  size_t checks = rangeChecks.size();
+  optional<isl::set> result = evaluateCondition(value);
+  if (!result) {
+    guard.retract(before);
+    rangeChecks.truncate(checks);
+  }
+  return result;
+}
+
+static bool selectsField(LLVM::GEPOp step) {
+  Type type = step.getElemType();
+  for (size_t i = 1; i < step.getIndices().size(); ++i) {
+    auto array = dyn_cast<LLVM::LLVMArrayType>(type);
+    if (!array)
+      return true;
+    type = array.getElementType();
+  }
+  return false;
+}
+
+bool Formulas::addOffsets(LLVM::GEPOp step, Terms &offset) {
+  DataLayout layout = DataLayout::closest(step);
+  auto sizeOf = [&](Type type) {
+    return static_cast<int64_t>(
+        llvm::alignTo(layout.getTypeSize(type), layout.getTypeABIAlignment(type)));
+  };
+  Type type = LLVM::LLVMArrayType::get(step.getElemType(), 1);
+  for (auto index : step.getIndices()) {
+    auto number = dyn_cast<IntegerAttr>(index);
+    if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
+      int64_t position = 0;
+      for (auto [i, field] : llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
+        position += i == 0 ? 0 : sizeOf(type);
+        type = field;
+        if (!record.isPacked())
+          position = static_cast<int64_t>(llvm::alignTo(position, layout.getTypeABIAlignment(type)));
+      }
+      offset.push_back({isl.constant(position)});
+      continue;
+    }
+    auto array = dyn_cast<LLVM::LLVMArrayType>(type);
+    if (!array)
+      return false;
+    type = array.getElementType();
+
+    optional<Terms> terms;
+    if (number)
+      terms = Terms{{isl.constant(number.getInt())}};
+    else if (auto value = cast<Value>(index);
+             value.getType().isSignlessInteger() && widthOf(value) < spec::indexBits(step))
+      terms = exact(value, false);
+    else if (optional<Formula> formula = evaluate(value))
+      terms = formula->terms;
+    if (!terms)
+      return false;
+    if (isa<LLVM::LLVMArrayType>(type))
+      for (Term &term : *terms)
+        if (term.factors.empty())
+          term = {term.index.scale(term.scale), 1, {}, term.varies, true};
+    if (!scaleBy(*terms, sizeOf(type)))
+      return false;
+    llvm::append_range(offset, *terms);
+  }
+  return true;
+}
+
+optional<Address> Formulas::address(Value pointer, const isl::set &domain) {
+  startIn(domain, false);
+  Terms offset;
+  while (auto step = pointer.getDefiningOp<LLVM::GEPOp>()) {
+    // Each array in a structure is an array of its own.
+    if (selectsField(step) && guard.isInvariant(pointer))
+      break;
+    if (!addOffsets(step, offset))
+      return nullopt;
+    pointer = step.getBase();
+  }
+  if (guard.isInvariant(pointer))
+    return Address{guard.hoist(pointer), offset};
+  unknown = pointer;
+  return nullopt;
+}
+
+void Formulas::requireRanges() {
+  ImplicitLocOpBuilder &b = guard.builder();
+  for (const RangeCheck &check : rangeChecks) {
+    std::map<SmallVector<unsigned, 2>, Terms> groups;
+    size_t degree = 0;
+    for (const Term &term : check.terms) {
+      groups[term.factors].push_back({term.index, term.scale});
+      degree = std::max(degree, term.factors.size());
+    }
+    IntegerType wide = b.getIntegerType(64 * (degree + 1));
+    auto compute = [&](const isl::pw_aff &function) -> Value {
+      return arith::IndexCastOp::create(b, wide, guard.compute(function));
+    };
+    // Shifted so that the range of a signed value starts at zero too.
+    APInt half = APInt::getOneBitSet(wide.getWidth(), check.width - 1);
+    auto number = [&](const APInt &value) -> Value {
+      return arith::ConstantOp::create(b, b.getIntegerAttr(wide, value));
+    };
+    Value low = number(check.isUnsigned ? APInt::getZero(wide.getWidth()) : half);
+    Value high = low;
+    for (const auto &[positions, terms] : groups) {
+      isl::set values = guard.image(flatten(terms).value_or(isl::pw_aff()), check.domain);
+      Value one = compute(values.dim_min(0)), other = compute(values.dim_max(0));
+      for (unsigned position : positions) {
+        Value factor = compute(factors[position]);
+        one = arith::MulIOp::create(b, one, factor);
+        other = arith::MulIOp::create(b, other, factor);
+      }
+      low = arith::AddIOp::create(b, low, arith::MinSIOp::create(b, one, other));
+      high = arith::AddIOp::create(b, high, arith::MaxSIOp::create(b, one, other));
+    }
+    Value bits = arith::OrIOp::create(b, low, high);
+    guard.require(arith::CmpIOp::create(b, arith::CmpIPredicate::ult, bits, number(half.shl(1))),
+                  "a product in a subscript does not wrap around");
+  }
+}

@@ -1,0 +1,97 @@
+//===- Formulas.h - Integers as formulas over counters and symbols --------===//
+//
+// A formula is computed in the true integers, and a machine integer of w bits
+// equals its formula modulo 2^w. Addition and multiplication keep that up for
+// free. Only extension, comparison and division need the two to be the same
+// number, which then follows from `nsw` and `nuw` flags or is assumed.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_PASSES_WIDEN_FORMULAS_H
+#define DSPC_PASSES_WIDEN_FORMULAS_H
+
+#include "passes/widen/Guard.h"
+
+namespace dspc {
+
+/// `scale * index`, times the invariant `factors` that make it not affine.
+struct Term {
+  isl::pw_aff index;
+  int64_t scale = 1;
+  /// Sorted positions in `Formulas::factor`.
+  llvm::SmallVector<unsigned, 2> factors = {};
+  /// Whether `index` depends on a counter.
+  bool varies = false;
+  /// Whether `scale` is the size of a row by its C type.
+  bool isRow = false;
+};
+using Terms = llvm::SmallVector<Term, 4>;
+
+/// A pointer as an invariant base and an offset in bytes.
+struct Address {
+  mlir::Value base;
+  Terms offset;
+};
+
+/// Evaluates integers on behalf of an op that runs in some domain, assuming
+/// what it must about that domain.
+class Formulas {
+public:
+  Formulas(Isl &isl, Guard &guard) : isl(isl), guard(guard) {}
+
+  /// The number that a loop's `count` is, perhaps in several pieces.
+  std::optional<isl::pw_aff> tripCount(mlir::Value count, bool isUnsigned,
+                                       const isl::set &domain);
+  /// Where an i1 is true.
+  std::optional<isl::set> condition(mlir::Value value, const isl::set &domain);
+  std::optional<Address> address(mlir::Value pointer, const isl::set &domain);
+
+  /// The value at which the last failure gave up.
+  mlir::Value culprit() const { return unknown; }
+
+  const isl::pw_aff &factor(unsigned position) const { return factors[position]; }
+  std::optional<unsigned> findFactor(const isl::pw_aff &function) const;
+
+  /// Checks, in the guard, the ranges that were too much for isl: those of
+  /// products such as an unsigned `i * n + j`.
+  void requireRanges();
+
+private:
+  struct Formula {
+    Terms terms;
+    /// Whether the formula is the signed, or unsigned, reading of the value.
+    bool isSigned = false, isUnsigned = false;
+  };
+  struct RangeCheck {
+    Terms terms;
+    isl::set domain;
+    unsigned width;
+    bool isUnsigned;
+  };
+
+  void startIn(const isl::set &newDomain, bool withPieces);
+  std::optional<Formula> evaluate(mlir::Value value);
+  std::optional<Formula> evaluateOp(mlir::Operation *op);
+  std::optional<Formula> evaluateRingOp(mlir::Operation *op);
+  std::optional<isl::pw_aff> evaluatePiecewise(mlir::Operation *op, bool &isUnsigned);
+  std::optional<isl::set> evaluateCondition(mlir::Value value);
+  std::optional<Terms> multiply(Terms terms, const Terms &by, mlir::Value byValue);
+  std::optional<Terms> exact(mlir::Value value, bool isUnsigned);
+  std::optional<isl::pw_aff> exactAffine(mlir::Value value, bool isUnsigned);
+  std::optional<isl::pw_aff> flatten(const Terms &terms) const;
+  bool addOffsets(mlir::LLVM::GEPOp step, Terms &offset);
+
+  Isl &isl;
+  Guard &guard;
+  llvm::SmallVector<isl::pw_aff> factors;
+  llvm::SmallVector<RangeCheck, 0> rangeChecks;
+  isl::set domain;
+  bool keepPieces = false;
+  unsigned depth = 0;
+  llvm::DenseMap<mlir::Value, std::optional<Formula>> known;
+  mlir::Value unknown;
+};
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,304 @@
+//===- Shapes.cpp - Arrays and subscripts from byte offsets ---------------===//
+//
+// Any way of splitting an offset into subscripts gives the right address, so
+// the guesses here cannot be wrong. A poor guess only fails the test that
+// different subscripts are different elements, and only written arrays need it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/widen/Shapes.h"
+
+#include "passes/analysis/Remarks.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace dspc;
+using Stride = Shapes::Stride;
+
+/// Shorter constant strides are interleaved channels, which isl handles flat.
+static constexpr int64_t minRowLength = 8;
+
+static std::optional<int64_t> literalOf(const Term &term) {
+  std::optional<int64_t> number = term.factors.empty() ? toInteger(term.index) : std::nullopt;
+  int64_t product = 0;
+  if (!number || llvm::MulOverflow(*number, term.scale, product) ||
+      std::abs(product) > int64_t(1) << 48)
+    return std::nullopt;
+  return product;
+}
+
+LogicalResult Shapes::add(Operation *op, Address address) {
+  bool isStore = isa<LLVM::StoreOp>(op);
+  Type element = (isStore ? op->getOperand(0) : op->getResult(0)).getType();
+  DataLayout layout = DataLayout::closest(op);
+  auto size = static_cast<int64_t>(
+      llvm::alignTo(layout.getTypeSize(element), layout.getTypeABIAlignment(element)));
+
+  Access access = {op, {}, guard.reachOf(op->getBlock()).domain};
+  int64_t bytes = 0;
+  for (Term &term : address.offset) {
+    std::optional<int64_t> number = literalOf(term);
+    if (number && !(term.isRow && term.scale % size == 0)) {
+      bytes += *number;
+    } else if (term.scale % size != 0) {
+      return failure();
+    } else if (term.scale != 0 && toInteger(term.index) != 0) {
+      term.scale /= size;
+      access.offset.push_back(term);
+    }
+  }
+  int64_t skew = llvm::mod(bytes, size);
+  if (bytes != skew)
+    access.offset.push_back({isl.constant((bytes - skew) / size)});
+
+  auto *array = llvm::find_if(arrays, [&](const Array &other) {
+    return other.base == address.base && other.element == element && other.skew == skew;
+  });
+  if (array == arrays.end())
+    array = &arrays.emplace_back(Array{address.base, element, skew});
+  array->accesses.push_back(std::move(access));
+  array->isWritten |= isStore;
+  return success();
+}
+
+static auto termsOf(ArrayRef<Shapes::Access> accesses) {
+  SmallVector<const Term *> terms;
+  for (const Shapes::Access &access : accesses)
+    llvm::append_range(terms, llvm::make_pointer_range(access.offset));
+  return terms;
+}
+
+/// In `a[k * n + j]` with an invariant `k`, either of `k` and `n` could be the
+/// stride. This picks the one that some counter is multiplied by.
+void Shapes::regroupProducts(Array &array) {
+  SmallVector<SmallVector<unsigned, 2>> real;
+  for (const Term *term : termsOf(array.accesses))
+    if (term->varies && !term->factors.empty())
+      real.push_back(term->factors);
+  for (Access &access : array.accesses)
+    for (Term &term : access.offset) {
+      std::optional<unsigned> own = term.varies || term.factors.empty()
+                                        ? std::nullopt
+                                        : formulas.findFactor(term.index);
+      if (!own)
+        continue;
+      SmallVector<unsigned, 2> all = term.factors;
+      all.insert(llvm::lower_bound(all, *own), *own);
+      if (llvm::is_contained(real, all)) {
+        term = {isl.constant(1), term.scale, all};
+        continue;
+      }
+      for (size_t i = 0; i < all.size() && !llvm::is_contained(real, term.factors); ++i) {
+        term.factors = all;
+        term.factors.erase(term.factors.begin() + i);
+        term.index = formulas.factor(all[i]);
+      }
+    }
+}
+
+static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
+  SmallVector<const Term *> terms = termsOf(accesses);
+  bool hasRows = llvm::any_of(terms, [](const Term *term) { return term->isRow; });
+  SmallVector<Stride> strides;
+  for (const Term *term : terms) {
+    Stride stride = {term->factors, std::abs(term->scale)};
+    auto *same = llvm::find_if(strides, [&](const Stride &other) {
+      return term->factors.empty() ? other == stride : other.factors == stride.factors;
+    });
+    if (same != strides.end())
+      same->scale = std::gcd(same->scale, stride.scale);
+    else if (!term->factors.empty() ||
+             (stride.scale >= minRowLength && (hasRows ? term->isRow : term->varies)))
+      strides.push_back(stride);
+  }
+
+  // `a[2 * i * 64]` beside `a[i * 64]` is a step of two rows, not a plane.
+  auto uses = [](const Shapes::Access &access, const Stride &stride) {
+    return llvm::any_of(access.offset, [&](const Term &term) {
+      return Stride{term.factors, std::abs(term.scale)} == stride;
+    });
+  };
+  SmallVector<Stride> kept;
+  for (const Stride &stride : strides)
+    if (hasRows || !stride.factors.empty() || llvm::none_of(strides, [&](const Stride &inner) {
+          return inner.factors.empty() && inner != stride && stride.scale % inner.scale == 0 &&
+                 llvm::none_of(accesses, [&](const Shapes::Access &access) {
+                   return uses(access, inner) && uses(access, stride);
+                 });
+        }))
+      kept.push_back(stride);
+  llvm::stable_sort(kept, [](const Stride &lhs, const Stride &rhs) {
+    return std::pair(lhs.factors.size(), lhs.scale) > std::pair(rhs.factors.size(), rhs.scale);
+  });
+  kept.push_back({{}, 1});
+  return kept;
+}
+
+static size_t dimensionOf(const Term &term, ArrayRef<Stride> strides) {
+  // A literal goes by its scale too, which `moveWholeRows` has set.
+  return llvm::find_if(strides,
+                       [&](const Stride &stride) {
+                         return stride.factors == term.factors && term.scale % stride.scale == 0;
+                       }) -
+         strides.begin();
+}
+
+/// Reads `a[at - n]` as a row up rather than `n` columns to the left, but
+/// leaves `a[i * n + n - 1 - j]` in its row.
+void Shapes::moveWholeRows(const Array &array, Access &access) {
+  ArrayRef<Stride> strides = array.strides;
+  auto isInRow = [&](const Term &term) { return dimensionOf(term, strides) + 1 == strides.size(); };
+  auto canSpare = [&](const isl::pw_aff &amount) {
+    isl::pw_aff column = amount.neg();
+    for (const Term &term : llvm::make_filter_range(access.offset, isInRow))
+      column = column.add(term.index.scale(term.scale));
+    isl::set negative = column.lt_set(isl.constant(0)).intersect(access.domain);
+    return guard.assumptions().is_subset(guard.forSomeCounters(negative)).is_false();
+  };
+
+  for (size_t i = 0; i < access.offset.size(); ++i) {
+    Term term = access.offset[i];
+    if (term.varies || term.isRow || !isInRow(term))
+      continue;
+    if (std::optional<int64_t> number = literalOf(term)) {
+      for (const Stride &row : strides.drop_back()) {
+        int64_t rows = (*number + (*number < 0 ? -row.scale : row.scale) / 2) / row.scale;
+        if (row.factors.empty() && rows > 0 && !canSpare(isl.constant(rows * row.scale)))
+          --rows;
+        if (!row.factors.empty() || rows == 0)
+          continue;
+        *number -= rows * row.scale;
+        access.offset[i] = {isl.constant(*number)};
+        access.offset.push_back({isl.constant(rows), row.scale});
+      }
+    } else if (std::optional<unsigned> factor = formulas.findFactor(term.index)) {
+      Term moved = {isl.constant(1), term.scale, {*factor}};
+      if (dimensionOf(moved, strides) < strides.size() &&
+          (term.scale < 0 || canSpare(term.index.scale(term.scale))))
+        access.offset[i] = moved;
+    }
+  }
+}
+
+void Shapes::assignSubscripts(Array &array) {
+  SmallVector<Stride> &strides = array.strides;
+  // `x[i * inc]` has no dimension of stride 1.
+  if (strides.size() > 1 && llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
+        return dimensionOf(*term, strides) + 1 == strides.size();
+      }))
+    strides.pop_back();
+  array.ranges.assign(strides.size(), isl::set());
+  for (const Access &access : array.accesses) {
+    SmallVector<isl::pw_aff> &subscripts = elements[access.op].subscripts;
+    subscripts.assign(strides.size(), isl.constant(0));
+    for (const Term &term : access.offset) {
+      size_t dim = dimensionOf(term, strides);
+      subscripts[dim] = subscripts[dim].add(term.index.scale(term.scale / strides[dim].scale));
+    }
+    for (auto [range, subscript] : llvm::zip_equal(array.ranges, subscripts)) {
+      isl::set values = guard.image(subscript, access.domain);
+      range = range.is_null() ? values : range.unite(values).coalesce();
+    }
+  }
+}
+
+/// The sizes for which each stride steps over the smaller ones, if all strides
+/// are constant.
+std::optional<isl::set> Shapes::whenDistinct(const Array &array) {
+  isl::set result = guard.assumptions();
+  isl::pw_aff covered = isl.constant(0);
+  for (size_t dim = array.strides.size(); dim-- > 0;) {
+    const Stride &stride = array.strides[dim];
+    if (!stride.factors.empty())
+      return std::nullopt;
+    result = result.subtract(covered.ge_set(isl.constant(stride.scale)));
+    if (dim > 0)
+      covered = covered.add(
+          array.ranges[dim].dim_max(0).sub(array.ranges[dim].dim_min(0)).scale(stride.scale));
+  }
+  return result;
+}
+
+void Shapes::recover() {
+  for (Array &array : arrays) {
+    regroupProducts(array);
+    array.strides = guessStrides(array.accesses);
+    bool hasRows = llvm::any_of(termsOf(array.accesses), [](const Term *term) { return term->isRow; });
+    if (array.strides.size() > 1 && !hasRows)
+      for (Access &access : array.accesses)
+        moveWholeRows(array, access);
+    assignSubscripts(array);
+    std::optional<isl::set> distinct = array.isWritten ? whenDistinct(array) : std::nullopt;
+    if (!distinct)
+      continue;
+    // Rows that are sure to run into each other are one long row.
+    bool flatten = distinct->is_empty().is_true();
+    if (flatten) {
+      array.strides = {{{}, 1}};
+      assignSubscripts(array);
+    }
+    array.isKnownDistinct = flatten || guard.assumptions().is_subset(*distinct).is_true();
+  }
+}
+
+/// `b` for `b[i + 1]` and for `*b++`; a global's own name if it is the base.
+static std::string arrayName(Value base, Operation *access) {
+  StringRef own = isa<NameLoc>(rootOf(base).getLoc()) ? spellingOf(rootOf(base).getLoc()) : "";
+  if (!own.empty() && base == rootOf(base))
+    return own.str();
+  StringRef text = spellingOf(access->getLoc()).ltrim("*(+- ");
+  text = text.take_until([](char c) { return StringRef("[+) ").contains(c); });
+  return text.rtrim('-').str();
+}
+
+Value Shapes::createView(const Array &array) {
+  ImplicitLocOpBuilder &b = guard.builder();
+  SmallVector<Value> first, last, strides;
+  SmallVector<int64_t> fixed;
+  for (auto [stride, range] : llvm::zip_equal(array.strides, array.ranges)) {
+    first.push_back(guard.compute(range.dim_min(0)));
+    last.push_back(guard.compute(range.dim_max(0)));
+    Value product = guard.compute(isl.constant(stride.scale));
+    for (unsigned factor : stride.factors)
+      product = b.createOrFold<arith::MulIOp>(guard.compute(formulas.factor(factor)), product);
+    strides.push_back(product);
+    fixed.push_back(stride.factors.empty() ? stride.scale : ShapedType::kDynamic);
+  }
+
+  uint64_t alignment = DataLayout::closest(array.accesses.front().op).getTypeABIAlignment(array.element);
+  for (const Access &access : array.accesses)
+    if (auto stated = access.op->getAttrOfType<IntegerAttr>("alignment"))
+      alignment = std::min<uint64_t>(alignment, stated.getInt());
+  Value base = array.base;
+  if (array.skew != 0)
+    base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base,
+                               LLVM::GEPArg(static_cast<int32_t>(array.skew)));
+  auto type = MemRefType::get(SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic),
+                              array.element, StridedLayoutAttr::get(b.getContext(), 0, fixed));
+  std::string name = arrayName(array.base, array.accesses.front().op);
+  Location location = name.empty() ? b.getLoc() : NameLoc::get(b.getStringAttr(name), b.getLoc());
+  return spec::ViewOp::create(b, location, type, base, first, last, strides, alignment);
+}
+
+void Shapes::createViews() {
+  ImplicitLocOpBuilder &b = guard.builder();
+  SmallVector<Value> views;
+  for (const Array &array : arrays) {
+    views.push_back(createView(array));
+    for (const Access &access : array.accesses)
+      elements[access.op].view = views.back();
+  }
+  auto name = [&](size_t i) { return quoted(views[i].getLoc(), "an array"); };
+  for (auto [i, array] : llvm::enumerate(arrays)) {
+    if (array.isWritten && !array.isKnownDistinct)
+      guard.require(spec::DistinctOp::create(b, views[i]),
+                    "the rows of " + name(i) + " do not overlap");
+    for (auto [j, other] : llvm::enumerate(ArrayRef(arrays).take_front(i)))
+      if ((array.isWritten || other.isWritten) && !areDistinctObjects(array.base, other.base))
+        guard.require(spec::DisjointOp::create(b, views[j], views[i]),
+                      name(j) + " and " + name(i) + " do not overlap");
+  }
+}

@@ -1,0 +1,26 @@
+//===- Optimize.h - Run the pipeline on an LLVM module --------------------===//
+
+#ifndef DSPC_TOOLS_OPTIMIZE_H
+#define DSPC_TOOLS_OPTIMIZE_H
+
+#include "conversions/SourceNames.h"
+#include "tools/Pipeline.h"
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace dspc {
+
+/// Optimizes the loops of `module`, which has been through SROA, and reports
+/// each decision as an LLVM remark of the pass "dspc".
+void optimizeModule(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
+                    const PipelineOptions &options, const SourceNames &names);
+
+/// Prints the whole module as MLIR, as it stands after `stage`.
+llvm::Error emitStage(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
+                      const PipelineOptions &options, const SourceNames &names,
+                      Stage stage, llvm::raw_ostream &os);
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,49 @@
+//===- Pipeline.h - The whole of dspc, from module to module --------------===//
+
+#ifndef DSPC_TOOLS_PIPELINE_H
+#define DSPC_TOOLS_PIPELINE_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace mlir {
+class DialectRegistry;
+class OpPassManager;
+} // namespace mlir
+
+namespace dspc {
+
+enum class Stage : std::uint8_t {
+  Imported,
+  Specialized,
+  Affine,
+  Scheduled,
+  Mapped,
+  Lowered
+};
+
+/// The stage that `--emit=NAME` asks for, if there is one.
+std::optional<Stage> parseStage(llvm::StringRef name);
+
+struct PipelineOptions {
+  /// Transform whatever is legal, whether or not it pays.
+  bool force = false;
+  /// Run no transformation at all; `emitStage` then only imports.
+  bool disabled = false;
+};
+
+/// Adds the passes of the stages from `first` to `last`.
+void addStages(mlir::OpPassManager &passes, Stage first, Stage last,
+               const PipelineOptions &options);
+
+/// Registers the dialects that some stage uses, and their way to LLVM IR.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Registers every MLIR pass, and one named pipeline for each stage.
+void registerPassesAndPipelines();
+
+} // namespace dspc
+
+#endif
