@@ -23,8 +23,9 @@ using namespace dspc;
 Location Bridge::convert(llvm::DILocation *location) {
   if (!location)
     return UnknownLoc::get(&context);
-  Location result = FileLineColLoc::get(&context, location->getFilename(),
-                                        location->getLine(), location->getColumn());
+  Location result =
+      FileLineColLoc::get(&context, location->getFilename(),
+                          location->getLine(), location->getColumn());
   if (location->getInlinedAt())
     result = CallSiteLoc::get(result, convert(location->getInlinedAt()));
   origins.try_emplace(result, location);
@@ -50,8 +51,10 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
     for (llvm::Instruction &instruction : instructions(function)) {
       Location location = convert(instruction.getDebugLoc());
       StringRef text = names.lookup(instruction.getDebugLoc());
-      if (!text.empty() && isa<llvm::LoadInst, llvm::StoreInst, llvm::BranchInst>(instruction))
-        location = FusedLoc::get(&context, {location}, StringAttr::get(&context, text));
+      if (!text.empty() &&
+          isa<llvm::LoadInst, llvm::StoreInst, llvm::BranchInst>(instruction))
+        location = FusedLoc::get(&context, {location},
+                                 StringAttr::get(&context, text));
       table.push_back(location);
       numbered.push_back(&instruction);
     }
@@ -60,8 +63,8 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
   llvm::StripDebugInfo(*module);
   llvm::DIBuilder debug(*module);
   llvm::DIFile *file = debug.createFile("table", "");
-  debug.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C), file,
-                          "", true, "", 0);
+  debug.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C),
+                          file, "", true, "", 0);
   llvm::DISubprogram *scope = debug.createFunction(
       file, "table", "", file, 0,
       debug.createSubroutineType(debug.getOrCreateTypeArray({})), 0,
@@ -100,8 +103,9 @@ std::unique_ptr<llvm::Module> Bridge::toLlvm(ModuleOp module,
                                              llvm::LLVMContext &llvmContext) {
   auto file = LLVM::DIFileAttr::get(&context, "table", "");
   auto newId = [&] { return DistinctAttr::create(UnitAttr::get(&context)); };
-  auto unit = LLVM::DICompileUnitAttr::get(newId(), llvm::dwarf::DW_LANG_C, file,
-                                           {}, true, LLVM::DIEmissionKind::None);
+  auto unit =
+      LLVM::DICompileUnitAttr::get(newId(), llvm::dwarf::DW_LANG_C, file, {},
+                                   true, LLVM::DIEmissionKind::None);
   SmallVector<llvm::DILocation *> table = {nullptr};
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.isExternal())
@@ -113,12 +117,13 @@ std::unique_ptr<llvm::Module> Bridge::toLlvm(ModuleOp module,
     function->setLoc(FusedLoc::get(
         &context, {function.getLoc()},
         LLVM::DISubprogramAttr::get(
-            &context, newId(), unit, file, function.getNameAttr(), {}, file, 0, 0,
-            LLVM::DISubprogramFlags::Definition,
+            &context, newId(), unit, file, function.getNameAttr(), {}, file, 0,
+            0, LLVM::DISubprogramFlags::Definition,
             LLVM::DISubroutineTypeAttr::get(&context, {}), {}, {})));
   }
 
-  std::unique_ptr<llvm::Module> result = translateModuleToLLVMIR(module, llvmContext);
+  std::unique_ptr<llvm::Module> result =
+      translateModuleToLLVMIR(module, llvmContext);
   if (!result)
     return result;
   for (llvm::Function &function : *result) {
@@ -139,7 +144,8 @@ void dspc::moveFunction(llvm::Function &function, llvm::Module &module) {
       if (llvm::Function *callee = call->getCalledFunction();
           callee && callee->isDeclaration())
         call->setCalledFunction(module.getOrInsertFunction(
-            callee->getName(), callee->getFunctionType(), callee->getAttributes()));
+            callee->getName(), callee->getFunctionType(),
+            callee->getAttributes()));
 }
 
 spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
@@ -147,8 +153,10 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
                                       MLIRContext &context) {
   using Info = llvm::TargetTransformInfo;
   llvm::LLVMContext &types = function.getContext();
-  unsigned bits = target.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue();
-  unsigned registers = target.getNumberOfRegisters(target.getRegisterClassForType(true));
+  unsigned bits =
+      target.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue();
+  unsigned registers =
+      target.getNumberOfRegisters(target.getRegisterClassForType(true));
   if (bits < 64 || registers == 0) {
     bits = 0;
     registers = target.getNumberOfRegisters(
@@ -157,8 +165,8 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
 
   unsigned masked = 0;
   for (unsigned width = 64; bits != 0 && width >= 8; width /= 2) {
-    auto *vector = llvm::FixedVectorType::get(llvm::Type::getIntNTy(types, width),
-                                              std::max(bits / width, 2U));
+    auto *vector = llvm::FixedVectorType::get(
+        llvm::Type::getIntNTy(types, width), std::max(bits / width, 2U));
     if (!target.isLegalMaskedLoad(vector, llvm::Align(width / 8), 0) ||
         !target.isLegalMaskedStore(vector, llvm::Align(width / 8), 0))
       break;
@@ -175,7 +183,9 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
 
   // "Not fused" is the cautious answer, so only the certain cases say "fused".
   SmallVector<StringRef> features;
-  function.getFnAttribute("target-features").getValueAsString().split(features, ',');
+  function.getFnAttribute("target-features")
+      .getValueAsString()
+      .split(features, ',');
   bool fma = isX86 ? llvm::is_contained(features, "+fma")
                    : function.getParent()->getTargetTriple().isAArch64();
   return spec::TargetAttr::get(&context, bits, std::max(registers, 4U), l1, l2,

@@ -26,7 +26,8 @@ public:
       : context(context), names(names) {}
 
   /// Returns null, after an error diagnostic, if MLIR cannot hold `module`.
-  mlir::OwningOpRef<mlir::ModuleOp> toMlir(std::unique_ptr<llvm::Module> module);
+  mlir::OwningOpRef<mlir::ModuleOp>
+  toMlir(std::unique_ptr<llvm::Module> module);
   std::unique_ptr<llvm::Module> toLlvm(mlir::ModuleOp module,
                                        llvm::LLVMContext &llvmContext);
 

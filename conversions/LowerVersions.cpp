@@ -36,7 +36,8 @@ static void branchOnRequirements(Region &region, ImplicitLocOpBuilder &b) {
     Block *before = require->getBlock();
     Block *after = before->splitBlock(require);
     b.setInsertionPointToEnd(before);
-    cf::CondBranchOp::create(b, require.getLoc(), require.getCondition(), after, refuse);
+    cf::CondBranchOp::create(b, require.getLoc(), require.getCondition(), after,
+                             refuse);
     require.erase();
   }
 }
@@ -53,7 +54,8 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
 
   Region body;
   Block &entry = body.emplaceBlock();
-  entry.getOperations().splice(entry.end(), code.getOperations(), start, code.end());
+  entry.getOperations().splice(entry.end(), code.getOperations(), start,
+                               code.end());
   SetVector<Value> captured;
   body.walk([&](Operation *op) {
     for (Value operand : op->getOperands())
@@ -64,15 +66,18 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   b.setInsertionPointToStart(&entry);
   for (Value value : captured) {
     Operation *definition = value.getDefiningOp();
-    bool isConstant = definition && definition->hasTrait<OpTrait::ConstantLike>();
+    bool isConstant =
+        definition && definition->hasTrait<OpTrait::ConstantLike>();
     if (!isConstant)
       arguments.push_back(value);
-    replaceAllUsesInRegionWith(value,
-                               isConstant ? Value(b.clone(*definition)->getResult(0))
-                                          : entry.addArgument(value.getType(), value.getLoc()),
-                               body);
+    replaceAllUsesInRegionWith(
+        value,
+        isConstant ? Value(b.clone(*definition)->getResult(0))
+                   : entry.addArgument(value.getType(), value.getLoc()),
+        body);
   }
-  for (auto buffer : llvm::make_early_inc_range(entry.getOps<LLVM::AllocaOp>())) {
+  for (auto buffer :
+       llvm::make_early_inc_range(entry.getOps<LLVM::AllocaOp>())) {
     Operation *size = buffer.getArraySize().getDefiningOp();
     if (size && size->hasTrait<OpTrait::ConstantLike>()) {
       buffer->moveBefore(&entry, entry.begin());
@@ -88,12 +93,14 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   yield->erase();
 
   auto parent = version->getParentOfType<FunctionOpInterface>();
-  auto function = func::FuncOp::create(
-      b.getLoc(), (parent.getName() + ".fast").str(),
-      b.getFunctionType(entry.getArgumentTypes(), TypeRange(ValueRange(results))));
+  auto function =
+      func::FuncOp::create(b.getLoc(), (parent.getName() + ".fast").str(),
+                           b.getFunctionType(entry.getArgumentTypes(),
+                                             TypeRange(ValueRange(results))));
   function.setPrivate();
-  function->setAttr("llvm.linkage",
-                    LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
+  function->setAttr(
+      "llvm.linkage",
+      LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
   function.setNoInline(true);
   for (StringRef name : {"target_cpu", "target_features", "tune_cpu"})
     if (Attribute value = parent->getAttr(name))
@@ -108,7 +115,8 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
 
 static void returnFalse(Block *block, ImplicitLocOpBuilder &b) {
   b.setInsertionPointToEnd(block);
-  LLVM::ReturnOp::create(b, ValueRange(arith::ConstantIntOp::create(b, 0, 1).getResult()));
+  LLVM::ReturnOp::create(
+      b, ValueRange(arith::ConstantIntOp::create(b, 0, 1).getResult()));
 }
 
 /// Whether the caller can take over if the guard of `version` fails.
@@ -121,7 +129,8 @@ static bool canHandBack(spec::VersionOp version) {
                       [](Operation &op) { return spec::mayWrite(&op); });
 }
 
-static void lower(spec::VersionOp version, bool handBack, SymbolTable &symbols) {
+static void lower(spec::VersionOp version, bool handBack,
+                  SymbolTable &symbols) {
   ImplicitLocOpBuilder b(version.getLoc(), version);
   func::CallOp call = outline(version, symbols, b);
   scf::YieldOp::create(b, call.getResults());
@@ -141,8 +150,9 @@ static void lower(spec::VersionOp version, bool handBack, SymbolTable &symbols) 
     cf::CondBranchOp::create(b, done, after, refuse);
   } else {
     b.setInsertionPoint(version);
-    auto choice = scf::IfOp::create(b, version.getResultTypes(), done,
-                                    /*addThenBlock=*/true, /*addElseBlock=*/false);
+    auto choice =
+        scf::IfOp::create(b, version.getResultTypes(), done,
+                          /*addThenBlock=*/true, /*addElseBlock=*/false);
     b.setInsertionPointToEnd(choice.thenBlock());
     scf::YieldOp::create(b, results);
     choice.getElseRegion().takeBody(version.getOriginal());
@@ -165,7 +175,8 @@ namespace {
 struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>()) {
-      if (!function->hasAttr(spec::nestAttrName) || !spec::versionsIn(function).empty())
+      if (!function->hasAttr(spec::nestAttrName) ||
+          !spec::versionsIn(function).empty())
         continue;
       Region &body = function.getBody();
       body.dropAllReferences();

@@ -42,15 +42,17 @@ public:
 
   LogicalResult run() {
     SmallVector<Operation *> definitions;
-    for (Operation &op : version.getCode())
+    version.getCode().walk([&](Operation *op) {
       if (isa<spec::ViewOp, spec::ScratchOp>(op))
-        definitions.push_back(&op);
+        definitions.push_back(op);
+    });
     auto domain = LLVM::AliasScopeDomainAttr::get(b.getContext());
     for (Operation *op : definitions)
       define(op, LLVM::AliasScopeAttr::get(domain));
 
     for (Operation *op : definitions)
-      for (Operation *user : llvm::SetVector<Operation *>(llvm::from_range, op->getUsers())) {
+      for (Operation *user :
+           llvm::SetVector<Operation *>(llvm::from_range, op->getUsers())) {
         moveTo(user);
         if (failed(lower(user)))
           return user->emitOpError("cannot be lowered on a spec view");
@@ -85,10 +87,15 @@ private:
                          .getRes();
       return;
     }
+    b.setInsertionPoint(version.getCode().findAncestorOpInBlock(*op));
     array.base = LLVM::AllocaOp::create(
         b, pointer, array.element,
         arith::ConstantIntOp::create(b, address, type.getNumElements()),
         scratchAlignment);
+    b.setInsertionPoint(op->getBlock()->getTerminator());
+    LLVM::LifetimeEndOp::create(b, array.base);
+    b.setInsertionPoint(op);
+    LLVM::LifetimeStartOp::create(b, array.base);
     array.alignment = layout.getTypeABIAlignment(array.element);
     for (int64_t stride : type.getStridesAndOffset().first)
       array.strides.push_back(arith::ConstantIndexOp::create(b, stride));
@@ -97,11 +104,13 @@ private:
   Value addressOf(const Array &array, ValueRange subscripts) {
     Value result = array.base;
     // One step per dimension lets LLVM hoist each at its own level.
-    for (auto [subscript, stride] : llvm::zip_equal(subscripts, array.strides)) {
+    for (auto [subscript, stride] :
+         llvm::zip_equal(subscripts, array.strides)) {
       Value offset = b.createOrFold<arith::MulIOp>(subscript, stride);
       result = LLVM::GEPOp::create(
           b, pointer, array.element, result,
-          ValueRange(arith::IndexCastOp::create(b, address, offset).getResult()));
+          ValueRange(
+              arith::IndexCastOp::create(b, address, offset).getResult()));
     }
     return result;
   }
@@ -131,8 +140,8 @@ private:
     auto load = [&](Value memref, ValueRange subscripts) {
       Type type = op->getResult(0).getType();
       if ((array = find(memref, type))) {
-        auto lowered = LLVM::LoadOp::create(b, type, addressOf(*array, subscripts),
-                                            array->alignment);
+        auto lowered = LLVM::LoadOp::create(
+            b, type, addressOf(*array, subscripts), array->alignment);
         addScopes(lowered, *array);
         result = lowered;
       }
@@ -155,8 +164,8 @@ private:
         .Case([&](vector::MaskedLoadOp op) {
           if ((array = find(op.getBase(), op.getType())))
             result = LLVM::MaskedLoadOp::create(
-                b, op.getType(), addressOf(*array, op.getIndices()), op.getMask(),
-                op.getPassThru(), array->alignment);
+                b, op.getType(), addressOf(*array, op.getIndices()),
+                op.getMask(), op.getPassThru(), array->alignment);
         })
         .Case([&](vector::MaskedStoreOp op) {
           if ((array = find(op.getBase(), op.getVectorType())))
@@ -172,7 +181,9 @@ private:
   }
 
   // The tests compute at twice a pointer's width, where they cannot overflow.
-  Value widen(Value index) { return b.createOrFold<arith::IndexCastOp>(wide, index); }
+  Value widen(Value index) {
+    return b.createOrFold<arith::IndexCastOp>(wide, index);
+  }
   Value number(const APInt &value) {
     return arith::ConstantOp::create(
         b, b.getIntegerAttr(wide, value.zextOrTrunc(wide.getWidth())));
@@ -181,7 +192,9 @@ private:
   Value compare(Predicate predicate, Value lhs, Value rhs) {
     return arith::CmpIOp::create(b, predicate, lhs, rhs);
   }
-  Value both(Value lhs, Value rhs) { return arith::AndIOp::create(b, lhs, rhs); }
+  Value both(Value lhs, Value rhs) {
+    return arith::AndIOp::create(b, lhs, rhs);
+  }
 
   struct Extent {
     Value begin, end;
@@ -201,8 +214,10 @@ private:
       Value bytes = b.createOrFold<arith::MulIOp>(widen(stride), size);
       Value one = b.createOrFold<arith::MulIOp>(widen(first), bytes);
       Value other = b.createOrFold<arith::MulIOp>(widen(last), bytes);
-      begin = arith::AddIOp::create(b, begin, arith::MinSIOp::create(b, one, other));
-      end = arith::AddIOp::create(b, end, arith::MaxSIOp::create(b, one, other));
+      begin = arith::AddIOp::create(b, begin,
+                                    arith::MinSIOp::create(b, one, other));
+      end =
+          arith::AddIOp::create(b, end, arith::MaxSIOp::create(b, one, other));
     }
     Value top = number(APInt::getMaxValue(address.getWidth()));
     return {begin, end,
@@ -228,7 +243,8 @@ private:
     for (auto [first, last, stride] :
          llvm::zip_equal(view.getFirst(), view.getLast(), view.getStrides())) {
       Value step = widen(stride);
-      steps.push_back(arith::MaxSIOp::create(b, step, arith::SubIOp::create(b, zero, step)));
+      steps.push_back(arith::MaxSIOp::create(
+          b, step, arith::SubIOp::create(b, zero, step)));
       Value length = arith::SubIOp::create(b, widen(last), widen(first));
       spans.push_back(arith::MulIOp::create(b, length, steps.back()));
       isFlat.push_back(compare(Predicate::eq, length, zero));
@@ -240,8 +256,8 @@ private:
         if (other != dim)
           covered = arith::AddIOp::create(
               b, covered,
-              arith::SelectOp::create(b, compare(Predicate::sle, steps[other], step),
-                                      span, zero));
+              arith::SelectOp::create(
+                  b, compare(Predicate::sle, steps[other], step), span, zero));
       Value stepsOver = compare(Predicate::sgt, step, covered);
       result = both(result, arith::OrIOp::create(b, stepsOver, isFlat[dim]));
     }
@@ -262,12 +278,15 @@ static LogicalResult lowerSatisfies(spec::SatisfiesOp op) {
   IntegerSet set = op.getSet();
   Value zero = arith::ConstantIndexOp::create(b, 0);
   Value result = arith::ConstantIntOp::create(b, 1, 1);
-  for (auto [expr, isEquality] : llvm::zip_equal(set.getConstraints(), set.getEqFlags())) {
-    Value value = affine::expandAffineExpr(b, op.getLoc(), expr, {}, op.getSymbols());
+  for (auto [expr, isEquality] :
+       llvm::zip_equal(set.getConstraints(), set.getEqFlags())) {
+    Value value =
+        affine::expandAffineExpr(b, op.getLoc(), expr, {}, op.getSymbols());
     if (!value)
       return failure();
     result = b.createOrFold<arith::AndIOp>(
-        arith::CmpIOp::create(b, isEquality ? Predicate::eq : Predicate::sge, value, zero),
+        arith::CmpIOp::create(b, isEquality ? Predicate::eq : Predicate::sge,
+                              value, zero),
         result);
   }
   op.replaceAllUsesWith(result);

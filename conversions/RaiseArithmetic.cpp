@@ -43,12 +43,15 @@ static void copyAttributes(Operation *from, OperationState &to) {
   if (auto constant = dyn_cast<LLVM::ConstantOp>(from))
     to.addAttribute("value", constant.getValue());
   if (auto compare = dyn_cast<LLVM::ICmpOp>(from))
-    if (auto same = arith::symbolizeCmpIPredicate(stringifyEnum(compare.getPredicate())))
-      to.addAttribute("predicate", arith::CmpIPredicateAttr::get(context, *same));
+    if (auto same = arith::symbolizeCmpIPredicate(
+            stringifyEnum(compare.getPredicate())))
+      to.addAttribute("predicate",
+                      arith::CmpIPredicateAttr::get(context, *same));
   if (auto compare = dyn_cast<LLVM::FCmpOp>(from))
     if (auto same = arith::symbolizeCmpFPredicate(
             stringifyEnum(compare.getPredicate()).ltrim('_')))
-      to.addAttribute("predicate", arith::CmpFPredicateAttr::get(context, *same));
+      to.addAttribute("predicate",
+                      arith::CmpFPredicateAttr::get(context, *same));
   if (auto wrapping = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(from))
     if (auto same = arith::symbolizeIntegerOverflowFlags(
             stringifyEnum(wrapping.getOverflowFlags())))
@@ -58,7 +61,8 @@ static void copyAttributes(Operation *from, OperationState &to) {
   if (fast && !isa<LLVM::SelectOp>(from))
     if (auto same = arith::symbolizeFastMathFlags(
             stringifyEnum(fast.getFastmathAttr().getValue())))
-      to.addAttribute("fastmath", arith::FastMathFlagsAttr::get(context, *same));
+      to.addAttribute("fastmath",
+                      arith::FastMathFlagsAttr::get(context, *same));
 }
 
 static void raise(Operation *op) {

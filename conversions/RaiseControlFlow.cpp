@@ -84,13 +84,15 @@ static LogicalResult raiseLoop(CountedLoop &loop, IRRewriter &rewriter) {
       [](OpBuilder &, Location, Value, ValueRange) {}, /*unsignedCmp=*/true);
   if (auto fused = dyn_cast<FusedLoc>(location))
     if (auto name = dyn_cast_if_present<StringAttr>(fused.getMetadata()))
-      raised.getInductionVar().setLoc(NameLoc::get(name, fused.getLocations().front()));
+      raised.getInductionVar().setLoc(
+          NameLoc::get(name, fused.getLocations().front()));
   cf::BranchOp::create(rewriter, location, loop.test.getFalseDest(),
                        loop.test.getFalseDestOperands());
   rewriter.eraseOp(loop.entry);
 
   rewriter.setInsertionPointToEnd(raised.getBody());
-  auto body = scf::ExecuteRegionOp::create(rewriter, location, raised.getResultTypes());
+  auto body =
+      scf::ExecuteRegionOp::create(rewriter, location, raised.getResultTypes());
   scf::YieldOp::create(rewriter, location, body.getResults());
   rewriter.createBlock(&body.getRegion());
   cf::BranchOp::create(rewriter, location, loop.test.getTrueDest(),
@@ -98,8 +100,8 @@ static LogicalResult raiseLoop(CountedLoop &loop, IRRewriter &rewriter) {
   for (Block *block : loop.blocks)
     block->moveBefore(&body.getRegion(), body.getRegion().end());
   rewriter.setInsertionPoint(loop.backEdge);
-  rewriter.replaceOpWithNewOp<scf::YieldOp>(loop.backEdge,
-                                            carried(loop.backEdge.getOperands()));
+  rewriter.replaceOpWithNewOp<scf::YieldOp>(
+      loop.backEdge, carried(loop.backEdge.getOperands()));
 
   auto replace = [&](Value old, Value inside, Value after) {
     old.replaceUsesWithIf(inside, [&](OpOperand &use) {

@@ -27,7 +27,8 @@ public:
   llvm::StringRef lookup(const llvm::DILocation *at) const {
     if (!at)
       return {};
-    auto it = names.find(key(at->getFilename(), at->getLine(), at->getColumn()));
+    auto it =
+        names.find(key(at->getFilename(), at->getLine(), at->getColumn()));
     return it == names.end() ? llvm::StringRef() : it->second;
   }
 

@@ -1,6 +1,6 @@
 dspc_library(dspcAnalysis MLIR
-  SOURCES analysis/Isl.cpp analysis/IslExprs.cpp analysis/Linear.cpp
-          analysis/Remarks.cpp
+  SOURCES analysis/Dependences.cpp analysis/Isl.cpp analysis/IslExprs.cpp
+          analysis/Linear.cpp analysis/Remarks.cpp
   LINKS dspcSpec)
 
 dspc_library(dspcRecover
@@ -13,3 +13,14 @@ dspc_library(dspcWiden MLIR
   LINKS dspcAnalysis)
 dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
               -gen-pass-decls -name Widen)
+
+dspc_library(dspcSchedule MLIR
+  SOURCES schedule/ApplyPlan.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
+          schedule/ExpandScalars.cpp schedule/Jam.cpp schedule/Kernels.cpp
+          schedule/Lanes.cpp schedule/LoopGenerator.cpp schedule/Model.cpp
+          schedule/Pack.cpp schedule/Planner.cpp schedule/PromoteScalars.cpp
+          schedule/ReportPlan.cpp schedule/Schedule.cpp schedule/SizeTest.cpp
+          schedule/Skewing.cpp schedule/Vectorize.cpp schedule/Widener.cpp
+  LINKS dspcAnalysis)
+dspc_tablegen(dspcSchedule schedule/Passes.td schedule/Passes.h.inc
+              -gen-pass-decls -name Schedule)

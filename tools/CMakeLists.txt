@@ -1,6 +1,6 @@
 dspc_library(dspcPipeline MLIR
   SOURCES Optimize.cpp Pipeline.cpp
-  LINKS dspcConversions dspcRecover dspcWiden)
+  LINKS dspcConversions dspcRecover dspcSchedule dspcWiden)
 
 add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp)
 target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline)

@@ -19,6 +19,8 @@
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace dspc;
 
@@ -57,24 +59,30 @@ private:
   Bridge bridge;
   /// The nest that remarks are filed under.
   const Nest *current = nullptr;
+  std::set<std::pair<const llvm::DILocation *, std::string>> said;
   std::string firstError;
 };
 } // namespace
 
 void Optimizer::remark(bool isMissed, const llvm::DebugLoc &location,
                        StringRef text) {
+  // Remainders and fringes repeat what was said of the main loop.
+  if (!said.emplace(location.get(), text).second)
+    return;
   const llvm::BasicBlock *block = current->blocks.front();
   if (isMissed)
-    block->getContext().diagnose(
-        llvm::OptimizationRemarkMissed("dspc", "NotTransformed", location, block)
-        << text);
+    block->getContext().diagnose(llvm::OptimizationRemarkMissed(
+                                     "dspc", "NotTransformed", location, block)
+                                 << text);
   else
     block->getContext().diagnose(
-        llvm::OptimizationRemark("dspc", "Transformed", location, block) << text);
+        llvm::OptimizationRemark("dspc", "Transformed", location, block)
+        << text);
 }
 
 void Optimizer::report(Diagnostic &diagnostic) {
-  if (diagnostic.getSeverity() == DiagnosticSeverity::Error && firstError.empty())
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+      firstError.empty())
     firstError = diagnostic.str();
   if (diagnostic.getSeverity() != DiagnosticSeverity::Remark || !current)
     return;
@@ -83,12 +91,14 @@ void Optimizer::report(Diagnostic &diagnostic) {
          origin ? llvm::DebugLoc(origin) : current->location, diagnostic.str());
 }
 
-void Optimizer::markNest(ModuleOp module, StringRef name, llvm::Function &parent) {
+void Optimizer::markNest(ModuleOp module, StringRef name,
+                         llvm::Function &parent) {
   Operation *function = module.lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
   function->setAttr(
       spec::targetAttrName,
-      describeTarget(parent, fam.getResult<llvm::TargetIRAnalysis>(parent), context));
+      describeTarget(parent, fam.getResult<llvm::TargetIRAnalysis>(parent),
+                     context));
 }
 
 LogicalResult Optimizer::run(ModuleOp module, Stage first, Stage last) {
@@ -153,7 +163,8 @@ llvm::Error Optimizer::emit(llvm::Module &module, const NestsByFunction &nests,
         markNest(*result, nest.copy->getName(), *parent);
     }
   if (!result || failed(run(*result, Stage::Imported, stage)))
-    return llvm::createStringError("cannot write this file as MLIR: " + firstError);
+    return llvm::createStringError("cannot write this file as MLIR: " +
+                                   firstError);
   result->print(os, OpPrintingFlags().enableDebugInfo().printNameLocAsPrefix());
   os << '\n';
   return llvm::Error::success();
@@ -167,14 +178,18 @@ static NestsByFunction recoverAll(llvm::Module &module,
   llvm::TimeTraceScope timer("dspc recovery");
   auto spell = [&](const llvm::DILocation *at) { return names.lookup(at); };
   NestsByFunction result;
-  for (llvm::Function *function : llvm::to_vector(llvm::make_pointer_range(module)))
-    if (std::vector<Nest> nests = recoverNests(*function, fam, spell); !nests.empty())
+  for (llvm::Function *function :
+       llvm::to_vector(llvm::make_pointer_range(module)))
+    if (std::vector<Nest> nests = recoverNests(*function, fam, spell);
+        !nests.empty())
       result[function] = std::move(nests);
   return result;
 }
 
-void dspc::optimizeModule(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
-                          const PipelineOptions &options, const SourceNames &names) {
+void dspc::optimizeModule(llvm::Module &module,
+                          llvm::FunctionAnalysisManager &fam,
+                          const PipelineOptions &options,
+                          const SourceNames &names) {
   NestsByFunction found = recoverAll(module, fam, names);
   if (found.empty())
     return;
@@ -188,9 +203,11 @@ void dspc::optimizeModule(llvm::Module &module, llvm::FunctionAnalysisManager &f
   }
 }
 
-llvm::Error dspc::emitStage(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
-                            const PipelineOptions &options, const SourceNames &names,
-                            Stage stage, llvm::raw_ostream &os) {
+llvm::Error dspc::emitStage(llvm::Module &module,
+                            llvm::FunctionAnalysisManager &fam,
+                            const PipelineOptions &options,
+                            const SourceNames &names, Stage stage,
+                            llvm::raw_ostream &os) {
   NestsByFunction found;
   if (!options.disabled)
     found = recoverAll(module, fam, names);

@@ -4,6 +4,7 @@
 
 #include "conversions/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "passes/schedule/Passes.h"
 #include "passes/widen/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -47,7 +48,12 @@ static void addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Scheduled:
-    //SCHEDULE
+    passes.addPass(createExpandScalarsPass());
+    passes.addPass(createSchedulePass({.force = options.force}));
+    passes.addPass(createPackPass());
+    passes.addPass(createJamPass());
+    passes.addPass(createPromoteScalarsPass());
+    passes.addPass(createVectorizePass());
     return;
 
   // A host has one core and one memory, so there is nothing to map.
@@ -100,6 +106,7 @@ struct StageOptions : PassPipelineOptions<StageOptions> {
 
 void dspc::registerPassesAndPipelines() {
   registerConversionPasses();
+  registerSchedulePasses();
   registerWidenPasses();
   registerPass([] { return createLowerAffinePass(); });
   registerCSEPass();

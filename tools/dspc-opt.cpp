@@ -54,9 +54,9 @@ static int recoverFile(StringRef input, StringRef output) {
 }
 
 int main(int argc, char **argv) {
-  cl::opt<bool> recover(
-      "dspc-recover",
-      cl::desc("Read LLVM IR, and copy each nest into a function with counted loops"));
+  cl::opt<bool> recover("dspc-recover",
+                        cl::desc("Read LLVM IR, and copy each nest into a "
+                                 "function with counted loops"));
   mlir::DialectRegistry registry;
   dspc::registerDialects(registry);
   dspc::registerPassesAndPipelines();
@@ -64,5 +64,6 @@ int main(int argc, char **argv) {
       argc, argv, "dspc's passes on textual IR\n", registry);
   if (recover)
     return recoverFile(input, output);
-  return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, input, output, registry));
+  return mlir::asMainReturnCode(
+      mlir::MlirOptMain(argc, argv, input, output, registry));
 }

@@ -126,7 +126,7 @@ LogicalResult VersionOp::verifyRegions() {
     if (region->front().getTerminator()->getOperandTypes() != getResultTypes())
       return emitOpError("has a region that does not yield its result types");
   for (Operation &op : getOriginal().front())
-    if (isa<RequireOp, ScratchOp>(op))
+    if (isa<RequireOp>(op))
       return op.emitOpError("cannot stand in the original region");
   bool written = false;
   for (Operation &op : getCode()) {
@@ -161,7 +161,8 @@ LogicalResult SatisfiesOp::verify() {
 
 static LogicalResult verifyElement(Operation *op, MemRefType type) {
   Type element = type.getElementType();
-  if (element.isSignlessInteger() || LLVM::isCompatibleFloatingPointType(element) ||
+  if (element.isSignlessInteger() ||
+      LLVM::isCompatibleFloatingPointType(element) ||
       isa<LLVM::LLVMPointerType>(element))
     return success();
   return op->emitOpError("needs integer, float or pointer elements, got ")
@@ -204,6 +205,11 @@ LogicalResult DisjointOp::verify() { return verifyViews(*this); }
 LogicalResult DistinctOp::verify() { return verifyViews(*this); }
 
 LogicalResult ScratchOp::verify() {
+  auto version = (*this)->getParentOfType<VersionOp>();
+  if (!version ||
+      !version.getSpecialized().isAncestor((*this)->getParentRegion()))
+    return emitOpError(
+        "must stand in the specialized region of a spec.version");
   if (!getType().getLayout().isIdentity())
     return emitOpError("needs a dense layout");
   return verifyElement(*this, getType());

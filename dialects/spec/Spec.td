@@ -175,11 +175,11 @@ def Spec_DistinctOp : Spec_Op<"distinct", [Pure]> {
   let hasVerifier = 1;
 }
 
-def Spec_ScratchOp : Spec_Op<"scratch", [HasParent<"VersionOp">]> {
-  let summary = "An uninitialized buffer that lasts to the end of its version";
+def Spec_ScratchOp : Spec_Op<"scratch"> {
+  let summary = "An uninitialized buffer that lasts to the end of its block";
   let description = [{
-    The buffer is on the stack, aligned to 64 bytes, and only while the
-    specialized code runs.
+    It stands anywhere in specialized code. The buffer is on the stack, aligned
+    to 64 bytes; those of different blocks share their room.
   }];
   let results = (outs Res<AnyStaticShapeMemRef, "", [MemAlloc]>:$result);
   let assemblyFormat = "attr-dict `:` type($result)";

@@ -42,9 +42,10 @@ isl::multi_id Isl::tuple(ValueRange values, const isl::id &name) {
   for (Value value : values)
     ids = ids.add(id(value));
   isl::space unit = isl::space::unit(ctx());
-  return isl::multi_id(name.is_null() ? unit.add_unnamed_tuple(values.size())
-                         : unit.add_named_tuple(name, values.size()),
-          ids);
+  return isl::multi_id(name.is_null()
+                           ? unit.add_unnamed_tuple(values.size())
+                           : unit.add_named_tuple(name, values.size()),
+                       ids);
 }
 
 isl::set Isl::universe() const {
@@ -176,7 +177,8 @@ std::optional<int64_t> dspc::toInteger(const isl::val &number) {
   return number.num_si();
 }
 
-SmallVector<std::pair<isl::set, isl::pw_aff>> dspc::piecesOf(const isl::pw_aff &function) {
+SmallVector<std::pair<isl::set, isl::pw_aff>>
+dspc::piecesOf(const isl::pw_aff &function) {
   SmallVector<std::pair<isl::set, isl::pw_aff>> pieces;
   function.foreach_piece([&](const isl::set &where, const isl::aff &value) {
     pieces.emplace_back(where, value);
@@ -195,17 +197,34 @@ std::optional<Coefficients> dspc::coefficientsOf(const isl::pw_aff &function) {
     return std::nullopt;
   Coefficients result = {{}, *constant};
   for (unsigned i : llvm::seq(count(piece.dim(isl::dim::param)))) {
-    std::optional<int64_t> coefficient = toInteger(isl::manage(
-        isl_aff_get_coefficient_val(piece.get(), isl_dim_param, static_cast<int>(i))));
+    std::optional<int64_t> coefficient =
+        toInteger(isl::manage(isl_aff_get_coefficient_val(
+            piece.get(), isl_dim_param, static_cast<int>(i))));
     if (!coefficient)
       return std::nullopt;
     if (*coefficient != 0)
-      result.terms.emplace_back(Isl::valueOf(piece.dim_id(isl::dim::param, i)), *coefficient);
+      result.terms.emplace_back(Isl::valueOf(piece.dim_id(isl::dim::param, i)),
+                                *coefficient);
   }
   return result;
 }
 
 std::optional<int64_t> dspc::toInteger(const isl::pw_aff &function) {
   std::optional<Coefficients> linear = coefficientsOf(function);
-  return linear && linear->terms.empty() ? std::optional(linear->constant) : std::nullopt;
+  return linear && linear->terms.empty() ? std::optional(linear->constant)
+                                         : std::nullopt;
+}
+
+std::optional<Window> dspc::windowAround(const isl::set &values) {
+  std::optional<Window> best;
+  for (const auto &[where, start] : piecesOf(values.dim_min(0))) {
+    isl::set distances =
+        isl::manage(isl_set_sum(values.copy(), start.neg().as_set().release()))
+            .project_out_all_params();
+    std::optional<int64_t> least = toInteger(distances.dim_min_val(0)),
+                           most = toInteger(distances.dim_max_val(0));
+    if (least && most && (!best || *most - *least + 1 < best->size))
+      best = {start.add_constant(*least), *most - *least + 1};
+  }
+  return best;
 }

@@ -97,7 +97,18 @@ struct Coefficients {
 std::optional<Coefficients> coefficientsOf(const isl::pw_aff &function);
 
 /// The pieces of `function`: where each applies, and its value there.
-llvm::SmallVector<std::pair<isl::set, isl::pw_aff>> piecesOf(const isl::pw_aff &function);
+llvm::SmallVector<std::pair<isl::set, isl::pw_aff>>
+piecesOf(const isl::pw_aff &function);
+
+/// `size` consecutive integers from a function of the parameters on.
+struct Window {
+  isl::pw_aff first;
+  int64_t size;
+};
+
+/// The smallest window of a constant size around one-dimensional `values`, if
+/// one is found.
+std::optional<Window> windowAround(const isl::set &values);
 
 } // namespace dspc
 

@@ -41,8 +41,8 @@ static bool isCounter(Value value) {
   return affine::isAffineForInductionVar(value);
 }
 
-AppliedMap dspc::applyExprs(ArrayRef<AffineExpr> results, ArrayRef<Value> values,
-                            MLIRContext *context) {
+AppliedMap dspc::applyExprs(ArrayRef<AffineExpr> results,
+                            ArrayRef<Value> values, MLIRContext *context) {
   SmallVector<Value> dims, symbols;
   SmallVector<AffineExpr> renamed;
   for (auto [position, value] : llvm::enumerate(values)) {
@@ -76,7 +76,8 @@ AffineExpr IslExprs::operand(Value value) {
   if (!value)
     return giveUp();
   operands.insert(value);
-  return symbols.getAffineDimExpr(llvm::find(operands, value) - operands.begin());
+  return symbols.getAffineDimExpr(llvm::find(operands, value) -
+                                  operands.begin());
 }
 
 AppliedMap IslExprs::finish(ArrayRef<AffineExpr> results) {
@@ -136,14 +137,16 @@ Value IslExprs::computeSymbol(const isl::ast_expr_op &op) {
   if (kind != isl_ast_expr_op_min && kind != isl_ast_expr_op_max) {
     Value condition = truth(arguments[0]);
     Value then = value(arguments[1]), otherwise = value(arguments[2]);
-    return arith::SelectOp::create(symbols, location, condition, then, otherwise);
+    return arith::SelectOp::create(symbols, location, condition, then,
+                                   otherwise);
   }
   Value result = value(arguments.front());
   for (const isl::ast_expr &argument : llvm::drop_begin(arguments)) {
     Value next = value(argument);
-    result = kind == isl_ast_expr_op_min
-                 ? Value(arith::MinSIOp::create(symbols, location, result, next))
-                 : arith::MaxSIOp::create(symbols, location, result, next);
+    result =
+        kind == isl_ast_expr_op_min
+            ? Value(arith::MinSIOp::create(symbols, location, result, next))
+            : arith::MaxSIOp::create(symbols, location, result, next);
   }
   return result;
 }
@@ -232,7 +235,8 @@ Value IslExprs::value(const isl::ast_expr &expr) {
   if (result.map.isSingleConstant())
     return arith::ConstantIndexOp::create(symbols, location,
                                           result.map.getSingleConstantResult());
-  if (isa<AffineSymbolExpr>(result.map.getResult(0)) && result.operands.size() == 1)
+  if (isa<AffineSymbolExpr>(result.map.getResult(0)) &&
+      result.operands.size() == 1)
     return result.operands.front();
   return affine::AffineApplyOp::create(symbols, location, result.map,
                                        result.operands);
@@ -245,11 +249,10 @@ Value IslExprs::truth(const isl::ast_expr &condition) {
       isl.fail();
       return arith::ConstantIntOp::create(symbols, location, 0, 1);
     }
-    Value holds = spec::SatisfiesOp::create(
-        symbols, location, alternative.set,
-        alternative.operands);
-    result = result ? arith::OrIOp::create(symbols, location, result, holds)
-                    : holds;
+    Value holds = spec::SatisfiesOp::create(symbols, location, alternative.set,
+                                            alternative.operands);
+    result =
+        result ? arith::OrIOp::create(symbols, location, result, holds) : holds;
   }
   return result;
 }

@@ -10,12 +10,14 @@ using namespace dspc;
 
 /// The results of `applied`, with dimension `i` standing for `values[i]`, which
 /// grows as needed. Looks through `affine.apply`.
-static SmallVector<AffineExpr> exprsOver(const AppliedMap &applied, SmallVectorImpl<Value> &values) {
+static SmallVector<AffineExpr> exprsOver(const AppliedMap &applied,
+                                         SmallVectorImpl<Value> &values) {
   SmallVector<AffineExpr> operands;
   for (Value operand : applied.operands) {
     auto inner = operand.getDefiningOp<AffineApplyOp>();
     if (inner && inner.getMap().getNumDims() != 0) {
-      operands.push_back(exprsOver({inner.getMap(), inner.getOperands()}, values).front());
+      operands.push_back(
+          exprsOver({inner.getMap(), inner.getOperands()}, values).front());
       continue;
     }
     unsigned position = llvm::find(values, operand) - values.begin();
@@ -25,15 +27,19 @@ static SmallVector<AffineExpr> exprsOver(const AppliedMap &applied, SmallVectorI
   }
   unsigned dims = applied.map.getNumDims();
   return llvm::map_to_vector(applied.map.getResults(), [&](AffineExpr expr) {
-    return expr.replaceDimsAndSymbols(ArrayRef(operands).take_front(dims), ArrayRef(operands).drop_front(dims));
+    return expr.replaceDimsAndSymbols(ArrayRef(operands).take_front(dims),
+                                      ArrayRef(operands).drop_front(dims));
   });
 }
 
-AppliedMap dspc::combineMaps(
-    const AppliedMap &lhs, const AppliedMap &rhs,
-    function_ref<SmallVector<AffineExpr>(ArrayRef<AffineExpr>, ArrayRef<AffineExpr>)> combine) {
+AppliedMap
+dspc::combineMaps(const AppliedMap &lhs, const AppliedMap &rhs,
+                  function_ref<SmallVector<AffineExpr>(ArrayRef<AffineExpr>,
+                                                       ArrayRef<AffineExpr>)>
+                      combine) {
   SmallVector<Value> values;
-  SmallVector<AffineExpr> left = exprsOver(lhs, values), right = exprsOver(rhs, values);
+  SmallVector<AffineExpr> left = exprsOver(lhs, values),
+                          right = exprsOver(rhs, values);
   SmallVector<AffineExpr> results = combine(left, right);
   for (AffineExpr &result : results)
     result = simplifyAffineExpr(result, values.size(), 0);
@@ -41,69 +47,114 @@ AppliedMap dspc::combineMaps(
 }
 
 AppliedMap dspc::concatenate(const AppliedMap &lhs, const AppliedMap &rhs) {
-  AppliedMap result = combineMaps(lhs, rhs, [](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
-    return llvm::to_vector(llvm::concat<const AffineExpr>(left, right));
-  });
+  AppliedMap result = combineMaps(
+      lhs, rhs, [](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
+        return llvm::to_vector(llvm::concat<const AffineExpr>(left, right));
+      });
   llvm::SetVector<AffineExpr> unique(llvm::from_range, result.map.getResults());
-  result.map = AffineMap::get(result.map.getNumDims(), result.map.getNumSymbols(), unique.getArrayRef(),
-                              result.map.getContext());
+  result.map =
+      AffineMap::get(result.map.getNumDims(), result.map.getNumSymbols(),
+                     unique.getArrayRef(), result.map.getContext());
   return result;
 }
 
-AppliedMap dspc::differences(const AppliedMap &lhs, const AppliedMap &rhs, int64_t offset) {
-  return combineMaps(lhs, rhs, [&](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
-    SmallVector<AffineExpr> results;
-    for (AffineExpr first : left)
-      for (AffineExpr second : right)
-        results.push_back(first - second + offset);
-    return results;
-  });
+AppliedMap dspc::differences(const AppliedMap &lhs, const AppliedMap &rhs,
+                             int64_t offset) {
+  return combineMaps(
+      lhs, rhs, [&](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
+        SmallVector<AffineExpr> results;
+        for (AffineExpr first : left)
+          for (AffineExpr second : right)
+            results.push_back(first - second + offset);
+        return results;
+      });
+}
+
+AppliedMap dspc::subtract(const AppliedMap &lhs, const AppliedMap &rhs) {
+  return combineMaps(lhs, rhs,
+                     [](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
+                       SmallVector<AffineExpr> results;
+                       for (auto [first, second] : llvm::zip_equal(left, right))
+                         results.push_back(first - second);
+                       return results;
+                     });
+}
+
+AppliedMap dspc::composed(const AppliedMap &map) {
+  return combineMaps(map, map,
+                     [](ArrayRef<AffineExpr> results, ArrayRef<AffineExpr>) {
+                       return llvm::to_vector(results);
+                     });
 }
 
 AppliedSet dspc::nonNegative(const AppliedMap &applied) {
   AffineMap map = applied.map;
-  return {IntegerSet::get(map.getNumDims(), map.getNumSymbols(), map.getResults(),
+  return {IntegerSet::get(map.getNumDims(), map.getNumSymbols(),
+                          map.getResults(),
                           SmallVector<bool>(map.getNumResults(), false)),
           applied.operands};
 }
 
 AppliedMap dspc::plus(Value value, int64_t offset) {
-  return applyExprs(getAffineDimExpr(0, value.getContext()) + offset, value, value.getContext());
+  return applyExprs(getAffineDimExpr(0, value.getContext()) + offset, value,
+                    value.getContext());
 }
 
-AppliedMap dspc::substitute(const AppliedMap &map, Value value, const AppliedMap &replacement) {
+AppliedMap dspc::substitute(const AppliedMap &map, Value value,
+                            const AppliedMap &replacement) {
   SmallVector<Value> values = {value};
   SmallVector<AffineExpr> results = exprsOver(map, values);
   AffineExpr with = exprsOver(replacement, values).front();
   for (AffineExpr &result : results)
-    result = simplifyAffineExpr(result.replace(getAffineDimExpr(0, value.getContext()), with), values.size(), 0);
+    result = simplifyAffineExpr(
+        result.replace(getAffineDimExpr(0, value.getContext()), with),
+        values.size(), 0);
   return applyExprs(results, values, value.getContext());
 }
 
-std::optional<int64_t> dspc::coefficientOf(const AppliedMap &map, unsigned position, Value value) {
+std::optional<int64_t> dspc::coefficientOf(const AppliedMap &map,
+                                           unsigned position, Value value) {
   SmallVector<Value> values = {value};
-  AffineExpr expr = exprsOver(map, values)[position], dim = getAffineDimExpr(0, value.getContext());
+  AffineExpr expr = exprsOver(map, values)[position],
+             dim = getAffineDimExpr(0, value.getContext());
   if (!expr.isFunctionOfDim(0))
     return 0;
-  auto gain = dyn_cast<AffineConstantExpr>(simplifyAffineExpr(expr.replace(dim, dim + 1) - expr, values.size(), 0));
+  auto gain = dyn_cast<AffineConstantExpr>(
+      simplifyAffineExpr(expr.replace(dim, dim + 1) - expr, values.size(), 0));
   return gain ? std::optional(gain.getValue()) : std::nullopt;
 }
 
 static bool dependsOn(const AppliedMap &map, Value value) {
-  return llvm::any_of(llvm::seq(map.map.getNumResults()),
-                      [&](unsigned i) { return coefficientOf(map, i, value) != 0; });
+  return llvm::any_of(llvm::seq(map.map.getNumResults()), [&](unsigned i) {
+    return coefficientOf(map, i, value) != 0;
+  });
 }
 
-AppliedMap dspc::lowerBoundOf(AffineForOp loop) { return {loop.getLowerBoundMap(), loop.getLowerBoundOperands()}; }
+AppliedMap dspc::constraintsOf(AffineIfOp branch) {
+  IntegerSet set = branch.getIntegerSet();
+  return {AffineMap::get(set.getNumDims(), set.getNumSymbols(),
+                         set.getConstraints(), branch.getContext()),
+          branch.getOperands()};
+}
 
-AppliedMap dspc::upperBoundOf(AffineForOp loop) { return {loop.getUpperBoundMap(), loop.getUpperBoundOperands()}; }
+AppliedMap dspc::lowerBoundOf(AffineForOp loop) {
+  return {loop.getLowerBoundMap(), loop.getLowerBoundOperands()};
+}
+
+AppliedMap dspc::upperBoundOf(AffineForOp loop) {
+  return {loop.getUpperBoundMap(), loop.getUpperBoundOperands()};
+}
 
 bool dspc::boundsDependOn(AffineForOp loop, Value counter) {
-  return dependsOn(lowerBoundOf(loop), counter) || dependsOn(upperBoundOf(loop), counter);
+  return dependsOn(lowerBoundOf(loop), counter) ||
+         dependsOn(upperBoundOf(loop), counter);
 }
 
-void dspc::substituteIn(Operation *root, Value value, const AppliedMap &replacement) {
-  auto rewrite = [&](const AppliedMap &map) { return substitute(map, value, replacement); };
+void dspc::substituteIn(Operation *root, Value value,
+                        const AppliedMap &replacement) {
+  auto rewrite = [&](const AppliedMap &map) {
+    return substitute(map, value, replacement);
+  };
   llvm::SetVector<Operation *> users(llvm::from_range, value.getUsers());
   for (Operation *user : users) {
     if (!root->isAncestor(user))
@@ -120,51 +171,69 @@ void dspc::substituteIn(Operation *root, Value value, const AppliedMap &replacem
           op->setOperands(operands);
         })
         .Case([&](AffineForOp op) {
-          AppliedMap lower = rewrite(lowerBoundOf(op)), upper = rewrite(upperBoundOf(op));
+          AppliedMap lower = rewrite(lowerBoundOf(op)),
+                     upper = rewrite(upperBoundOf(op));
           op.setLowerBound(lower.operands, lower.map);
           op.setUpperBound(upper.operands, upper.map);
           for (OpOperand &init : op.getInitsMutable())
             if (init.get() == value) {
               OpBuilder b(op);
-              init.set(AffineApplyOp::create(b, op.getLoc(), replacement.map, replacement.operands));
+              init.set(AffineApplyOp::create(b, op.getLoc(), replacement.map,
+                                             replacement.operands));
             }
         })
         .Case([&](AffineIfOp op) {
           IntegerSet set = op.getIntegerSet();
-          auto [map, operands] = rewrite(
-              {AffineMap::get(set.getNumDims(), set.getNumSymbols(), set.getConstraints(), op.getContext()),
-               op.getOperands()});
-          op.setConditional(IntegerSet::get(map.getNumDims(), map.getNumSymbols(), map.getResults(), set.getEqFlags()),
+          auto [map, operands] = rewrite(constraintsOf(op));
+          op.setConditional(IntegerSet::get(map.getNumDims(),
+                                            map.getNumSymbols(),
+                                            map.getResults(), set.getEqFlags()),
                             operands);
         })
         .Default([&](Operation *op) {
           OpBuilder b(op);
           bool isPlain = replacement.operands.size() == 1 &&
-                         isa<AffineDimExpr, AffineSymbolExpr>(replacement.map.getResult(0));
-          op->replaceUsesOfWith(value, isPlain ? replacement.operands.front()
-                                               : AffineApplyOp::create(b, op->getLoc(), replacement.map,
-                                                                       replacement.operands));
+                         isa<AffineDimExpr, AffineSymbolExpr>(
+                             replacement.map.getResult(0));
+          op->replaceUsesOfWith(
+              value,
+              isPlain ? replacement.operands.front()
+                      : AffineApplyOp::create(b, op->getLoc(), replacement.map,
+                                              replacement.operands));
         });
   }
 }
 
+void dspc::inlineApply(AffineApplyOp apply) {
+  substituteIn(apply->getParentOp(), apply,
+               composed({apply.getMap(), apply.getOperands()}));
+  apply.erase();
+}
+
 AppliedMap MemoryAccess::subscripts() const {
-  return {op->getAttrOfType<AffineMapAttr>("map").getValue(), op->getOperands().drop_front(isStore() ? 2 : 1)};
+  return {op->getAttrOfType<AffineMapAttr>("map").getValue(),
+          op->getOperands().drop_front(isStore() ? 2 : 1)};
 }
 
 bool MemoryAccess::isSameElement(const MemoryAccess &other) const {
   if (array() != other.array())
     return false;
-  AppliedMap gaps = combineMaps(subscripts(), other.subscripts(), [](ArrayRef<AffineExpr> lhs, ArrayRef<AffineExpr> rhs) {
-    SmallVector<AffineExpr> results;
-    for (auto [left, right] : llvm::zip_equal(lhs, rhs))
-      results.push_back(left - right);
-    return results;
-  });
-  return llvm::all_of(gaps.map.getResults(), [](AffineExpr gap) { return gap == 0; });
+  AppliedMap gaps = subtract(subscripts(), other.subscripts());
+  return llvm::all_of(gaps.map.getResults(),
+                      [](AffineExpr gap) { return gap == 0; });
 }
 
-bool MemoryAccess::dependsOn(Value counter) const { return ::dependsOn(subscripts(), counter); }
+bool MemoryAccess::dependsOn(Value counter) const {
+  return ::dependsOn(subscripts(), counter);
+}
+
+bool MemoryAccess::slides(Value counter, Value other) const {
+  AppliedMap map = subscripts();
+  return llvm::any_of(llvm::seq(map.map.getNumResults()), [&](unsigned i) {
+    return coefficientOf(map, i, counter) != 0 &&
+           coefficientOf(map, i, other) != 0;
+  });
+}
 
 std::optional<int64_t> MemoryAccess::strideAlong(Value counter) const {
   SmallVector<int64_t> strides;
@@ -177,7 +246,8 @@ std::optional<int64_t> MemoryAccess::strideAlong(Value counter) const {
     if (coefficient == 0)
       continue;
     int64_t step = 0;
-    if (!coefficient || ShapedType::isDynamic(stride) || llvm::MulOverflow(*coefficient, stride, step) ||
+    if (!coefficient || ShapedType::isDynamic(stride) ||
+        llvm::MulOverflow(*coefficient, stride, step) ||
         llvm::AddOverflow(total, step, total))
       return std::nullopt;
   }
@@ -191,4 +261,23 @@ SmallVector<MemoryAccess> dspc::accessesIn(Operation *root) {
       accesses.emplace_back(op);
   });
   return accesses;
+}
+
+SmallVector<AffineForOp> dspc::loopsWith(Block &block, StringRef name) {
+  SmallVector<AffineForOp> loops;
+  block.walk([&](AffineForOp loop) {
+    if (loop->hasAttr(name))
+      loops.push_back(loop);
+  });
+  return loops;
+}
+
+bool dspc::precedes(Operation *lhs, Operation *rhs) {
+  if (rhs->isAncestor(lhs) || lhs->isAncestor(rhs))
+    return !rhs->isAncestor(lhs);
+  while (!lhs->getParentOp()->isAncestor(rhs))
+    lhs = lhs->getParentOp();
+  Operation *other = lhs->getBlock()->findAncestorOpInBlock(*rhs);
+  return other ? lhs->isBeforeInBlock(other)
+               : lhs->getParentRegion()->getRegionNumber() == 0;
 }

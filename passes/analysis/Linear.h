@@ -17,12 +17,16 @@ public:
   mlir::Operation *operation() const { return op; }
   bool isStore() const { return mlir::isa<mlir::affine::AffineStoreOp>(op); }
   mlir::Value array() const { return op->getOperand(isStore() ? 1 : 0); }
-  mlir::MemRefType type() const { return mlir::cast<mlir::MemRefType>(array().getType()); }
+  mlir::MemRefType type() const {
+    return mlir::cast<mlir::MemRefType>(array().getType());
+  }
   AppliedMap subscripts() const;
 
   /// Whether both are written with the same array and subscripts.
   bool isSameElement(const MemoryAccess &other) const;
   bool dependsOn(mlir::Value counter) const;
+  /// Whether one subscript follows both counters, as a sliding window's does.
+  bool slides(mlir::Value counter, mlir::Value other) const;
   /// How many elements it moves when `counter` grows by one, if that is a
   /// constant.
   std::optional<int64_t> strideAlong(mlir::Value counter) const;
@@ -34,19 +38,40 @@ private:
 /// The accesses in `root`, in order.
 llvm::SmallVector<MemoryAccess> accessesIn(mlir::Operation *root);
 
+/// The loops in `block` that have the attribute `name`, inner ones first.
+llvm::SmallVector<mlir::affine::AffineForOp> loopsWith(mlir::Block &block,
+                                                       llvm::StringRef name);
+
+/// Whether `lhs` starts before `rhs` in the text of their function.
+bool precedes(mlir::Operation *lhs, mlir::Operation *rhs);
+
+/// The left-hand sides of a condition's constraints.
+AppliedMap constraintsOf(mlir::affine::AffineIfOp branch);
 AppliedMap lowerBoundOf(mlir::affine::AffineForOp loop);
 AppliedMap upperBoundOf(mlir::affine::AffineForOp loop);
 bool boundsDependOn(mlir::affine::AffineForOp loop, mlir::Value counter);
 
 /// What result `position` gains when `value` grows by one, if that is constant.
-std::optional<int64_t> coefficientOf(const AppliedMap &map, unsigned position, mlir::Value value);
+std::optional<int64_t> coefficientOf(const AppliedMap &map, unsigned position,
+                                     mlir::Value value);
 
 /// `map` with the one result of `replacement` in place of `value`.
-AppliedMap substitute(const AppliedMap &map, mlir::Value value, const AppliedMap &replacement);
+AppliedMap substitute(const AppliedMap &map, mlir::Value value,
+                      const AppliedMap &replacement);
 
 /// The same for every affine map and set inside `root`. Other uses of `value`
 /// get an `affine.apply`.
-void substituteIn(mlir::Operation *root, mlir::Value value, const AppliedMap &replacement);
+void substituteIn(mlir::Operation *root, mlir::Value value,
+                  const AppliedMap &replacement);
+
+/// Moves the map of `apply` into its users, and erases it.
+void inlineApply(mlir::affine::AffineApplyOp apply);
+
+/// `map` over just the counters and symbols that it depends on.
+AppliedMap composed(const AppliedMap &map);
+
+/// Each result of `lhs` minus the one of `rhs` at the same position.
+AppliedMap subtract(const AppliedMap &lhs, const AppliedMap &rhs);
 
 /// `value + offset`.
 AppliedMap plus(mlir::Value value, int64_t offset);
@@ -54,13 +79,16 @@ AppliedMap plus(mlir::Value value, int64_t offset);
 /// Applies `combine` to the results of `lhs` and `rhs` over shared operands.
 AppliedMap combineMaps(
     const AppliedMap &lhs, const AppliedMap &rhs,
-    llvm::function_ref<llvm::SmallVector<mlir::AffineExpr>(llvm::ArrayRef<mlir::AffineExpr>, llvm::ArrayRef<mlir::AffineExpr>)> combine);
+    llvm::function_ref<llvm::SmallVector<mlir::AffineExpr>(
+        llvm::ArrayRef<mlir::AffineExpr>, llvm::ArrayRef<mlir::AffineExpr>)>
+        combine);
 
 /// The results of `lhs`, then those of `rhs` that are new.
 AppliedMap concatenate(const AppliedMap &lhs, const AppliedMap &rhs);
 
 /// Each result of `lhs` minus each of `rhs`, plus `offset`.
-AppliedMap differences(const AppliedMap &lhs, const AppliedMap &rhs, int64_t offset = 0);
+AppliedMap differences(const AppliedMap &lhs, const AppliedMap &rhs,
+                       int64_t offset = 0);
 
 /// The condition that no result of `map` is negative.
 AppliedSet nonNegative(const AppliedMap &map);

@@ -29,7 +29,9 @@ struct Bypass {
 } // namespace
 
 static Bypass insertCall(const Nest &nest) {
-  auto outside = [&](BasicBlock *block) { return !nest.blocks.contains(block); };
+  auto outside = [&](BasicBlock *block) {
+    return !nest.blocks.contains(block);
+  };
   BasicBlock *header = nest.blocks.front();
   Function *parent = header->getParent();
   BasicBlock *attempt = splitEdge(*find_if(predecessors(header), outside),
@@ -70,7 +72,8 @@ static void mergeResults(const Nest &nest, const Bypass &bypass) {
   for (auto [output, result] : zip(nest.outputs, bypass.results)) {
     auto *phi = PHINode::Create(output->getType(), 2, "", bypass.join->begin());
     output->replaceUsesWithIf(phi, [&](Use &use) {
-      return !nest.blocks.contains(cast<Instruction>(use.getUser())->getParent());
+      return !nest.blocks.contains(
+          cast<Instruction>(use.getUser())->getParent());
     });
     phi->addIncoming(output, nest.exiting);
     phi->addIncoming(result, bypass.done);
@@ -100,13 +103,20 @@ void dspc::connectNests(ArrayRef<Nest> nests) {
 
 static void inheritAttributes(Function &function, const Function &parent) {
   static constexpr Attribute::AttrKind inherited[] = {
-      Attribute::UWTable,            Attribute::NoRedZone,
-      Attribute::NullPointerIsValid, Attribute::SafeStack,
-      Attribute::SanitizeAddress,    Attribute::SanitizeHWAddress,
-      Attribute::SanitizeMemory,     Attribute::SanitizeMemTag,
-      Attribute::SanitizeThread,     Attribute::ShadowCallStack,
-      Attribute::StackProtect,       Attribute::StackProtectReq,
-      Attribute::StackProtectStrong, Attribute::SpeculativeLoadHardening,
+      Attribute::UWTable,
+      Attribute::NoRedZone,
+      Attribute::NullPointerIsValid,
+      Attribute::SafeStack,
+      Attribute::SanitizeAddress,
+      Attribute::SanitizeHWAddress,
+      Attribute::SanitizeMemory,
+      Attribute::SanitizeMemTag,
+      Attribute::SanitizeThread,
+      Attribute::ShadowCallStack,
+      Attribute::StackProtect,
+      Attribute::StackProtectReq,
+      Attribute::StackProtectStrong,
+      Attribute::SpeculativeLoadHardening,
       Attribute::FnRetThunkExtern};
   for (Attribute attribute : parent.getAttributes().getFnAttrs()) {
     // These two describe how the parent itself is entered.
@@ -136,7 +146,9 @@ void dspc::adoptFunction(Function &function, const Nest &nest) {
   unsigned line = nest.location ? nest.location.getLine() : source->getLine();
   auto *subprogram = DISubprogram::getDistinct(
       context, source->getFile(), function.getName(), "", source->getFile(),
-      line, DISubroutineType::get(context, DINode::FlagZero, 0, MDNode::get(context, {})),
+      line,
+      DISubroutineType::get(context, DINode::FlagZero, 0,
+                            MDNode::get(context, {})),
       line, nullptr, 0, 0, DINode::FlagArtificial,
       DISubprogram::toSPFlags(true, true, true), source->getUnit());
   function.setSubprogram(subprogram);

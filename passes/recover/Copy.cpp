@@ -34,7 +34,8 @@ static bool isRecomputed(const Value *value) {
   return is_contained({unsigned(Instruction::GetElementPtr),
                        unsigned(Instruction::Add), unsigned(Instruction::Sub),
                        unsigned(Instruction::Mul), unsigned(Instruction::Shl),
-                       unsigned(Instruction::SExt), unsigned(Instruction::ZExt)},
+                       unsigned(Instruction::SExt),
+                       unsigned(Instruction::ZExt)},
                       instruction->getOpcode());
 }
 
@@ -88,7 +89,8 @@ struct Surroundings {
   /// Of another nest, only the outputs exist when its copy has run.
   bool mayBeInOtherNest(BasicBlock *block) const {
     BasicBlock *header = nest.blocks.front();
-    if (const Loop *loop = loops.getLoopFor(block); loop && !loop->contains(header))
+    if (const Loop *loop = loops.getLoopFor(block);
+        loop && !loop->contains(header))
       return true;
     BasicBlock *before = block->getSinglePredecessor();
     BasicBlock *after = block->getSingleSuccessor();
@@ -185,7 +187,8 @@ static void dropHints(Function &copy) {
 /// Turns constant expressions into instructions, and returns the uses of
 /// globals that result.
 static SmallVector<Use *> exposeGlobals(Function &copy) {
-  SmallVector<Instruction *> work = to_vector(make_pointer_range(instructions(copy)));
+  SmallVector<Instruction *> work =
+      to_vector(make_pointer_range(instructions(copy)));
   SmallVector<Use *> uses;
   for (size_t i = 0; i < work.size(); ++i)
     for (Use &use : work[i]->operands()) {
@@ -242,8 +245,9 @@ static void markNoAlias(const Nest &nest, AAResults &aliases) {
     if (isa<LoadInst, IntToPtrInst>(instruction) &&
         instruction.getType()->isPointerTy())
       return;
-  auto pointers = to_vector(make_filter_range(
-      nest.inputs, [](Value *input) { return input->getType()->isPointerTy(); }));
+  auto pointers = to_vector(make_filter_range(nest.inputs, [](Value *input) {
+    return input->getType()->isPointerTy();
+  }));
   for (auto [input, argument] : zip(nest.inputs, nest.copy->args())) {
     Value *pointer = input;
     if (pointer->getType()->isPointerTy() &&

@@ -42,7 +42,8 @@ static void hoistInvariants(Loop &loop, AAResults &aliases) {
         continue;
       auto *load = dyn_cast<LoadInst>(&instruction);
       bool changed = false;
-      if (block == loop.getHeader() && !instruction.getType()->isFloatingPointTy() &&
+      if (block == loop.getHeader() &&
+          !instruction.getType()->isFloatingPointTy() &&
           (load ? !isOverwritten(*load) : instruction.isIntDivRem()))
         instruction.moveBefore(
             loop.getLoopPreheader()->getTerminator()->getIterator());
@@ -75,8 +76,9 @@ struct Walk {
                                 "", false, exact);
     if (phi->getType()->isPointerTy())
       return builder.CreatePtrAdd(start, offset);
-    Value *sum = builder.CreateAdd(
-        builder.CreateIntCast(start, wide, !isUnsigned), offset, "", false, exact);
+    Value *sum =
+        builder.CreateAdd(builder.CreateIntCast(start, wide, !isUnsigned),
+                          offset, "", false, exact);
     return builder.CreateTrunc(sum, phi->getType(), "", exact && isUnsigned,
                                exact && !isUnsigned);
   }
@@ -104,14 +106,17 @@ public:
       walk.phi->eraseFromParent();
     }
 
-    BasicBlock *body = header->splitBasicBlock(header->getFirstNonPHIIt(), "body");
+    BasicBlock *body =
+        header->splitBasicBlock(header->getFirstNonPHIIt(), "body");
     exiting = exiting == header ? body : exiting;
     latch = latch == header ? body : latch;
     MDNode *id = latch->getTerminator()->getMetadata(LLVMContext::MD_loop);
-    Value *trips = testsFirst ? repeatTestAfterLoop(body) : finishLastIteration();
+    Value *trips =
+        testsFirst ? repeatTestAfterLoop(body) : finishLastIteration();
 
     moveTo(latch->getTerminator()->getIterator());
-    counter->addIncoming(builder.CreateAdd(counter, builder.getInt64(1)), latch);
+    counter->addIncoming(builder.CreateAdd(counter, builder.getInt64(1)),
+                         latch);
     latch->getTerminator()->setMetadata(LLVMContext::MD_loop, id);
     moveTo(header->getTerminator()->getIterator());
     builder.CreateCondBr(builder.CreateICmpULT(counter, trips), body, exit);
@@ -205,7 +210,8 @@ private:
     if (exiting == oldLatch) {
       builder.CreateBr(latch);
     } else {
-      builder.CreateCondBr(builder.CreateICmpULT(counter, backEdges), rest, latch);
+      builder.CreateCondBr(builder.CreateICmpULT(counter, backEdges), rest,
+                           latch);
       for (PHINode &phi : drop_begin(header->phis())) {
         auto *next = PHINode::Create(phi.getType(), 2, "", latch->begin());
         next->addIncoming(phi.getIncomingValueForBlock(latch), oldLatch);
@@ -218,9 +224,11 @@ private:
     for (PHINode &phi : make_early_inc_range(exit->phis())) {
       Value *value = phi.getIncomingValue(0);
       auto *definition = dyn_cast<Instruction>(value);
-      if (definition && (loop.contains(definition) ||
-                         definition->getParent() == header->getSingleSuccessor())) {
-        auto *last = PHINode::Create(phi.getType(), 2, "", header->getFirstNonPHIIt());
+      if (definition &&
+          (loop.contains(definition) ||
+           definition->getParent() == header->getSingleSuccessor())) {
+        auto *last =
+            PHINode::Create(phi.getType(), 2, "", header->getFirstNonPHIIt());
         last->addIncoming(Constant::getNullValue(phi.getType()), preheader);
         last->addIncoming(value, latch);
         value = last;
@@ -268,7 +276,8 @@ Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam) {
     LoopInfo &loops = fam.getResult<LoopAnalysis>(copy);
     Loop &loop = *loops.getLoopFor(header);
     hoistInvariants(loop, fam.getResult<AAManager>(copy));
-    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy), &loops, nullptr);
+    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy),
+                         &loops, nullptr);
     DebugLoc start = loop.getStartLoc();
     if (!LoopCounter(loop, fam.getResult<ScalarEvolutionAnalysis>(copy)).run())
       return "the number of iterations of the loop" +

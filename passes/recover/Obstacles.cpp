@@ -90,8 +90,7 @@ dspc::Obstacle dspc::findObstacle(const Instruction &instruction,
     return isScalar(value->getType()) || value->getType()->isVoidTy() ||
            isa<BasicBlock>(value);
   };
-  if (!isPlain(&instruction) ||
-      !all_of(instruction.operand_values(), isPlain))
+  if (!isPlain(&instruction) || !all_of(instruction.operand_values(), isPlain))
     return "it computes on vectors, structures or special pointers";
   return std::nullopt;
 }

@@ -210,8 +210,8 @@ PreservedAnalyses RecoverPass::run(Module &module, ModuleAnalysisManager &mam) {
       mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   std::vector<std::vector<Nest>> found;
   for (Function *function : to_vector(make_pointer_range(module)))
-    found.push_back(recoverNests(*function, fam,
-                                 [](const DILocation *) { return ""; }));
+    found.push_back(
+        recoverNests(*function, fam, [](const DILocation *) { return ""; }));
   for (const std::vector<Nest> &nests : found) {
     for (const Nest &nest : nests)
       adoptFunction(*nest.copy, nest);

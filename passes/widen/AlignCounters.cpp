@@ -22,11 +22,13 @@ static int64_t commonSkew(AffineForOp inner, Value outer) {
   for (const MemoryAccess &access : accessesIn(inner)) {
     AppliedMap map = access.subscripts();
     for (unsigned position : llvm::seq(map.map.getNumResults())) {
-      std::optional<int64_t> own = coefficientOf(map, position, inner.getInductionVar());
+      std::optional<int64_t> own =
+          coefficientOf(map, position, inner.getInductionVar());
       std::optional<int64_t> other = coefficientOf(map, position, outer);
       if (own == 0)
         continue;
-      if (!own || !other || *other % *own != 0 || (common && *common != *other / *own))
+      if (!own || !other || *other % *own != 0 ||
+          (common && *common != *other / *own))
         return 0;
       common = *other / *own;
     }
@@ -49,7 +51,8 @@ static void align(AffineForOp loop) {
       continue;
     MLIRContext *context = loop.getContext();
     auto times = [&](int64_t factor) {
-      return applyExprs(getAffineDimExpr(0, context) * factor, outer.getInductionVar(), context);
+      return applyExprs(getAffineDimExpr(0, context) * factor,
+                        outer.getInductionVar(), context);
     };
     substituteIn(loop, counter, differences(plus(counter, 0), times(skew)));
     AppliedMap lower = differences(lowerBoundOf(loop), times(-skew));
@@ -62,7 +65,8 @@ static void align(AffineForOp loop) {
 namespace {
 struct AlignCounters : dspc::impl::AlignCountersPassBase<AlignCounters> {
   void runOnOperation() override {
-    getOperation().walk<WalkOrder::PreOrder>([](AffineForOp loop) { align(loop); });
+    getOperation().walk<WalkOrder::PreOrder>(
+        [](AffineForOp loop) { align(loop); });
   }
 };
 } // namespace

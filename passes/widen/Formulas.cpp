@@ -17,11 +17,14 @@ using std::optional;
 static constexpr unsigned maxDepth = 48, maxTerms = 48, maxPieces = 8;
 static constexpr int64_t maxScale = int64_t(1) << 40;
 
-static unsigned widthOf(Value value) { return value.getType().getIntOrFloatBitWidth(); }
+static unsigned widthOf(Value value) {
+  return value.getType().getIntOrFloatBitWidth();
+}
 
 static optional<APInt> literal(Value value) {
   APInt number;
-  return matchPattern(value, m_ConstantInt(&number)) ? optional(number) : nullopt;
+  return matchPattern(value, m_ConstantInt(&number)) ? optional(number)
+                                                     : nullopt;
 }
 
 static bool scaleBy(Terms &terms, int64_t number) {
@@ -65,10 +68,12 @@ optional<unsigned> Formulas::findFactor(const isl::pw_aff &function) const {
   const auto *it = llvm::find_if(factors, [&](const isl::pw_aff &other) {
     return toInteger(other.sub(function)) == 0;
   });
-  return it == factors.end() ? nullopt : optional<unsigned>(it - factors.begin());
+  return it == factors.end() ? nullopt
+                             : optional<unsigned>(it - factors.begin());
 }
 
-optional<Terms> Formulas::multiply(Terms terms, const Terms &by, Value byValue) {
+optional<Terms> Formulas::multiply(Terms terms, const Terms &by,
+                                   Value byValue) {
   Term multiplier = by.size() == 1 ? by.front() : Term{guard.symbol(byValue)};
   if (optional<int64_t> number = toInteger(multiplier.index)) {
     if (!scaleBy(terms, *number))
@@ -93,9 +98,9 @@ optional<Formulas::Formula> Formulas::evaluateRingOp(Operation *op) {
   if (!lhs || !rhs)
     return nullopt;
   auto flags = cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-  Formula result = {lhs->terms,
-                    flags.hasNoSignedWrap() && lhs->isSigned && rhs->isSigned,
-                    flags.hasNoUnsignedWrap() && lhs->isUnsigned && rhs->isUnsigned};
+  Formula result = {
+      lhs->terms, flags.hasNoSignedWrap() && lhs->isSigned && rhs->isSigned,
+      flags.hasNoUnsignedWrap() && lhs->isUnsigned && rhs->isUnsigned};
   if (isa<arith::AddIOp, arith::SubIOp>(op)) {
     scaleBy(rhs->terms, isa<arith::SubIOp>(op) ? -1 : 1);
     llvm::append_range(result.terms, rhs->terms);
@@ -115,8 +120,9 @@ optional<Formulas::Formula> Formulas::evaluateRingOp(Operation *op) {
     std::swap(left, right);
     std::swap(lhs, rhs);
   }
-  optional<Terms> product =
-      guard.isInvariant(right) ? multiply(lhs->terms, rhs->terms, right) : nullopt;
+  optional<Terms> product = guard.isInvariant(right)
+                                ? multiply(lhs->terms, rhs->terms, right)
+                                : nullopt;
   if (!product)
     return nullopt;
   result.terms = *product;
@@ -125,13 +131,15 @@ optional<Formulas::Formula> Formulas::evaluateRingOp(Operation *op) {
   return result;
 }
 
-optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op, bool &isUnsigned) {
-  isUnsigned = isa<arith::MinUIOp, arith::MaxUIOp, arith::DivUIOp, arith::RemUIOp,
-                   arith::ShRUIOp, arith::AndIOp>(op);
+optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
+                                                  bool &isUnsigned) {
+  isUnsigned = isa<arith::MinUIOp, arith::MaxUIOp, arith::DivUIOp,
+                   arith::RemUIOp, arith::ShRUIOp, arith::AndIOp>(op);
   if (auto select = dyn_cast<arith::SelectOp>(op)) {
     optional<isl::set> test = evaluateCondition(select.getCondition());
     auto then = test ? exactAffine(select.getTrueValue(), false) : nullopt;
-    auto otherwise = then ? exactAffine(select.getFalseValue(), false) : nullopt;
+    auto otherwise =
+        then ? exactAffine(select.getFalseValue(), false) : nullopt;
     if (!test || !then || !otherwise)
       return nullopt;
     return then->intersect_params(*test).union_add(
@@ -142,7 +150,8 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op, bool &isUnsigne
     auto rhs = lhs ? exactAffine(op->getOperand(1), isUnsigned) : nullopt;
     if (!lhs || !rhs)
       return nullopt;
-    return isa<arith::MinSIOp, arith::MinUIOp>(op) ? lhs->min(*rhs) : lhs->max(*rhs);
+    return isa<arith::MinSIOp, arith::MinUIOp>(op) ? lhs->min(*rhs)
+                                                   : lhs->max(*rhs);
   }
 
   bool isShift = isa<arith::ShRSIOp, arith::ShRUIOp>(op);
@@ -153,7 +162,8 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op, bool &isUnsigne
   if (!number || number->isNegative() || number->uge(isShift ? 31 : 1U << 31))
     return nullopt;
   auto divisor = static_cast<int64_t>(number->getZExtValue());
-  divisor = isShift ? int64_t(1) << divisor : divisor + (isa<arith::AndIOp>(op) ? 1 : 0);
+  divisor = isShift ? int64_t(1) << divisor
+                    : divisor + (isa<arith::AndIOp>(op) ? 1 : 0);
   if (divisor == 0 || (isa<arith::AndIOp>(op) && !llvm::isPowerOf2_64(divisor)))
     return nullopt;
   optional<isl::pw_aff> dividend;
@@ -167,7 +177,8 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op, bool &isUnsigne
   if (isa<arith::DivSIOp, arith::RemSIOp>(op) &&
       !guard.assume(dividend->ge_set(isl.constant(0)), domain))
     return nullopt;
-  return isRemainder ? dividend->mod(divisor) : dividend->scale_down(divisor).floor();
+  return isRemainder ? dividend->mod(divisor)
+                     : dividend->scale_down(divisor).floor();
 }
 
 optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
@@ -192,7 +203,8 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
   }
   if (isa<arith::XOrIOp>(op)) {
     optional<APInt> mask = literal(op->getOperand(1));
-    auto result = mask && mask->isAllOnes() ? evaluate(op->getOperand(0)) : nullopt;
+    auto result =
+        mask && mask->isAllOnes() ? evaluate(op->getOperand(0)) : nullopt;
     if (result) {
       scaleBy(result->terms, -1);
       result->terms.push_back({isl.constant(-1)});
@@ -209,7 +221,8 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
   bool isInvariant = guard.isInvariant(value);
   if (count(function->n_piece()) > (isInvariant && !keepPieces ? 1 : maxPieces))
     return nullopt;
-  Term term = isInvariant ? invariantTerm(*function) : Term{*function, 1, {}, true};
+  Term term =
+      isInvariant ? invariantTerm(*function) : Term{*function, 1, {}, true};
   return Formula{{term}, !isUnsigned, isUnsigned};
 }
 
@@ -222,7 +235,8 @@ optional<Formulas::Formula> Formulas::evaluate(Value value) {
     return nullopt;
   }
   if (optional<APInt> number = literal(value))
-    return Formula{{{isl.constant(number->getSExtValue())}}, true, !number->isNegative()};
+    return Formula{
+        {{isl.constant(number->getSExtValue())}}, true, !number->isNegative()};
   if (guard.isCounter(value))
     return Formula{{{guard.addCounter(value), 1, {}, true}}, true, true};
 
@@ -271,7 +285,8 @@ optional<isl::pw_aff> Formulas::exactAffine(Value value, bool isUnsigned) {
     }
     // A product of invariants is itself a symbol.
     isl::pw_aff symbol = guard.symbol(value);
-    bool fits = !isUnsigned || guard.assume(symbol.ge_set(isl.constant(0)), domain);
+    bool fits =
+        !isUnsigned || guard.assume(symbol.ge_set(isl.constant(0)), domain);
     return fits ? optional(symbol) : nullopt;
   }
   optional<Terms> terms = exact(value, isUnsigned);
@@ -293,7 +308,8 @@ optional<isl::set> Formulas::evaluateCondition(Value value) {
         return nullopt;
       parts.push_back(*part);
     }
-    isl::set both = parts[0].intersect(parts[1]), either = parts[0].unite(parts[1]);
+    isl::set both = parts[0].intersect(parts[1]),
+             either = parts[0].unite(parts[1]);
     if (isa<arith::SelectOp>(op))
       return both.unite(parts[2].subtract(parts[0])).coalesce();
     if (isa<arith::XOrIOp>(op))
@@ -315,8 +331,9 @@ optional<isl::set> Formulas::evaluateCondition(Value value) {
     return predicate == eq ? lhs->eq_set(*rhs) : lhs->ne_set(*rhs);
   if (llvm::is_contained({sgt, sge, ugt, uge}, predicate))
     std::swap(lhs, rhs);
-  return llvm::is_contained({slt, sgt, ult, ugt}, predicate) ? lhs->lt_set(*rhs)
-                                                             : lhs->le_set(*rhs);
+  return llvm::is_contained({slt, sgt, ult, ugt}, predicate)
+             ? lhs->lt_set(*rhs)
+             : lhs->le_set(*rhs);
 }
 
 optional<isl::pw_aff> Formulas::tripCount(Value count, bool isUnsigned,
@@ -351,19 +368,21 @@ static bool selectsField(LLVM::GEPOp step) {
 bool Formulas::addOffsets(LLVM::GEPOp step, Terms &offset) {
   DataLayout layout = DataLayout::closest(step);
   auto sizeOf = [&](Type type) {
-    return static_cast<int64_t>(
-        llvm::alignTo(layout.getTypeSize(type), layout.getTypeABIAlignment(type)));
+    return static_cast<int64_t>(llvm::alignTo(
+        layout.getTypeSize(type), layout.getTypeABIAlignment(type)));
   };
   Type type = LLVM::LLVMArrayType::get(step.getElemType(), 1);
   for (auto index : step.getIndices()) {
     auto number = dyn_cast<IntegerAttr>(index);
     if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
       int64_t position = 0;
-      for (auto [i, field] : llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
+      for (auto [i, field] :
+           llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
         position += i == 0 ? 0 : sizeOf(type);
         type = field;
         if (!record.isPacked())
-          position = static_cast<int64_t>(llvm::alignTo(position, layout.getTypeABIAlignment(type)));
+          position = static_cast<int64_t>(
+              llvm::alignTo(position, layout.getTypeABIAlignment(type)));
       }
       offset.push_back({isl.constant(position)});
       continue;
@@ -377,7 +396,8 @@ bool Formulas::addOffsets(LLVM::GEPOp step, Terms &offset) {
     if (number)
       terms = Terms{{isl.constant(number.getInt())}};
     else if (auto value = cast<Value>(index);
-             value.getType().isSignlessInteger() && widthOf(value) < spec::indexBits(step))
+             value.getType().isSignlessInteger() &&
+             widthOf(value) < spec::indexBits(step))
       terms = exact(value, false);
     else if (optional<Formula> formula = evaluate(value))
       terms = formula->terms;
@@ -429,21 +449,27 @@ void Formulas::requireRanges() {
     auto number = [&](const APInt &value) -> Value {
       return arith::ConstantOp::create(b, b.getIntegerAttr(wide, value));
     };
-    Value low = number(check.isUnsigned ? APInt::getZero(wide.getWidth()) : half);
+    Value low =
+        number(check.isUnsigned ? APInt::getZero(wide.getWidth()) : half);
     Value high = low;
     for (const auto &[positions, terms] : groups) {
-      isl::set values = guard.image(flatten(terms).value_or(isl::pw_aff()), check.domain);
-      Value one = compute(values.dim_min(0)), other = compute(values.dim_max(0));
+      isl::set values =
+          guard.image(flatten(terms).value_or(isl::pw_aff()), check.domain);
+      Value one = compute(values.dim_min(0)),
+            other = compute(values.dim_max(0));
       for (unsigned position : positions) {
         Value factor = compute(factors[position]);
         one = arith::MulIOp::create(b, one, factor);
         other = arith::MulIOp::create(b, other, factor);
       }
-      low = arith::AddIOp::create(b, low, arith::MinSIOp::create(b, one, other));
-      high = arith::AddIOp::create(b, high, arith::MaxSIOp::create(b, one, other));
+      low =
+          arith::AddIOp::create(b, low, arith::MinSIOp::create(b, one, other));
+      high =
+          arith::AddIOp::create(b, high, arith::MaxSIOp::create(b, one, other));
     }
     Value bits = arith::OrIOp::create(b, low, high);
-    guard.require(arith::CmpIOp::create(b, arith::CmpIPredicate::ult, bits, number(half.shl(1))),
+    guard.require(arith::CmpIOp::create(b, arith::CmpIPredicate::ult, bits,
+                                        number(half.shl(1))),
                   "a product in a subscript does not wrap around");
   }
 }

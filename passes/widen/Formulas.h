@@ -49,7 +49,9 @@ public:
   /// The value at which the last failure gave up.
   mlir::Value culprit() const { return unknown; }
 
-  const isl::pw_aff &factor(unsigned position) const { return factors[position]; }
+  const isl::pw_aff &factor(unsigned position) const {
+    return factors[position];
+  }
   std::optional<unsigned> findFactor(const isl::pw_aff &function) const;
 
   /// Checks, in the guard, the ranges that were too much for isl: those of
@@ -73,9 +75,11 @@ private:
   std::optional<Formula> evaluate(mlir::Value value);
   std::optional<Formula> evaluateOp(mlir::Operation *op);
   std::optional<Formula> evaluateRingOp(mlir::Operation *op);
-  std::optional<isl::pw_aff> evaluatePiecewise(mlir::Operation *op, bool &isUnsigned);
+  std::optional<isl::pw_aff> evaluatePiecewise(mlir::Operation *op,
+                                               bool &isUnsigned);
   std::optional<isl::set> evaluateCondition(mlir::Value value);
-  std::optional<Terms> multiply(Terms terms, const Terms &by, mlir::Value byValue);
+  std::optional<Terms> multiply(Terms terms, const Terms &by,
+                                mlir::Value byValue);
   std::optional<Terms> exact(mlir::Value value, bool isUnsigned);
   std::optional<isl::pw_aff> exactAffine(mlir::Value value, bool isUnsigned);
   std::optional<isl::pw_aff> flatten(const Terms &terms) const;

@@ -66,7 +66,8 @@ static bool haveIncompatibleTypes(LLVM::LoadOp load, LLVM::StoreOp store) {
 
 Guard::Guard(Isl &isl, ArrayRef<Operation *> ops, spec::VersionOp version)
     : isl(isl), nest(ops.begin(), ops.end()), version(version),
-      end(ImplicitLocOpBuilder::atBlockEnd(version.getLoc(), &version.getCode())),
+      end(ImplicitLocOpBuilder::atBlockEnd(version.getLoc(),
+                                           &version.getCode())),
       limit(int64_t(1) << (spec::indexBits(version) >= 64 ? 31 : 20)),
       checked(isl.universe()), assumed(isl.universe()) {
   for (Operation *op : ops)
@@ -99,8 +100,9 @@ bool Guard::isInvariant(Value value) {
     return known->second;
   Operation *op = value.getDefiningOp();
   bool result = op && op->getNumRegions() == 0 && op->getNumResults() == 1 &&
-                llvm::all_of(op->getOperands(),
-                             [&](Value operand) { return isInvariant(operand); });
+                llvm::all_of(op->getOperands(), [&](Value operand) {
+                  return isInvariant(operand);
+                });
   if (result && !isPure(op)) {
     // It may trap, so the guard runs it only if the nest is sure to.
     auto load = dyn_cast<LLVM::LoadOp>(op);
@@ -112,9 +114,9 @@ bool Guard::isInvariant(Value value) {
 
 Value Guard::place(Operation *op, bool isSpeculatable) {
   for (Operation *other : placed)
-    if (OperationEquivalence::isEquivalentTo(op, other,
-                                             OperationEquivalence::exactValueMatch,
-                                             nullptr, OperationEquivalence::IgnoreLocations)) {
+    if (OperationEquivalence::isEquivalentTo(
+            op, other, OperationEquivalence::exactValueMatch, nullptr,
+            OperationEquivalence::IgnoreLocations)) {
       op->erase();
       return other->getResult(0);
     }
@@ -137,16 +139,18 @@ Value Guard::hoist(Value value) {
   Value result;
   if (!contains(value) && !(op && op->hasTrait<OpTrait::ConstantLike>())) {
     // The nest may never use a value that is poison; the guard does.
-    result = functionOfArgument(value) || isa_and_present<LLVM::AllocaOp>(op)
-                 ? value
-                 : place(LLVM::FreezeOp::create(end, value.getLoc(), value), true);
+    result =
+        functionOfArgument(value) || isa_and_present<LLVM::AllocaOp>(op)
+            ? value
+            : place(LLVM::FreezeOp::create(end, value.getLoc(), value), true);
     return hoisted[value] = result;
   }
   IRMapping operands;
   for (Value operand : op->getOperands())
     operands.map(operand, hoist(operand));
   if (!isPure(op)) {
-    assumed = assumed.intersect(forSomeCounters(reachOf(op->getBlock()).domain)).coalesce();
+    assumed = assumed.intersect(forSomeCounters(reachOf(op->getBlock()).domain))
+                  .coalesce();
     requireAssumptions();
   }
   result = place(end.clone(*op, operands), isPure(op));
@@ -234,6 +238,7 @@ Value Guard::compute(const isl::pw_aff &function) {
     simple = isl.constant(0);
   if (std::optional<int64_t> number = toInteger(simple))
     return place(arith::ConstantIndexOp::create(end, *number), true);
-  auto build = isl::ast_build::from_context(isl::set::universe(simple.domain().space()));
+  auto build =
+      isl::ast_build::from_context(isl::set::universe(simple.domain().space()));
   return IslExprs(isl, end, version.getLoc()).value(build.expr_from(simple));
 }

@@ -14,7 +14,8 @@ namespace dspc {
 /// Those ops are only read.
 class Guard {
 public:
-  Guard(Isl &isl, llvm::ArrayRef<mlir::Operation *> nest, spec::VersionOp version);
+  Guard(Isl &isl, llvm::ArrayRef<mlir::Operation *> nest,
+        spec::VersionOp version);
 
   /// When the ops of a block in the nest run, as far as that is affine.
   struct Reach {
@@ -22,7 +23,9 @@ public:
     /// Whether no condition, affine or not, stands around the block.
     bool isUnconditional = true;
   };
-  void setReach(mlir::Block *block, Reach reach) { reaches[block] = std::move(reach); }
+  void setReach(mlir::Block *block, Reach reach) {
+    reaches[block] = std::move(reach);
+  }
   Reach reachOf(mlir::Block *block) const { return reaches.lookup(block); }
 
   /// The isl parameter for a loop's counter.
@@ -61,7 +64,8 @@ public:
 
   /// The values that `function` takes on `domain`.
   isl::set image(const isl::pw_aff &function, const isl::set &domain) {
-    return isl.image(function, domain.intersect(assumed), counters.getArrayRef());
+    return isl.image(function, domain.intersect(assumed),
+                     counters.getArrayRef());
   }
   /// A function of the symbols, as an index at the end of the guard.
   mlir::Value compute(const isl::pw_aff &function);

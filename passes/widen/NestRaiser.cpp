@@ -15,13 +15,15 @@ using namespace dspc;
 
 static constexpr size_t maxAccesses = 256;
 
-NestRaiser::NestRaiser(ArrayRef<Operation *> nest, spec::VersionOp version, unsigned budget)
+NestRaiser::NestRaiser(ArrayRef<Operation *> nest, spec::VersionOp version,
+                       unsigned budget)
     : isl(budget), nest(nest), version(version), guard(isl, nest, version),
-      formulas(isl, guard), shapes(isl, guard, formulas), symbols(version.getContext()),
-      exprs(isl, symbols, version.getLoc()) {}
+      formulas(isl, guard), shapes(isl, guard, formulas),
+      symbols(version.getContext()), exprs(isl, symbols, version.getLoc()) {}
 
 LogicalResult NestRaiser::reject(const Twine &why) {
-  obstacle = isl.failed() ? "its analysis needs more than the budget" : why.str();
+  obstacle =
+      isl.failed() ? "its analysis needs more than the budget" : why.str();
   return failure();
 }
 
@@ -40,13 +42,15 @@ std::string NestRaiser::describeCulprit() const {
   return "is not a sum of counters times fixed amounts, or always wraps around";
 }
 
-LogicalResult NestRaiser::modelLoop(scf::ForOp loop, const Guard::Reach &around) {
+LogicalResult NestRaiser::modelLoop(scf::ForOp loop,
+                                    const Guard::Reach &around) {
   std::string name = describeLoop(loop.getInductionVar());
-  if (!matchPattern(loop.getLowerBound(), m_Zero()) || !matchPattern(loop.getStep(), m_One()) ||
+  if (!matchPattern(loop.getLowerBound(), m_Zero()) ||
+      !matchPattern(loop.getStep(), m_One()) ||
       !loop.getInductionVar().getType().isInteger(64))
     return reject(name + " does not count an i64 from 0 in steps of 1");
-  std::optional<isl::pw_aff> trips =
-      formulas.tripCount(loop.getUpperBound(), loop.getUnsignedCmp(), around.domain);
+  std::optional<isl::pw_aff> trips = formulas.tripCount(
+      loop.getUpperBound(), loop.getUnsignedCmp(), around.domain);
   if (!trips)
     return reject("the bound of " + name + " " + describeCulprit());
 
@@ -60,7 +64,10 @@ LogicalResult NestRaiser::modelLoop(scf::ForOp loop, const Guard::Reach &around)
   // is not it, the constant ones are floors, such as the 1 of a do loop.
   SmallVector<isl::pw_aff> &limits = bounds[loop];
   for (auto &[where, value] : piecesOf(*trips))
-    if (where.intersect(exact).intersect(guard.assumptions()).is_empty().is_false())
+    if (where.intersect(exact)
+            .intersect(guard.assumptions())
+            .is_empty()
+            .is_false())
       limits.push_back(value);
   if (limits.empty())
     limits.push_back(isl.constant(0));
@@ -70,9 +77,16 @@ LogicalResult NestRaiser::modelLoop(scf::ForOp loop, const Guard::Reach &around)
       result = result.intersect(counter.lt_set(limit));
     return result;
   };
-  auto agreement = [&] { return domain().subtract(exact).unite(exact.subtract(domain())).complement(); };
+  auto agreement = [&] {
+    return domain()
+        .subtract(exact)
+        .unite(exact.subtract(domain()))
+        .complement();
+  };
   if (!guard.assumptions().is_subset(agreement()).is_true()) {
-    auto isFloor = [](const isl::pw_aff &limit) { return toInteger(limit).has_value(); };
+    auto isFloor = [](const isl::pw_aff &limit) {
+      return toInteger(limit).has_value();
+    };
     if (!llvm::all_of(limits, isFloor))
       llvm::erase_if(limits, isFloor);
     if (!guard.assume(agreement(), started))
@@ -85,12 +99,16 @@ LogicalResult NestRaiser::modelLoop(scf::ForOp loop, const Guard::Reach &around)
 void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
   if (guard.isInvariant(branch.getCondition()))
     return;
-  std::optional<isl::set> taken = formulas.condition(branch.getCondition(), around.domain);
+  std::optional<isl::set> taken =
+      formulas.condition(branch.getCondition(), around.domain);
   if (!taken)
     return;
   isl::set context = around.domain.intersect(guard.assumptions());
   for (bool isInverted : {false, true}) {
-    isl::set condition = (isInverted ? taken->complement() : *taken).coalesce().gist(context).coalesce();
+    isl::set condition = (isInverted ? taken->complement() : *taken)
+                             .coalesce()
+                             .gist(context)
+                             .coalesce();
     if (count(condition.n_basic_set()) != 1)
       continue;
     branches[branch] = {condition, isInverted};
@@ -120,19 +138,24 @@ LogicalResult NestRaiser::modelControl(Operation *op) {
     return reject("it has a loop without a known number of iterations");
   if (!isa<LLVM::LoadOp, LLVM::StoreOp>(op))
     return isMemoryEffectFree(op) ? success()
-                                  : reject("'" + op->getName().getStringRef() + "' has side effects");
+                                  : reject("'" + op->getName().getStringRef() +
+                                           "' has side effects");
 
-  Type type = (isa<LLVM::StoreOp>(op) ? op->getOperand(0) : op->getResult(0)).getType();
+  Type type =
+      (isa<LLVM::StoreOp>(op) ? op->getOperand(0) : op->getResult(0)).getType();
   bool isWholeBytes = type.isInteger() && type.getIntOrFloatBitWidth() >= 8 &&
                       llvm::isPowerOf2_32(type.getIntOrFloatBitWidth());
   auto isSpecial = [](auto access) {
-    return access && (access.getVolatile_() ||
-                      access.getOrdering() != LLVM::AtomicOrdering::not_atomic ||
-                      access.getAddr().getType().getAddressSpace() != 0);
+    return access &&
+           (access.getVolatile_() ||
+            access.getOrdering() != LLVM::AtomicOrdering::not_atomic ||
+            access.getAddr().getType().getAddressSpace() != 0);
   };
   if ((!isWholeBytes && !isa<FloatType, LLVM::LLVMPointerType>(type)) ||
-      isSpecial(dyn_cast<LLVM::LoadOp>(op)) || isSpecial(dyn_cast<LLVM::StoreOp>(op)))
-    return reject(quoted(op->getLoc(), "an access") + " is not a plain number or pointer");
+      isSpecial(dyn_cast<LLVM::LoadOp>(op)) ||
+      isSpecial(dyn_cast<LLVM::StoreOp>(op)))
+    return reject(quoted(op->getLoc(), "an access") +
+                  " is not a plain number or pointer");
   return success();
 }
 
@@ -144,20 +167,23 @@ LogicalResult NestRaiser::modelAccesses() {
         accesses.push_back(op);
     });
   if (accesses.size() > maxAccesses)
-    return reject("it has more than " + Twine(maxAccesses) + " loads and stores");
+    return reject("it has more than " + Twine(maxAccesses) +
+                  " loads and stores");
 
   SmallVector<Address, 0> addresses;
   for (Operation *op : accesses) {
-    std::optional<Address> address =
-        formulas.address(op->getOperands().back(), guard.reachOf(op->getBlock()).domain);
+    std::optional<Address> address = formulas.address(
+        op->getOperands().back(), guard.reachOf(op->getBlock()).domain);
     if (!address)
-      return reject("the address of " + quoted(op->getLoc(), "an access") + " " + describeCulprit());
+      return reject("the address of " + quoted(op->getLoc(), "an access") +
+                    " " + describeCulprit());
     addresses.push_back(*address);
   }
   // Only now is it known which loads the guard has taken over.
   for (auto [op, address] : llvm::zip_equal(accesses, addresses))
     if (!guard.hoistedLoad(op) && failed(shapes.add(op, address)))
-      return reject(quoted(op->getLoc(), "an access") + " does not move by whole elements");
+      return reject(quoted(op->getLoc(), "an access") +
+                    " does not move by whole elements");
   shapes.recover();
   for (Operation *op : accesses)
     if (!guard.hoistedLoad(op))
@@ -168,7 +194,8 @@ LogicalResult NestRaiser::modelAccesses() {
   return success();
 }
 
-double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims, ValueRange operands) {
+double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims,
+                               ValueRange operands) {
   auto result = static_cast<double>(guard.symbolLimit());
   if (auto number = dyn_cast<AffineConstantExpr>(expr)) {
     result = std::abs(static_cast<double>(number.getValue()));
@@ -186,11 +213,13 @@ double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims, ValueRange operan
 }
 
 AppliedMap NestRaiser::convert(ArrayRef<isl::pw_aff> functions) {
-  AppliedMap result = exprs.map(llvm::map_to_vector(functions, [&](const isl::pw_aff &function) {
-    auto pieces = piecesOf(function.coalesce());
-    isl::pw_aff only = pieces.empty() ? isl.constant(0) : pieces.front().second;
-    return isl::ast_build::from_context(only.domain()).expr_from(only);
-  }));
+  AppliedMap result = exprs.map(
+      llvm::map_to_vector(functions, [&](const isl::pw_aff &function) {
+        auto pieces = piecesOf(function.coalesce());
+        isl::pw_aff only =
+            pieces.empty() ? isl.constant(0) : pieces.front().second;
+        return isl::ast_build::from_context(only.domain()).expr_from(only);
+      }));
   for (AffineExpr expr : result.map.getResults())
     magnitudeOf(expr, result.map.getNumDims(), result.operands);
   return result;
@@ -204,7 +233,9 @@ void NestRaiser::copyBody(Block &from, Block &to, IRMapping &copies) {
   if (isa<affine::AffineForOp, affine::AffineIfOp>(to.getParentOp()))
     affine::AffineYieldOp::create(
         b, yield->getLoc(),
-        llvm::map_to_vector(yield->getOperands(), [&](Value value) { return copies.lookupOrDefault(value); }));
+        llvm::map_to_vector(yield->getOperands(), [&](Value value) {
+          return copies.lookupOrDefault(value);
+        }));
   else
     b.clone(*yield, copies);
 }
@@ -218,15 +249,18 @@ void NestRaiser::copy(Operation *op, OpBuilder &b, IRMapping &copies) {
     const Shapes::Element &element = shapes.elementOf(op);
     auto [map, operands] = convert(element.subscripts);
     if (isa<LLVM::StoreOp>(op))
-      affine::AffineStoreOp::create(b, location, copied(op->getOperand(0)), element.view, map, operands);
+      affine::AffineStoreOp::create(b, location, copied(op->getOperand(0)),
+                                    element.view, map, operands);
     else
-      copies.map(op->getResult(0),
-                 affine::AffineLoadOp::create(b, location, element.view, map, operands).getResult());
+      copies.map(op->getResult(0), affine::AffineLoadOp::create(
+                                       b, location, element.view, map, operands)
+                                       .getResult());
   } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
     auto [map, operands] = convert(bounds[loop]);
     auto raised = affine::AffineForOp::create(
         b, location, ValueRange(), b.getConstantAffineMap(0), operands, map, 1,
-        llvm::map_to_vector(loop.getInitArgs(), copied), [](OpBuilder &, Location, Value, ValueRange) {});
+        llvm::map_to_vector(loop.getInitArgs(), copied),
+        [](OpBuilder &, Location, Value, ValueRange) {});
     Value counter = raised.getInductionVar(), old = loop.getInductionVar();
     counter.setLoc(old.getLoc());
     double most = INFINITY;
@@ -235,30 +269,38 @@ void NestRaiser::copy(Operation *op, OpBuilder &b, IRMapping &copies) {
     magnitudes[counter] = most;
     exprs.bind(old, counter);
     OpBuilder inside = OpBuilder::atBlockEnd(raised.getBody());
-    copies.map(old, arith::IndexCastOp::create(inside, location, old.getType(), counter).getResult());
+    copies.map(old, arith::IndexCastOp::create(inside, location, old.getType(),
+                                               counter)
+                        .getResult());
     copies.map(loop.getRegionIterArgs(), raised.getRegionIterArgs());
     copyBody(*loop.getBody(), *raised.getBody(), copies);
     copies.map(loop.getResults(), raised.getResults());
   } else if (auto found = branches.find(op); found != branches.end()) {
     const auto &[condition, isInverted] = found->second;
-    auto build = isl::ast_build::from_context(isl::set::universe(condition.space()));
-    SmallVector<AppliedSet> tests = exprs.alternatives(build.expr_from(condition));
+    auto build =
+        isl::ast_build::from_context(isl::set::universe(condition.space()));
+    SmallVector<AppliedSet> tests =
+        exprs.alternatives(build.expr_from(condition));
     if (tests.size() != 1)
       isl.fail();
     auto &[set, operands] = tests.front();
     for (AffineExpr expr : set.getConstraints())
       magnitudeOf(expr, set.getNumDims(), operands);
-    auto raised = affine::AffineIfOp::create(b, location, op->getResultTypes(), set, operands, true);
+    auto raised = affine::AffineIfOp::create(b, location, op->getResultTypes(),
+                                             set, operands, true);
     for (Region &region : op->getRegions())
       for (Block &block : region) {
-        Block &target = raised->getRegion(region.getRegionNumber() ^ (isInverted ? 1 : 0)).front();
+        Block &target =
+            raised->getRegion(region.getRegionNumber() ^ (isInverted ? 1 : 0))
+                .front();
         target.clear();
         copyBody(block, target, copies);
       }
     copies.map(op->getResults(), raised.getResults());
   } else {
     Operation *clone = b.cloneWithoutRegions(*op, copies);
-    for (auto [from, to] : llvm::zip_equal(op->getRegions(), clone->getRegions()))
+    for (auto [from, to] :
+         llvm::zip_equal(op->getRegions(), clone->getRegions()))
       for (Block &block : from)
         copyBody(block, to.emplaceBlock(), copies);
   }
@@ -266,7 +308,8 @@ void NestRaiser::copy(Operation *op, OpBuilder &b, IRMapping &copies) {
 
 LogicalResult NestRaiser::run(IRMapping &copies) {
   for (Operation *top : nest)
-    if (top->walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult { return modelControl(op); })
+    if (top->walk<WalkOrder::PreOrder>(
+               [&](Operation *op) -> WalkResult { return modelControl(op); })
             .wasInterrupted())
       return failure();
   if (failed(modelAccesses()))

@@ -14,7 +14,8 @@ namespace dspc {
 /// `nest`, a run of ops in one block. The nest itself is only read.
 class NestRaiser {
 public:
-  NestRaiser(llvm::ArrayRef<mlir::Operation *> nest, spec::VersionOp version, unsigned budget);
+  NestRaiser(llvm::ArrayRef<mlir::Operation *> nest, spec::VersionOp version,
+             unsigned budget);
 
   /// Leaves in `copies` what has become of each value.
   mlir::LogicalResult run(mlir::IRMapping &copies);
@@ -32,7 +33,8 @@ private:
   std::string describeCulprit() const;
 
   mlir::LogicalResult modelControl(mlir::Operation *op);
-  mlir::LogicalResult modelLoop(mlir::scf::ForOp loop, const Guard::Reach &around);
+  mlir::LogicalResult modelLoop(mlir::scf::ForOp loop,
+                                const Guard::Reach &around);
   void modelBranch(mlir::scf::IfOp branch, const Guard::Reach &around);
   mlir::LogicalResult modelAccesses();
 
@@ -40,7 +42,8 @@ private:
   void copyBody(mlir::Block &from, mlir::Block &to, mlir::IRMapping &copies);
   AppliedMap convert(llvm::ArrayRef<isl::pw_aff> functions);
   /// A bound on what `expr` computes on its way; too large a one is noted.
-  double magnitudeOf(mlir::AffineExpr expr, unsigned dims, mlir::ValueRange operands);
+  double magnitudeOf(mlir::AffineExpr expr, unsigned dims,
+                     mlir::ValueRange operands);
 
   Isl isl;
   llvm::ArrayRef<mlir::Operation *> nest;

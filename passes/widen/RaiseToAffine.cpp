@@ -17,7 +17,8 @@ using namespace mlir;
 using namespace dspc;
 
 /// Replaces the ops from `first` to `last` by a version; else says why not.
-static std::optional<std::string> raise(Operation *first, Operation *last, unsigned budget) {
+static std::optional<std::string> raise(Operation *first, Operation *last,
+                                        unsigned budget) {
   Block *block = first->getBlock();
   SmallVector<Operation *> nest = llvm::to_vector(llvm::make_pointer_range(
       llvm::make_range(first->getIterator(), std::next(last->getIterator()))));
@@ -31,7 +32,8 @@ static std::optional<std::string> raise(Operation *first, Operation *last, unsig
         results.push_back(result);
 
   OpBuilder b(first);
-  auto version = spec::VersionOp::create(b, first->getLoc(), ValueRange(results).getTypes());
+  auto version = spec::VersionOp::create(b, first->getLoc(),
+                                         ValueRange(results).getTypes());
   version.getSpecialized().emplaceBlock();
   Block &original = version.getOriginal().emplaceBlock();
   IRMapping copies;
@@ -43,11 +45,15 @@ static std::optional<std::string> raise(Operation *first, Operation *last, unsig
 
   b.setInsertionPointToEnd(&version.getCode());
   spec::YieldOp::create(b, last->getLoc(),
-                        llvm::map_to_vector(results, [&](Value value) { return copies.lookup(value); }));
+                        llvm::map_to_vector(results, [&](Value value) {
+                          return copies.lookup(value);
+                        }));
   for (Operation *op : nest)
     op->moveBefore(&original, original.end());
   for (auto [inner, outer] : llvm::zip_equal(results, version.getResults()))
-    inner.replaceUsesWithIf(outer, [&](OpOperand &use) { return !version->isAncestor(use.getOwner()); });
+    inner.replaceUsesWithIf(outer, [&](OpOperand &use) {
+      return !version->isAncestor(use.getOwner());
+    });
   b.setInsertionPointToEnd(&original);
   spec::YieldOp::create(b, last->getLoc(), results);
   eraseDeadOps(version);

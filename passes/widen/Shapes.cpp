@@ -22,7 +22,8 @@ using Stride = Shapes::Stride;
 static constexpr int64_t minRowLength = 8;
 
 static std::optional<int64_t> literalOf(const Term &term) {
-  std::optional<int64_t> number = term.factors.empty() ? toInteger(term.index) : std::nullopt;
+  std::optional<int64_t> number =
+      term.factors.empty() ? toInteger(term.index) : std::nullopt;
   int64_t product = 0;
   if (!number || llvm::MulOverflow(*number, term.scale, product) ||
       std::abs(product) > int64_t(1) << 48)
@@ -34,8 +35,8 @@ LogicalResult Shapes::add(Operation *op, Address address) {
   bool isStore = isa<LLVM::StoreOp>(op);
   Type element = (isStore ? op->getOperand(0) : op->getResult(0)).getType();
   DataLayout layout = DataLayout::closest(op);
-  auto size = static_cast<int64_t>(
-      llvm::alignTo(layout.getTypeSize(element), layout.getTypeABIAlignment(element)));
+  auto size = static_cast<int64_t>(llvm::alignTo(
+      layout.getTypeSize(element), layout.getTypeABIAlignment(element)));
 
   Access access = {op, {}, guard.reachOf(op->getBlock()).domain};
   int64_t bytes = 0;
@@ -55,7 +56,8 @@ LogicalResult Shapes::add(Operation *op, Address address) {
     access.offset.push_back({isl.constant((bytes - skew) / size)});
 
   auto *array = llvm::find_if(arrays, [&](const Array &other) {
-    return other.base == address.base && other.element == element && other.skew == skew;
+    return other.base == address.base && other.element == element &&
+           other.skew == skew;
   });
   if (array == arrays.end())
     array = &arrays.emplace_back(Array{address.base, element, skew});
@@ -91,7 +93,8 @@ void Shapes::regroupProducts(Array &array) {
         term = {isl.constant(1), term.scale, all};
         continue;
       }
-      for (size_t i = 0; i < all.size() && !llvm::is_contained(real, term.factors); ++i) {
+      for (size_t i = 0;
+           i < all.size() && !llvm::is_contained(real, term.factors); ++i) {
         term.factors = all;
         term.factors.erase(term.factors.begin() + i);
         term.index = formulas.factor(all[i]);
@@ -101,17 +104,19 @@ void Shapes::regroupProducts(Array &array) {
 
 static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
   SmallVector<const Term *> terms = termsOf(accesses);
-  bool hasRows = llvm::any_of(terms, [](const Term *term) { return term->isRow; });
+  bool hasRows =
+      llvm::any_of(terms, [](const Term *term) { return term->isRow; });
   SmallVector<Stride> strides;
   for (const Term *term : terms) {
     Stride stride = {term->factors, std::abs(term->scale)};
     auto *same = llvm::find_if(strides, [&](const Stride &other) {
-      return term->factors.empty() ? other == stride : other.factors == stride.factors;
+      return term->factors.empty() ? other == stride
+                                   : other.factors == stride.factors;
     });
     if (same != strides.end())
       same->scale = std::gcd(same->scale, stride.scale);
-    else if (!term->factors.empty() ||
-             (stride.scale >= minRowLength && (hasRows ? term->isRow : term->varies)))
+    else if (!term->factors.empty() || (stride.scale >= minRowLength &&
+                                        (hasRows ? term->isRow : term->varies)))
       strides.push_back(stride);
   }
 
@@ -123,15 +128,18 @@ static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
   };
   SmallVector<Stride> kept;
   for (const Stride &stride : strides)
-    if (hasRows || !stride.factors.empty() || llvm::none_of(strides, [&](const Stride &inner) {
-          return inner.factors.empty() && inner != stride && stride.scale % inner.scale == 0 &&
+    if (hasRows || !stride.factors.empty() ||
+        llvm::none_of(strides, [&](const Stride &inner) {
+          return inner.factors.empty() && inner != stride &&
+                 stride.scale % inner.scale == 0 &&
                  llvm::none_of(accesses, [&](const Shapes::Access &access) {
                    return uses(access, inner) && uses(access, stride);
                  });
         }))
       kept.push_back(stride);
   llvm::stable_sort(kept, [](const Stride &lhs, const Stride &rhs) {
-    return std::pair(lhs.factors.size(), lhs.scale) > std::pair(rhs.factors.size(), rhs.scale);
+    return std::pair(lhs.factors.size(), lhs.scale) >
+           std::pair(rhs.factors.size(), rhs.scale);
   });
   kept.push_back({{}, 1});
   return kept;
@@ -141,7 +149,8 @@ static size_t dimensionOf(const Term &term, ArrayRef<Stride> strides) {
   // A literal goes by its scale too, which `moveWholeRows` has set.
   return llvm::find_if(strides,
                        [&](const Stride &stride) {
-                         return stride.factors == term.factors && term.scale % stride.scale == 0;
+                         return stride.factors == term.factors &&
+                                term.scale % stride.scale == 0;
                        }) -
          strides.begin();
 }
@@ -150,13 +159,17 @@ static size_t dimensionOf(const Term &term, ArrayRef<Stride> strides) {
 /// leaves `a[i * n + n - 1 - j]` in its row.
 void Shapes::moveWholeRows(const Array &array, Access &access) {
   ArrayRef<Stride> strides = array.strides;
-  auto isInRow = [&](const Term &term) { return dimensionOf(term, strides) + 1 == strides.size(); };
+  auto isInRow = [&](const Term &term) {
+    return dimensionOf(term, strides) + 1 == strides.size();
+  };
   auto canSpare = [&](const isl::pw_aff &amount) {
     isl::pw_aff column = amount.neg();
     for (const Term &term : llvm::make_filter_range(access.offset, isInRow))
       column = column.add(term.index.scale(term.scale));
     isl::set negative = column.lt_set(isl.constant(0)).intersect(access.domain);
-    return guard.assumptions().is_subset(guard.forSomeCounters(negative)).is_false();
+    return guard.assumptions()
+        .is_subset(guard.forSomeCounters(negative))
+        .is_false();
   };
 
   for (size_t i = 0; i < access.offset.size(); ++i) {
@@ -165,8 +178,10 @@ void Shapes::moveWholeRows(const Array &array, Access &access) {
       continue;
     if (std::optional<int64_t> number = literalOf(term)) {
       for (const Stride &row : strides.drop_back()) {
-        int64_t rows = (*number + (*number < 0 ? -row.scale : row.scale) / 2) / row.scale;
-        if (row.factors.empty() && rows > 0 && !canSpare(isl.constant(rows * row.scale)))
+        int64_t rows =
+            (*number + (*number < 0 ? -row.scale : row.scale) / 2) / row.scale;
+        if (row.factors.empty() && rows > 0 &&
+            !canSpare(isl.constant(rows * row.scale)))
           --rows;
         if (!row.factors.empty() || rows == 0)
           continue;
@@ -174,7 +189,8 @@ void Shapes::moveWholeRows(const Array &array, Access &access) {
         access.offset[i] = {isl.constant(*number)};
         access.offset.push_back({isl.constant(rows), row.scale});
       }
-    } else if (std::optional<unsigned> factor = formulas.findFactor(term.index)) {
+    } else if (std::optional<unsigned> factor =
+                   formulas.findFactor(term.index)) {
       Term moved = {isl.constant(1), term.scale, {*factor}};
       if (dimensionOf(moved, strides) < strides.size() &&
           (term.scale < 0 || canSpare(term.index.scale(term.scale))))
@@ -186,7 +202,8 @@ void Shapes::moveWholeRows(const Array &array, Access &access) {
 void Shapes::assignSubscripts(Array &array) {
   SmallVector<Stride> &strides = array.strides;
   // `x[i * inc]` has no dimension of stride 1.
-  if (strides.size() > 1 && llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
+  if (strides.size() > 1 &&
+      llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
         return dimensionOf(*term, strides) + 1 == strides.size();
       }))
     strides.pop_back();
@@ -196,7 +213,8 @@ void Shapes::assignSubscripts(Array &array) {
     subscripts.assign(strides.size(), isl.constant(0));
     for (const Term &term : access.offset) {
       size_t dim = dimensionOf(term, strides);
-      subscripts[dim] = subscripts[dim].add(term.index.scale(term.scale / strides[dim].scale));
+      subscripts[dim] = subscripts[dim].add(
+          term.index.scale(term.scale / strides[dim].scale));
     }
     for (auto [range, subscript] : llvm::zip_equal(array.ranges, subscripts)) {
       isl::set values = guard.image(subscript, access.domain);
@@ -216,8 +234,10 @@ std::optional<isl::set> Shapes::whenDistinct(const Array &array) {
       return std::nullopt;
     result = result.subtract(covered.ge_set(isl.constant(stride.scale)));
     if (dim > 0)
-      covered = covered.add(
-          array.ranges[dim].dim_max(0).sub(array.ranges[dim].dim_min(0)).scale(stride.scale));
+      covered = covered.add(array.ranges[dim]
+                                .dim_max(0)
+                                .sub(array.ranges[dim].dim_min(0))
+                                .scale(stride.scale));
   }
   return result;
 }
@@ -226,12 +246,14 @@ void Shapes::recover() {
   for (Array &array : arrays) {
     regroupProducts(array);
     array.strides = guessStrides(array.accesses);
-    bool hasRows = llvm::any_of(termsOf(array.accesses), [](const Term *term) { return term->isRow; });
+    bool hasRows = llvm::any_of(termsOf(array.accesses),
+                                [](const Term *term) { return term->isRow; });
     if (array.strides.size() > 1 && !hasRows)
       for (Access &access : array.accesses)
         moveWholeRows(array, access);
     assignSubscripts(array);
-    std::optional<isl::set> distinct = array.isWritten ? whenDistinct(array) : std::nullopt;
+    std::optional<isl::set> distinct =
+        array.isWritten ? whenDistinct(array) : std::nullopt;
     if (!distinct)
       continue;
     // Rows that are sure to run into each other are one long row.
@@ -240,13 +262,16 @@ void Shapes::recover() {
       array.strides = {{{}, 1}};
       assignSubscripts(array);
     }
-    array.isKnownDistinct = flatten || guard.assumptions().is_subset(*distinct).is_true();
+    array.isKnownDistinct =
+        flatten || guard.assumptions().is_subset(*distinct).is_true();
   }
 }
 
 /// `b` for `b[i + 1]` and for `*b++`; a global's own name if it is the base.
 static std::string arrayName(Value base, Operation *access) {
-  StringRef own = isa<NameLoc>(rootOf(base).getLoc()) ? spellingOf(rootOf(base).getLoc()) : "";
+  StringRef own = isa<NameLoc>(rootOf(base).getLoc())
+                      ? spellingOf(rootOf(base).getLoc())
+                      : "";
   if (!own.empty() && base == rootOf(base))
     return own.str();
   StringRef text = spellingOf(access->getLoc()).ltrim("*(+- ");
@@ -263,12 +288,15 @@ Value Shapes::createView(const Array &array) {
     last.push_back(guard.compute(range.dim_max(0)));
     Value product = guard.compute(isl.constant(stride.scale));
     for (unsigned factor : stride.factors)
-      product = b.createOrFold<arith::MulIOp>(guard.compute(formulas.factor(factor)), product);
+      product = b.createOrFold<arith::MulIOp>(
+          guard.compute(formulas.factor(factor)), product);
     strides.push_back(product);
-    fixed.push_back(stride.factors.empty() ? stride.scale : ShapedType::kDynamic);
+    fixed.push_back(stride.factors.empty() ? stride.scale
+                                           : ShapedType::kDynamic);
   }
 
-  uint64_t alignment = DataLayout::closest(array.accesses.front().op).getTypeABIAlignment(array.element);
+  uint64_t alignment = DataLayout::closest(array.accesses.front().op)
+                           .getTypeABIAlignment(array.element);
   for (const Access &access : array.accesses)
     if (auto stated = access.op->getAttrOfType<IntegerAttr>("alignment"))
       alignment = std::min<uint64_t>(alignment, stated.getInt());
@@ -276,11 +304,15 @@ Value Shapes::createView(const Array &array) {
   if (array.skew != 0)
     base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base,
                                LLVM::GEPArg(static_cast<int32_t>(array.skew)));
-  auto type = MemRefType::get(SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic),
-                              array.element, StridedLayoutAttr::get(b.getContext(), 0, fixed));
+  auto type = MemRefType::get(
+      SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic), array.element,
+      StridedLayoutAttr::get(b.getContext(), 0, fixed));
   std::string name = arrayName(array.base, array.accesses.front().op);
-  Location location = name.empty() ? b.getLoc() : NameLoc::get(b.getStringAttr(name), b.getLoc());
-  return spec::ViewOp::create(b, location, type, base, first, last, strides, alignment);
+  Location location = name.empty()
+                          ? b.getLoc()
+                          : NameLoc::get(b.getStringAttr(name), b.getLoc());
+  return spec::ViewOp::create(b, location, type, base, first, last, strides,
+                              alignment);
 }
 
 void Shapes::createViews() {
@@ -297,7 +329,8 @@ void Shapes::createViews() {
       guard.require(spec::DistinctOp::create(b, views[i]),
                     "the rows of " + name(i) + " do not overlap");
     for (auto [j, other] : llvm::enumerate(ArrayRef(arrays).take_front(i)))
-      if ((array.isWritten || other.isWritten) && !areDistinctObjects(array.base, other.base))
+      if ((array.isWritten || other.isWritten) &&
+          !areDistinctObjects(array.base, other.base))
         guard.require(spec::DisjointOp::create(b, views[j], views[i]),
                       name(j) + " and " + name(i) + " do not overlap");
   }

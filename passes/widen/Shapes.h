@@ -24,7 +24,9 @@ public:
     mlir::Value view;
     llvm::SmallVector<isl::pw_aff> subscripts;
   };
-  const Element &elementOf(mlir::Operation *access) const { return elements.at(access); }
+  const Element &elementOf(mlir::Operation *access) const {
+    return elements.at(access);
+  }
 
   /// The distance in elements between neighbours: `scale` times `factors`.
   struct Stride {

@@ -92,7 +92,9 @@ again:
 // CHECK: !llvm.loop ![[FIRST:[0-9]+]]
 // CHECK: !llvm.loop ![[SECOND:[0-9]+]]
 // CHECK: !llvm.loop ![[ARGUMENT:[0-9]+]]
-#define SECOND_OFF(first, second) first _Pragma("dspc off") second
+#define SECOND_OFF(first, second)                                              \
+  first _Pragma("dspc off")                                                    \
+  second
 #define SAME(code) code
 void macros(int n, int m) {
   SECOND_OFF(while (n--) work(n);, while (m--) work(m);)

@@ -1,0 +1,165 @@
+//===- ApplyPlan.cpp - Rewrite a block to follow a plan -------------------===//
+
+#include "dialects/spec/Spec.h"
+#include "passes/schedule/LoopGenerator.h"
+#include "passes/schedule/Plan.h"
+
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+namespace {
+class Rewriter {
+public:
+  explicit Rewriter(const Model &model) : model(model), isl(model.isl) {}
+
+  LogicalResult run(const Plan &plan) {
+    isl::schedule schedule = toSchedule(plan, 0);
+    if (!keepsDependences(schedule))
+      return failure();
+
+    SmallVector<Operation *> old;
+    for (Operation *op : model.roots())
+      if (model.isRecomputed(op))
+        op->moveBefore(model.roots().front());
+      else
+        old.push_back(op);
+    SmallVector<const PlannedLoop *> active;
+    auto onMark = [&](const isl::id &mark) {
+      const auto *loop = static_cast<const PlannedLoop *>(mark.user());
+      active.resize(depths.at(loop));
+      active.push_back(loop);
+    };
+    generateLoops(
+        isl, schedule, old.front(),
+        {[&](OpBuilder &b, const isl::id &name, const AppliedMap &counters) {
+           instantiate(b, Statement::named(name), counters);
+         },
+         [&](AffineForOp loop, unsigned depth) {
+           decorate(loop, *active[depth]);
+         },
+         onMark});
+    if (isl.failed())
+      return failure();
+
+    for (OpOperand &use : model.block.getTerminator()->getOpOperands())
+      use.set(results.lookupOrDefault(use.get()));
+    for (Operation *op : llvm::reverse(old)) {
+      if (!op->use_empty())
+        return failure();
+      op->erase();
+    }
+    return success();
+  }
+
+private:
+  isl::schedule toSchedule(const Plan &plan, unsigned depth) {
+    if (plan.statement)
+      return isl::schedule::from_domain(plan.instances);
+    isl::schedule result;
+    for (const Plan &inner : plan.body) {
+      isl::schedule next = toSchedule(inner, depth + (plan.loop ? 1 : 0));
+      result = &inner == &plan.body.front() ? next : result.sequence(next);
+    }
+    if (!plan.loop)
+      return result;
+
+    const PlannedLoop &loop = *plan.loop;
+    depths[&loop] = depth;
+    isl::multi_union_pw_aff row = loop.row;
+    if (loop.tile > 1)
+      row = isl::manage(isl_multi_union_pw_aff_floor(
+                            row.scale_down(loop.tile).release()))
+                .scale(loop.tile);
+    auto band = result.insert_partial_schedule(row)
+                    .root()
+                    .child(0)
+                    .as<isl::schedule_node_band>();
+    // Tests inside an outer loop cost less than a copy of it for each case.
+    bool isOuter = false;
+    plan.body.front().walk(
+        [&](const Plan &inner) { isOuter |= inner.loop.has_value(); });
+    if (isOuter && loop.lanes == 1)
+      band = band.member_set_ast_loop_atomic(0);
+    return band
+        .insert_mark(
+            isl::id::alloc(isl.ctx(), "loop", const_cast<PlannedLoop *>(&loop)))
+        .schedule();
+  }
+
+  /// The search only makes legal plans. This keeps a fault in it from becoming
+  /// a wrong result.
+  bool keepsDependences(const isl::schedule &schedule) const {
+    isl::union_map times = schedule.map();
+    if (!schedule.domain().is_equal(model.whole().domain).is_true())
+      return false;
+    isl::union_map pairs =
+        model.whole().dependences.apply_domain(times).apply_range(times);
+    return pairs
+        .every_map([](const isl::map &map) {
+          return map.is_disjoint(isl::map::lex_ge(map.space().domain()));
+        })
+        .is_true();
+  }
+
+  static void decorate(AffineForOp loop, const PlannedLoop &planned) {
+    Builder b(loop);
+    if (!planned.counters.empty()) {
+      Value counter = planned.counters.front();
+      loop->setLoc(getForInductionVarOwner(counter).getLoc());
+      loop.getInductionVar().setLoc(counter.getLoc());
+    }
+    if (planned.lanes > 1)
+      loop->setAttr(spec::lanesAttrName, b.getI64IntegerAttr(planned.lanes));
+    if (planned.jam > 1)
+      loop->setAttr(spec::jamAttrName, b.getI64IntegerAttr(planned.jam));
+    if (planned.pack)
+      loop->setAttr(spec::packAttrName, b.getUnitAttr());
+  }
+
+  void recomputeOperands(OpBuilder &b, Operation *root,
+                         IRMapping &copies) const {
+    root->walk([&](Operation *op) {
+      for (Value operand : op->getOperands()) {
+        Operation *source = operand.getDefiningOp();
+        if (model.isRecomputed(source) && source->getBlock() != &model.block &&
+            !copies.contains(operand)) {
+          recomputeOperands(b, source, copies);
+          b.clone(*source, copies);
+        }
+      }
+    });
+  }
+
+  void instantiate(OpBuilder &b, const Statement &statement,
+                   const AppliedMap &counters) {
+    IRMapping copies;
+    SmallVector<AffineApplyOp> values;
+    for (auto [position, counter] : llvm::enumerate(statement.counters)) {
+      values.push_back(AffineApplyOp::create(
+          b, counter.getLoc(), counters.map.getSubMap({unsigned(position)}),
+          counters.operands));
+      copies.map(counter, values.back().getResult());
+    }
+    for (Operation *op : statement.ops) {
+      recomputeOperands(b, op, copies);
+      Operation *copy = b.clone(*op, copies);
+      if (copy->getBlock() == &model.block)
+        results.map(op->getResults(), copy->getResults());
+    }
+    for (AffineApplyOp value : values)
+      inlineApply(value);
+  }
+
+  const Model &model;
+  Isl &isl;
+  DenseMap<const PlannedLoop *, unsigned> depths;
+  IRMapping results;
+};
+} // namespace
+
+LogicalResult dspc::applyPlan(const Model &model, const Plan &plan) {
+  return Rewriter(model).run(plan);
+}

@@ -1,0 +1,259 @@
+//===- ComputeCost.cpp - Cycles of straight-line work, without misses -----===//
+
+#include "passes/schedule/Cost.h"
+#include "passes/schedule/Lanes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+/// Cycles to enter and leave an inner loop.
+static constexpr double loopStartCycles = 8;
+/// From a store to a load of the same element.
+static constexpr double forwardingCycles = 4;
+
+namespace {
+struct Timing {
+  /// Cycles that it keeps the arithmetic units busy, and until its result.
+  double busy, latency;
+  /// Whether a vector of it takes as long as its lanes one by one.
+  bool isScalar = false;
+};
+
+/// Which of the surrounding loops a value changes with.
+struct Variance {
+  bool lanes = false, rows = false, innermost = false;
+
+  void merge(const Variance &other) {
+    lanes |= other.lanes;
+    rows |= other.rows;
+    innermost |= other.innermost;
+  }
+};
+} // namespace
+
+static Timing timingOf(Operation *op) {
+  if (op->hasTrait<OpTrait::ConstantLike>() ||
+      op->hasTrait<OpTrait::IsTerminator>() ||
+      isa<AffineApplyOp, AffineIfOp, arith::IndexCastOp, arith::BitcastOp,
+          LLVM::FreezeOp>(op))
+    return {0, 0};
+  if (isa<arith::DivFOp, LLVM::SqrtOp>(op))
+    return {5, 14};
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    return matchPattern(op->getOperand(1), m_Constant()) ? Timing{2, 6}
+                                                         : Timing{7, 20, true};
+  if (isInexactCall(op))
+    return {30, 50, true};
+  if (isa<arith::MulIOp>(op))
+    return {0.5, 3};
+  bool isFloat = llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>) &&
+                 !isa<arith::SelectOp, scf::IfOp>(op);
+  return isFloat ? Timing{0.5, 4} : Timing{0.33, 1};
+}
+
+static bool isCarried(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  return argument && argument.getArgNumber() > 0 &&
+         isa<AffineForOp>(argument.getOwner()->getParentOp());
+}
+
+/// Whether `load` reads what an earlier iteration of `counter` stored.
+static bool continuesRecurrence(const MemoryAccess &load,
+                                ArrayRef<Operation *> ops, Value counter) {
+  return llvm::any_of(ops, [&](Operation *op) {
+    if (!isa<AffineStoreOp>(op) || MemoryAccess(op).array() != load.array())
+      return false;
+    MemoryAccess store(op);
+    return store.dependsOn(counter)
+               ? load.dependsOn(counter) && !store.isSameElement(load)
+               : store.isSameElement(load);
+  });
+}
+
+/// Calls `visit` on each op that lies on a path from one iteration of the
+/// innermost loop to the next, and returns the cycles of the longest.
+static double walkRecurrences(ArrayRef<Operation *> ops, Value counter,
+                              function_ref<void(Operation *)> visit) {
+  DenseMap<Value, double> ready;
+  double longest = 0;
+  for (Operation *op : ops) {
+    double start = -1;
+    for (Value operand : op->getOperands())
+      start = std::max(start,
+                       isCarried(operand) ? 0 : ready.lookup_or(operand, -1));
+    if (isa<AffineLoadOp>(op) &&
+        continuesRecurrence(MemoryAccess(op), ops, counter))
+      ready[op->getResult(0)] =
+          MemoryAccess(op).dependsOn(counter) ? forwardingCycles : 0;
+    if (start < 0)
+      continue;
+    visit(op);
+    if (isa<scf::YieldOp>(op))
+      for (Value result : op->getParentOp()->getResults())
+        ready[result] = std::max(ready.lookup(result), start + 1);
+    for (Value result : op->getResults())
+      ready[result] =
+          std::max(ready.lookup(result), start + timingOf(op).latency);
+    if (isa<AffineStoreOp, AffineYieldOp>(op))
+      longest = std::max(longest, start);
+  }
+  return longest;
+}
+
+static bool mayReassociate(Operation *op) {
+  if (auto fast = dyn_cast<arith::ArithFastMathInterface>(op))
+    return fast.getFastMathFlagsAttr() &&
+           bitEnumContainsAll(fast.getFastMathFlagsAttr().getValue(),
+                              arith::FastMathFlags::reassoc);
+  if (auto fast = dyn_cast<LLVM::FastmathFlagsInterface>(op);
+      fast && !isa<LLVM::SelectOp>(op))
+    return bitEnumContainsAll(fast.getFastmathAttr().getValue(),
+                              LLVM::FastmathFlags::reassoc);
+  return isa<arith::AddIOp, arith::SubIOp, arith::AndIOp, arith::OrIOp,
+             arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
+             arith::MaxUIOp, arith::CmpIOp, arith::SelectOp, arith::ExtSIOp,
+             arith::ExtUIOp, arith::TruncIOp, AffineYieldOp>(op);
+}
+
+bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
+                              const Surroundings &around) {
+  bool isReduction = true;
+  if (around.isSequential)
+    walkRecurrences(ops, around.innermost, [&](Operation *op) {
+      isReduction &= isa<AffineStoreOp>(op)
+                         ? !MemoryAccess(op).dependsOn(around.innermost)
+                         : mayReassociate(op);
+    });
+  return isReduction && llvm::all_of(ops, [&](Operation *op) {
+           if (!isa<AffineLoadOp, AffineStoreOp>(op))
+             return !timingOf(op).isScalar;
+           std::optional<int64_t> stride =
+               MemoryAccess(op).strideAlong(around.innermost);
+           return stride && std::abs(*stride) <= maxInterleave;
+         });
+}
+
+namespace {
+class WorkCounter {
+public:
+  WorkCounter(const Surroundings &around, spec::TargetAttr target)
+      : around(around), target(target) {}
+
+  double run(ArrayRef<Operation *> ops) {
+    for (Operation *op : ops) {
+      Variance variance;
+      for (Value operand : op->getOperands())
+        variance.merge(varianceOf(operand));
+      for (Value result : op->getResults())
+        known[result] = variance;
+      if (isa<AffineLoadOp, AffineStoreOp>(op))
+        countAccess(MemoryAccess(op));
+      else if (auto yield = dyn_cast<AffineYieldOp>(op))
+        for (Type type : yield.getOperandTypes())
+          registers += copies({true, true, true}, type);
+      else if (op->getNumResults() == 1)
+        countArithmetic(op, variance);
+    }
+    double spilled = std::max(registers - target.getRegisters(), 0.0);
+    loads += spilled;
+    stores += 2 * spilled;
+    double latency =
+        around.isSequential
+            ? walkRecurrences(ops, around.innermost, [](Operation *) {})
+            : 0;
+    return std::max({arithmetic, loads, stores, latency}) +
+           0.2 * (loads + stores) + 0.25 + loopStartCycles / around.trips;
+  }
+
+private:
+  Variance varianceOf(Value value) {
+    if (isAffineForInductionVar(value))
+      return {value == around.vector, value == around.jammed,
+              value == around.innermost};
+    if (auto found = known.find(value); found != known.end())
+      return found->second;
+    Operation *op = value.getDefiningOp();
+    if (isCarried(value) || (op && op->getNumRegions() != 0))
+      return {true, true, true};
+    Variance result;
+    if (op && !isa<spec::VersionOp>(op->getParentOp()) &&
+        op->getParentOfType<AffineForOp>())
+      for (Value operand : op->getOperands())
+        result.merge(varianceOf(operand));
+    return known[value] = result;
+  }
+
+  /// The registers that a value takes in all lanes and rows.
+  double copies(const Variance &variance, Type type) const {
+    double vectors = variance.lanes && around.vector
+                         ? std::max(1.0, 1.0 * around.lanes * bitsOf(type) /
+                                             target.getVectorBits())
+                         : 1;
+    return vectors * (variance.rows ? around.rows : 1);
+  }
+
+  double frequency(const Variance &variance) const {
+    return variance.innermost ? 1 : 1 / around.trips;
+  }
+
+  void countArithmetic(Operation *op, const Variance &variance) {
+    Timing timing = timingOf(op);
+    Type type = isa<arith::CmpFOp, arith::CmpIOp>(op)
+                    ? op->getOperand(0).getType()
+                    : op->getResult(0).getType();
+    double count = timing.isScalar ? (variance.lanes ? around.lanes : 1) *
+                                         (variance.rows ? around.rows : 1)
+                                   : copies(variance, type);
+    double steps = isa<LLVM::FMulAddOp>(op) && !target.getFma() ? 2 : 1;
+    arithmetic += timing.busy * steps * count * frequency(variance);
+  }
+
+  void countAccess(const MemoryAccess &access) {
+    auto follows = [&](Value counter) {
+      return counter && access.dependsOn(counter);
+    };
+    Variance variance = {follows(around.vector), follows(around.jammed),
+                         follows(around.innermost)};
+    double vectors = copies(variance, access.type().getElementType());
+    double elements = around.lanes * (variance.rows ? around.rows : 1);
+    double each = access.isStore() ? 1 : 0.5, cycles = vectors * each;
+    if (variance.lanes) {
+      std::optional<int64_t> stride = access.strideAlong(around.vector);
+      // A wide vector that is not aligned spans two cache lines.
+      if (stride && std::abs(*stride) == 1)
+        cycles *= target.getVectorBits() >= 512 ? 2 : 1.25;
+      else if (stride && std::abs(*stride) <= maxInterleave)
+        cycles *= 3;
+      else
+        cycles = elements * (each + 0.75);
+      if (isWorthPacking(access, around.vector, around.packed))
+        cycles = vectors * each + 2 * cycles * around.rows / around.reuse;
+    }
+    (access.isStore() ? stores : loads) += cycles * frequency(variance);
+    // An accumulator, or an operand that all rows share.
+    if (access.isStore() ? !variance.innermost
+                         : variance.lanes && variance.innermost &&
+                               !variance.rows && around.rows > 1)
+      registers += vectors;
+  }
+
+  const Surroundings &around;
+  spec::TargetAttr target;
+  DenseMap<Value, Variance> known;
+  double arithmetic = 0, loads = 0, stores = 0;
+  /// Two are for values in passing.
+  double registers = 2;
+};
+} // namespace
+
+double dspc::computeCycles(ArrayRef<Operation *> ops,
+                           const Surroundings &around,
+                           spec::TargetAttr target) {
+  return WorkCounter(around, target).run(ops);
+}

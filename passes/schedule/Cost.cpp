@@ -1,0 +1,246 @@
+//===- Cost.cpp - Estimated cycles of a plan ------------------------------===//
+
+#include "passes/schedule/Cost.h"
+
+#include "passes/schedule/Lanes.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+static constexpr double lineBytes = 64;
+/// Cycles for each line that misses the first and the second level, in a
+/// stream that the prefetcher follows.
+static constexpr double missCycles[] = {1.5, 6};
+/// The streams that it can follow, and the lines it takes to pick one up.
+static constexpr double maxStreams = 16, startLines = 6;
+
+// Guesses at unknown trip counts.
+static constexpr double sideTrips = 1000, streamTrips = 100000,
+                        windowTrips = 16, repeatTrips = 100;
+
+Footprint::Footprint(const MemoryAccess &access)
+    : rank(access.type().getRank()),
+      elementBytes(bitsOf(access.type().getElementType()) / 8),
+      hasDenseRows(access.type().isLastDimUnitStride()),
+      identity(hash_value(access.array())) {
+  AppliedMap map = access.subscripts();
+  for (auto [depth, counter] :
+       llvm::enumerate(countersAround(access.operation())))
+    for (unsigned dimension : llvm::seq(rank))
+      if (int64_t step = coefficientOf(map, dimension, counter).value_or(1)) {
+        moves.push_back(
+            {counter, dimension, std::abs(static_cast<double>(step))});
+        identity = llvm::hash_combine(identity, depth, dimension, step);
+      }
+}
+
+bool Footprint::follows(Value counter) const {
+  return llvm::any_of(
+      moves, [&](const Move &move) { return move.counter == counter; });
+}
+
+Footprint::Shape Footprint::shape(const Extents &extents) const {
+  Shape result = {1, 1};
+  for (unsigned dimension : llvm::seq(rank)) {
+    double span = 1, points = 1;
+    for (const Move &move : moves)
+      if (move.dimension == dimension) {
+        double extent = std::max(extents.lookup(move.counter), 1.0);
+        span += move.elements * (extent - 1);
+        points *= extent;
+      }
+    double lines = 1 + (span - 1) * elementBytes / lineBytes;
+    if (dimension + 1 == rank && hasDenseRows && lines <= points)
+      result.lines = lines;
+    else
+      result.runs *= std::min(span, points);
+  }
+  return result;
+}
+
+static double guessTrips(AffineForOp loop) {
+  Value counter = loop.getInductionVar();
+  SmallVector<Value> outer = countersAround(loop);
+  bool isUsed = false, isWindow = false;
+  for (const MemoryAccess &access : accessesIn(loop)) {
+    isUsed |= access.dependsOn(counter);
+    isWindow |= !access.isStore() && llvm::any_of(outer, [&](Value other) {
+      return access.slides(counter, other);
+    });
+  }
+  if (!isUsed)
+    return repeatTrips;
+  if (isWindow && llvm::none_of(outer, [&](Value other) {
+        return boundsDependOn(loop, other);
+      }))
+    return windowTrips;
+  bool isAlone = outer.empty() && loop.getBody()->getOps<AffineForOp>().empty();
+  return isAlone ? streamTrips : sideTrips;
+}
+
+CostModel::CostModel(const Model &model, bool assumeLong)
+    : block(model.block), processor(spec::targetOf(block.getParentOp())) {
+  for (Operation *root : model.roots())
+    root->walk([&](AffineForOp loop) {
+      std::optional<int64_t> most =
+          assumeLong ? std::nullopt : maxTrips(model.isl, loop);
+      full[loop.getInductionVar()] =
+          most ? std::max<double>(*most, 1) : guessTrips(loop);
+    });
+}
+
+Extents dspc::extentsInside(const PlannedLoop &loop, Extents extents) {
+  auto size = static_cast<double>(loop.tile * loop.lanes * loop.jam);
+  for (Value counter : loop.counters)
+    extents[counter] = std::min(extents[counter], size);
+  return extents;
+}
+
+const Footprint &CostModel::footprintOf(Operation *access) {
+  return footprints.try_emplace(access, MemoryAccess(access)).first->second;
+}
+
+double CostModel::bytesOf(const Plan &plan, const Extents &extents) {
+  llvm::SmallDenseMap<llvm::hash_code, double, 16> parts;
+  double lines = 0;
+  plan.walk([&](const Plan &inner) {
+    for (Operation *op : inner.ops)
+      if (isa<AffineLoadOp, AffineStoreOp>(op)) {
+        const Footprint &footprint = footprintOf(op);
+        Footprint::Shape shape = footprint.shape(extents);
+        double &known = parts[footprint.key()];
+        lines += std::max(shape.runs * shape.lines - known, 0.0);
+        known = std::max(known, shape.runs * shape.lines);
+      }
+  });
+  return lines * lineBytes;
+}
+
+double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
+  const Footprint &footprint = footprintOf(access);
+  double runLines = 1;
+  for (const Level &level : llvm::reverse(levels)) {
+    Footprint::Shape shape = footprint.shape(level.extents);
+    runLines = shape.lines;
+    if (shape.runs > maxStreams)
+      break;
+  }
+
+  double cycles = 0;
+  for (auto [cache, capacity] :
+       llvm::enumerate(std::array{processor.getL1(), processor.getL2()})) {
+    size_t at = 0;
+    while (at + 1 < levels.size() && levels[at].bytes > capacity)
+      ++at;
+    // What one iteration leaves in the cache is still there for the next.
+    if (at > 0 && levels[at - 1].plan->loop)
+      --at;
+    const Level &level = levels[at];
+    if (!charged.insert(llvm::hash_combine(level.plan, cache, footprint.key()))
+             .second)
+      continue;
+    Footprint::Shape shape = footprint.shape(level.extents);
+    double lines = shape.runs * shape.lines;
+    for (Value counter : counters)
+      lines *= full.lookup(counter) / level.extents.lookup(counter);
+    cycles += lines * missCycles[cache] *
+              (cache == 0 ? 1 : 1 + startLines / runLines);
+  }
+  return cycles;
+}
+
+Surroundings CostModel::surroundingsOf(const Plan &plan,
+                                       ArrayRef<Value> counters) const {
+  Surroundings around;
+  bool isPacking = false, isInnermost = false;
+  for (const Level &level : levels) {
+    if (!level.plan->loop)
+      continue;
+    const PlannedLoop &loop = *level.plan->loop;
+    Value own = loop.findAmong(counters);
+    if (!own || loop.tile > 1) {
+      isPacking |= loop.pack;
+      continue;
+    }
+    double extent = level.extents.lookup(own);
+    if (isPacking)
+      around.packed.push_back(own);
+    if (loop.jam > 1) {
+      around.jammed = own;
+      around.rows = loop.jam;
+    }
+    if (loop.lanes > 1) {
+      around.vector = own;
+      around.lanes = loop.lanes;
+    } else if (isPacking && around.reuse == 1) {
+      around.reuse = extent;
+    }
+    around.innermost = own;
+    around.trips = std::ceil(extent / (loop.lanes * loop.jam));
+    around.isSequential = !loop.isParallel;
+    isInnermost = true;
+    level.plan->body.front().walk(
+        [&](const Plan &inner) { isInnermost &= !inner.loop; });
+  }
+  if (isInnermost && !around.vector && processor.getVectorBits() != 0 &&
+      wouldLlvmVectorize(plan.ops, around)) {
+    unsigned lanes = naturalLanes(plan.ops, processor);
+    if (around.trips >= lanes) {
+      // It interleaves up to four vectors, and leaves a remainder.
+      around.vector = around.innermost;
+      around.lanes = lanes * (around.trips >= 16 * lanes ? 4 : 1);
+      around.trips = std::ceil(around.trips / around.lanes) / 2;
+    }
+  }
+  around.isSequential &= isInnermost;
+  return around;
+}
+
+void CostModel::addWork(const Plan &plan, Cost &cost) {
+  SmallVector<Value> counters = countersAround(plan.ops.front(), &block);
+  Surroundings around = surroundingsOf(plan, counters);
+  double runs = 1, iterations = 1;
+  for (Value counter : counters) {
+    double extent = full.lookup(counter);
+    unsigned together = counter == around.vector   ? around.lanes
+                        : counter == around.jammed ? around.rows
+                                                   : 1;
+    runs *= std::ceil(extent / together);
+    iterations *= extent;
+  }
+  double compute = runs * computeCycles(plan.ops, around, processor),
+         memory = 0;
+  for (Operation *op : plan.ops)
+    if (isa<AffineLoadOp, AffineStoreOp>(op))
+      memory += memoryCycles(op, counters);
+  // The two overlap, but never perfectly.
+  double total = std::max(compute, memory) + 0.3 * std::min(compute, memory);
+  cost.total += total;
+  cost.compute += compute;
+  cost.memory += memory;
+  if (total > cost.hottestTotal) {
+    cost.hottest = plan.ops.front();
+    cost.hottestTotal = total;
+    cost.hottestEach = compute / iterations;
+  }
+}
+
+void CostModel::visit(const Plan &plan, const Extents &extents, Cost &cost) {
+  levels.push_back({&plan, extents, bytesOf(plan, extents)});
+  if (!plan.ops.empty())
+    addWork(plan, cost);
+  for (const Plan &inner : plan.body)
+    visit(inner, plan.loop ? extentsInside(*plan.loop, extents) : extents,
+          cost);
+  levels.pop_back();
+}
+
+Cost CostModel::estimate(const Plan &plan, const Extents &extents) {
+  Cost cost;
+  charged.clear();
+  visit(plan, extents, cost);
+  return cost;
+}

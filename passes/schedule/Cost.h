@@ -1,0 +1,119 @@
+//===- Cost.h - Estimated cycles of a plan --------------------------------===//
+//
+// One model prices both our plans and the nest as LLVM would compile it, so its
+// errors mostly cancel. It describes an ordinary out-of-order core; only
+// widths, registers and cache sizes come from the target.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_COST_H
+#define DSPC_PASSES_SCHEDULE_COST_H
+
+#include "dialects/spec/Spec.h"
+#include "passes/schedule/Plan.h"
+
+namespace dspc {
+
+/// How many values each counter takes in one run of some part of a plan.
+using Extents = llvm::SmallDenseMap<mlir::Value, double, 16>;
+
+/// `extents` for one iteration of `loop`.
+Extents extentsInside(const PlannedLoop &loop, Extents extents);
+
+struct Cost {
+  /// Cycles, summed over all runs of the plan.
+  double total = 0, compute = 0, memory = 0;
+  /// An op of the costliest inner loop, and its cycles for each iteration.
+  mlir::Operation *hottest = nullptr;
+  double hottestTotal = 0, hottestEach = 0;
+};
+
+/// A part of a plan, as seen from some work inside it.
+struct Level {
+  const Plan *plan;
+  Extents extents;
+  /// The memory that one run touches.
+  double bytes;
+};
+
+/// The loops that shape the machine code of some straight-line work.
+struct Surroundings {
+  /// Null where there is no such loop.
+  mlir::Value vector, jammed, innermost;
+  unsigned lanes = 1, rows = 1;
+  /// Of the innermost loop.
+  double trips = 1;
+  bool isSequential = false;
+  /// The counters inside the loop that packs, if there is one.
+  llvm::SmallVector<mlir::Value> packed;
+  /// How often the work reads each packed element.
+  double reuse = 1;
+};
+
+/// Cycles for one run of `ops` in all of their lanes and rows.
+double computeCycles(llvm::ArrayRef<mlir::Operation *> ops,
+                     const Surroundings &around, spec::TargetAttr target);
+
+/// Whether LLVM's own vectorizer would take a loop with just these ops.
+bool wouldLlvmVectorize(llvm::ArrayRef<mlir::Operation *> ops,
+                        const Surroundings &around);
+
+/// What an access touches, for any extents of its counters.
+class Footprint {
+public:
+  explicit Footprint(const MemoryAccess &access);
+
+  struct Shape {
+    /// Separate runs of memory, and the cache lines in each.
+    double runs, lines;
+  };
+  Shape shape(const Extents &extents) const;
+  /// The same for accesses that move together through one array.
+  llvm::hash_code key() const { return identity; }
+  bool follows(mlir::Value counter) const;
+
+private:
+  struct Move {
+    mlir::Value counter;
+    unsigned dimension;
+    double elements;
+  };
+  llvm::SmallVector<Move> moves;
+  unsigned rank, elementBytes;
+  bool hasDenseRows;
+  llvm::hash_code identity;
+};
+
+class CostModel {
+public:
+  /// With `assumeLong`, constant bounds count as unknown.
+  CostModel(const Model &model, bool assumeLong);
+
+  spec::TargetAttr target() const { return processor; }
+  /// Exact where bounds are constant, else a guess.
+  const Extents &fullExtents() const { return full; }
+  /// The cost of `plan` where it stands inside loops that leave `extents`.
+  Cost estimate(const Plan &plan, const Extents &extents);
+  /// The memory that one run of `plan` touches.
+  double bytesOf(const Plan &plan, const Extents &extents);
+
+private:
+  const Footprint &footprintOf(mlir::Operation *access);
+  void visit(const Plan &plan, const Extents &extents, Cost &cost);
+  void addWork(const Plan &plan, Cost &cost);
+  Surroundings surroundingsOf(const Plan &plan,
+                              llvm::ArrayRef<mlir::Value> counters) const;
+  double memoryCycles(mlir::Operation *access,
+                      llvm::ArrayRef<mlir::Value> counters);
+
+  mlir::Block &block;
+  spec::TargetAttr processor;
+  Extents full;
+  llvm::DenseMap<mlir::Operation *, Footprint> footprints;
+  llvm::SmallVector<Level, 0> levels;
+  llvm::DenseSet<llvm::hash_code> charged;
+};
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,213 @@
+//===- Kernels.cpp - Blocks of registers, and the tiles around them -------===//
+//
+// One parallel loop fills the lanes of some vectors, another is unrolled into
+// rows of them, and whatever is sequential runs inside, in its own order:
+//
+//   for tile of i              the rows' operands stay in the second level
+//     for tile of k
+//       for strip of j         the lanes' operands are packed, for the first
+//         for i {jam}
+//           for j {lanes}
+//             for k            the block stays in registers
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/schedule/Lanes.h"
+#include "passes/schedule/Planner.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+static constexpr unsigned rowCounts[] = {2, 4, 6, 8},
+                          vectorCounts[] = {1, 2, 4, 8};
+/// The most ops, counting each row and vector, that one block may hold.
+static constexpr size_t maxBlockOps = 320;
+/// Few enough rows of a matrix for the prefetcher to follow them all.
+static constexpr int64_t streamTile = 8;
+static constexpr int64_t maxSequentialTile = 256, transposeTile = 64;
+
+static SmallVector<Operation *> opsOf(const Group &group) {
+  SmallVector<Operation *> ops;
+  for (const Statement *statement : group.statements)
+    llvm::append_range(ops, statement->ops);
+  return ops;
+}
+
+/// Whether every lane along `position` would run the same inner iterations.
+static bool canFillLanes(const Statement &statement, unsigned position,
+                         unsigned outside) {
+  Value counter = statement.counters[position];
+  for (auto [other, inner] : llvm::enumerate(statement.counters))
+    if ((outside >> other & 1) == 0 &&
+        (boundsDependOn(getForInductionVarOwner(inner), counter) ||
+         boundsDependOn(getForInductionVarOwner(counter), inner)))
+      return false;
+  return !Varying(statement.ops, counter).obstacle();
+}
+
+static Plan nest(ArrayRef<std::optional<PlannedLoop>> loops, Plan inner) {
+  for (const std::optional<PlannedLoop> &loop : llvm::reverse(loops))
+    if (loop)
+      inner = Plan::around(*loop, std::move(inner));
+  return inner;
+}
+
+static PlannedLoop tiled(PlannedLoop loop, int64_t size) {
+  loop.tile = size;
+  loop.lanes = loop.jam = 1;
+  return loop;
+}
+
+std::optional<Planner::Choice> Planner::bestKernel(const Group &group,
+                                                   const Scope &scope,
+                                                   ArrayRef<Candidate> band) {
+  SmallVector<const Candidate *> choices = {nullptr};
+  unsigned outside = scope.fixed;
+  Kernel common;
+  for (const Candidate &candidate : band) {
+    if (!candidate.loop.isParallel) {
+      common.sequential.push_back(candidate.loop);
+      continue;
+    }
+    choices.push_back(&candidate);
+    outside |= 1U << candidate.position;
+  }
+  if (choices.size() == 1)
+    return std::nullopt;
+  common.inner = inTextOrder(group, outside);
+
+  std::optional<Choice> best;
+  for (const Candidate *vector : llvm::reverse(choices)) {
+    if (vector &&
+        (costs.target().getVectorBits() == 0 ||
+         !llvm::all_of(group.statements, [&](const Statement *statement) {
+           return canFillLanes(*statement, vector->position, outside);
+         })))
+      continue;
+    for (const Candidate *rows : choices) {
+      if (rows == vector)
+        continue;
+      Kernel kernel = common;
+      for (const Candidate *candidate : llvm::drop_begin(choices)) {
+        if (candidate == vector)
+          kernel.vector = candidate->loop;
+        else if (candidate == rows)
+          kernel.rows = candidate->loop;
+        else
+          kernel.outer.push_back(candidate->loop);
+      }
+      keepBetter(best, tuneKernel(group, scope, std::move(kernel)));
+    }
+  }
+  return best;
+}
+
+std::optional<Planner::Choice>
+Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
+  SmallVector<Operation *> ops = opsOf(group);
+  unsigned lanes = naturalLanes(ops, costs.target());
+  size_t size = 0;
+  for (Operation *op : ops)
+    op->walk([&](Operation *) { ++size; });
+
+  std::optional<Choice> best;
+  const unsigned one[] = {1};
+  for (unsigned vectors : kernel.vector ? ArrayRef(vectorCounts) : one)
+    for (unsigned rows : kernel.rows ? ArrayRef(rowCounts) : one) {
+      if (rows * vectors > costs.target().getRegisters() ||
+          (rows * vectors > 1 && size * rows * vectors > maxBlockOps))
+        continue;
+      if (kernel.vector)
+        kernel.vector->lanes = lanes * vectors;
+      if (kernel.rows)
+        kernel.rows->jam = rows;
+      keepBetter(best, tileKernel(group, scope, kernel), 0.985);
+    }
+  return best;
+}
+
+/// The bytes that each iteration of the sequential loops adds to the buffers of
+/// one strip.
+static int64_t packedBytes(const Plan &inner, const PlannedLoop &vector,
+                           ArrayRef<Value> rows, Block &block) {
+  int64_t bytes = 0;
+  SmallVector<Value> inside =
+      llvm::to_vector(llvm::concat<const Value>(vector.counters, rows));
+  inner.walk([&](const Plan &plan) {
+    if (plan.loop)
+      llvm::append_range(inside, plan.loop->counters);
+    for (Operation *op : plan.ops) {
+      if (!isa<AffineLoadOp>(op))
+        continue;
+      auto own = llvm::filter_to_vector(
+          countersAround(op, &block),
+          [&](Value counter) { return llvm::is_contained(inside, counter); });
+      MemoryAccess access(op);
+      if (isWorthPacking(access, vector.findAmong(own), own))
+        bytes += vector.lanes * bitsOf(access.type().getElementType()) / 8;
+    }
+  });
+  return bytes;
+}
+
+std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
+                                                   const Scope &scope,
+                                                   const Kernel &kernel) {
+  std::optional<Choice> best;
+  auto consider = [&](ArrayRef<std::optional<PlannedLoop>> tiles,
+                      double share) {
+    SmallVector<std::optional<PlannedLoop>> loops(kernel.outer.begin(),
+                                                  kernel.outer.end());
+    llvm::append_range(loops, tiles);
+    loops.append({kernel.rows, kernel.vector});
+    keepBetter(best, price(nest(loops, kernel.inner), scope), share);
+  };
+  auto tileIfLong = [&](const PlannedLoop &loop,
+                        int64_t size) -> std::optional<PlannedLoop> {
+    bool isLong = llvm::any_of(loop.counters, [&](Value counter) {
+      return scope.extents.lookup(counter) > static_cast<double>(size);
+    });
+    return isLong ? std::optional(tiled(loop, size)) : std::nullopt;
+  };
+  consider({}, 1);
+  if (!kernel.vector)
+    return best;
+  const PlannedLoop &vector = *kernel.vector;
+  const PlannedLoop *sequential =
+      kernel.sequential.empty() ? nullptr : &kernel.sequential.front();
+  if (sequential && !kernel.rows)
+    consider({tileIfLong(*sequential, streamTile)}, 0.9);
+
+  PlannedLoop strip = tiled(vector, vector.lanes);
+  int64_t bytes = packedBytes(kernel.inner, vector,
+                              kernel.rows ? ArrayRef(kernel.rows->counters)
+                                          : ArrayRef<Value>(),
+                              model.block);
+  if (bytes == 0) {
+    if (kernel.rows && !sequential && scope.tiling == 0)
+      consider(
+          {tileIfLong(*kernel.rows,
+                      llvm::alignTo(transposeTile, kernel.rows->jam)),
+           tileIfLong(vector, std::max<int64_t>(transposeTile, vector.lanes))},
+          0.8);
+    return best;
+  }
+
+  strip.pack = true;
+  int64_t depth = std::min<int64_t>(
+      llvm::bit_floor<uint64_t>(packBytes / bytes), maxSequentialTile);
+  if (depth < streamTile)
+    return best;
+  std::optional<PlannedLoop> rowTile, depthTile;
+  if (sequential)
+    depthTile = tileIfLong(*sequential, depth);
+  if (kernel.rows) {
+    int64_t rowBytes = depth * bytes / vector.lanes;
+    int64_t rows =
+        std::max<int64_t>(costs.target().getL2() / 2 / rowBytes, transposeTile);
+    rowTile = tileIfLong(*kernel.rows, llvm::alignDown(rows, kernel.rows->jam));
+  }
+  consider({rowTile, depthTile, strip}, 1);
+  return best;
+}

@@ -1,0 +1,28 @@
+//===- LoopGenerator.h - An isl schedule as affine loops ------------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_LOOPGENERATOR_H
+#define DSPC_PASSES_SCHEDULE_LOOPGENERATOR_H
+
+#include "passes/analysis/Linear.h"
+
+namespace dspc {
+
+struct LoopCallbacks {
+  /// Creates one instance of a statement, given its counters.
+  llvm::function_ref<void(mlir::OpBuilder &, const isl::id &,
+                          const AppliedMap &)>
+      statement;
+  /// Sees each new loop, with the number of schedule dimensions around it.
+  llvm::function_ref<void(mlir::affine::AffineForOp, unsigned)> loop;
+  /// Sees each mark, before what is below it.
+  llvm::function_ref<void(const isl::id &)> mark;
+};
+
+/// Inserts the loops of `schedule` before `position`, which is in specialized
+/// code. If affine IR cannot say them, `isl` has failed.
+void generateLoops(Isl &isl, const isl::schedule &schedule,
+                   mlir::Operation *position, const LoopCallbacks &callbacks);
+
+} // namespace dspc
+
+#endif

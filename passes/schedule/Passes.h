@@ -1,0 +1,17 @@
+//===- Passes.h - Reorder, tile and vectorize affine loops ----------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_PASSES_H
+#define DSPC_PASSES_SCHEDULE_PASSES_H
+
+#include "passes/analysis/Isl.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace dspc {
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "passes/schedule/Passes.h.inc"
+} // namespace dspc
+
+#endif

@@ -1,0 +1,77 @@
+//===- Plan.h - An order for the statements of a block --------------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_PLAN_H
+#define DSPC_PASSES_SCHEDULE_PLAN_H
+
+#include "passes/schedule/Model.h"
+
+#include <vector>
+
+namespace dspc {
+
+struct PlannedLoop {
+  /// The iteration in which each instance runs; null for a loop inside a
+  /// statement.
+  isl::union_pw_aff row;
+  /// The counters that move with it, at most one for each statement.
+  llvm::SmallVector<mlir::Value, 2> counters;
+  bool isParallel = false, isSkewed = false;
+  /// If above 1, the loop steps from tile to tile of this size.
+  int64_t tile = 1;
+  /// Requests to the later passes.
+  unsigned lanes = 1, jam = 1;
+  bool pack = false;
+
+  /// The one of a statement's counters that moves with this loop, or null.
+  mlir::Value findAmong(llvm::ArrayRef<mlir::Value> own) const {
+    for (mlir::Value counter : counters)
+      if (llvm::is_contained(own, counter))
+        return counter;
+    return {};
+  }
+};
+
+/// A loop around its body, or without one a sequence.
+struct Plan {
+  std::optional<PlannedLoop> loop;
+  std::vector<Plan> body;
+  /// If set, this is the statement, and `body` only describes its inner loops.
+  const Statement *statement = nullptr;
+  /// The instances of `statement` that run here.
+  isl::set instances;
+  /// What runs at this very level of a statement.
+  llvm::SmallVector<mlir::Operation *, 0> ops;
+
+  static Plan around(PlannedLoop loop, Plan inner) {
+    Plan result;
+    result.loop = std::move(loop);
+    result.body.push_back(std::move(inner));
+    return result;
+  }
+
+  static Plan sequence(std::vector<Plan> parts) {
+    if (parts.size() == 1)
+      return std::move(parts.front());
+    Plan result;
+    result.body = std::move(parts);
+    return result;
+  }
+
+  /// Calls `visit` on this and everything below it, outer ones first.
+  void walk(llvm::function_ref<void(const Plan &)> visit) const {
+    visit(*this);
+    for (const Plan &inner : body)
+      inner.walk(visit);
+  }
+};
+
+/// Replaces the modelled ops by loops that follow `plan`. After a failure the
+/// block is fit only to be dropped.
+mlir::LogicalResult applyPlan(const Model &model, const Plan &plan);
+
+/// Reports how `plan` differs from the text.
+void reportPlan(const Plan &plan);
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,98 @@
+//===- Planner.h - Search the legal orders for the cheapest ---------------===//
+//
+// The search goes from the outside in. It splits the statements where no cycle
+// of dependences holds them together, and tries neighbours fused again. For
+// each group it then picks the best of:
+//
+//   - one of its loops outermost, and the same search inside;
+//   - a block of registers over its parallel loops, with tiles around that;
+//   - tiles of a band that isl has skewed, and the same search inside.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_PLANNER_H
+#define DSPC_PASSES_SCHEDULE_PLANNER_H
+
+#include "passes/schedule/Cost.h"
+
+#include <map>
+
+namespace dspc {
+
+class Planner {
+public:
+  Planner(const Model &model, CostModel &costs) : model(model), costs(costs) {}
+
+  struct Choice {
+    Plan plan;
+    Cost cost;
+  };
+  /// The order of the text.
+  Choice original();
+  Choice best();
+
+private:
+  /// What the loops further out have settled.
+  struct Scope {
+    /// The positions whose counters have one value, as bits.
+    unsigned fixed = 0;
+    /// Nonzero inside tiles, and different for each set of them.
+    unsigned tiling = 0;
+    Extents extents;
+
+    bool isFixed(unsigned position) const {
+      return (fixed >> position & 1) != 0;
+    }
+    Scope inside(const PlannedLoop &loop, unsigned position) const {
+      return {fixed | 1U << position, tiling, extentsInside(loop, extents)};
+    }
+  };
+
+  /// A loop that could be the outermost of a group.
+  struct Candidate {
+    unsigned position;
+    PlannedLoop loop;
+  };
+
+  /// The loops of a group that become a block of registers, and the rest.
+  struct Kernel {
+    llvm::SmallVector<PlannedLoop, 2> outer, sequential;
+    std::optional<PlannedLoop> rows, vector;
+    Plan inner;
+  };
+
+  Choice price(Plan plan, const Scope &scope);
+  /// Keeps `other` if it costs less than `share` of `best`.
+  static void keepBetter(std::optional<Choice> &best,
+                         std::optional<Choice> other, double share = 0.97);
+  static PlannedLoop loopAt(const Group &group, unsigned position);
+
+  Plan leaf(const Statement &statement, const Group &group);
+  Plan describe(llvm::ArrayRef<mlir::Operation *> ops);
+  Plan inTextOrder(const Group &group, unsigned fixed, unsigned depth = 0);
+  Choice distribute(const Group &group, const Scope &scope);
+  const std::optional<Choice> &keepTogether(const Group &group,
+                                            const Scope &scope);
+
+  // Kernels.cpp
+  std::optional<Choice> bestKernel(const Group &group, const Scope &scope,
+                                   llvm::ArrayRef<Candidate> band);
+  std::optional<Choice> tuneKernel(const Group &group, const Scope &scope,
+                                   Kernel kernel);
+  std::optional<Choice> tileKernel(const Group &group, const Scope &scope,
+                                   const Kernel &kernel);
+
+  // Skewing.cpp
+  std::optional<Choice> skewAndTile(const Group &group, const Scope &scope);
+
+  const Model &model;
+  CostModel &costs;
+  std::map<std::tuple<uint64_t, unsigned, unsigned>, std::optional<Choice>>
+      known;
+  std::map<const Statement *, Plan> leaves;
+  unsigned tilings = 0;
+};
+
+} // namespace dspc
+
+#endif

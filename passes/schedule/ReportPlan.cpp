@@ -1,0 +1,61 @@
+//===- ReportPlan.cpp - Say how a plan differs from the text --------------===//
+
+#include "passes/analysis/Remarks.h"
+#include "passes/schedule/Plan.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace dspc;
+
+static void remarkAt(Value counter, const Twine &message) {
+  remarkDone(affine::getForInductionVarOwner(counter).getLoc(), message);
+}
+
+namespace {
+struct Reporter {
+  void visit(const Plan &plan) {
+    if (plan.statement)
+      return checkOrder(*plan.statement);
+    size_t depth = around.size();
+    if (plan.loop && !plan.loop->counters.empty())
+      visitLoop(*plan.loop);
+    for (const Plan &inner : plan.body)
+      visit(inner);
+    around.truncate(depth);
+  }
+
+  void visitLoop(const PlannedLoop &loop) {
+    Value first = loop.counters.front();
+    if (loop.tile > 1) {
+      remarkAt(first, (loop.isSkewed ? "skewed and tiled " : "tiled ") +
+                          describeLoop(first) + " by " + Twine(loop.tile));
+      return;
+    }
+    for (Value other : llvm::drop_begin(loop.counters))
+      remarkAt(other, "fused " + describeLoop(other) + " with an earlier loop");
+    for (Value counter : loop.counters) {
+      if (++copies[counter] == 2)
+        remarkAt(counter, "distributed " + describeLoop(counter) +
+                              " over its statements");
+      around.push_back(counter);
+    }
+  }
+
+  void checkOrder(const Statement &statement) {
+    auto planned = llvm::filter_to_vector(around, [&](Value counter) {
+      return llvm::is_contained(statement.counters, counter);
+    });
+    auto [now, before] = llvm::mismatch(planned, statement.counters);
+    if (now != planned.end() && moved.insert(*now).second)
+      remarkAt(*now, "interchanged " + describeLoop(*now) + " with " +
+                         describeLoop(*before));
+  }
+
+  SmallVector<Value> around;
+  DenseMap<Value, unsigned> copies;
+  DenseSet<Value> moved;
+};
+} // namespace
+
+void dspc::reportPlan(const Plan &plan) { Reporter().visit(plan); }

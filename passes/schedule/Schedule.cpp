@@ -1,0 +1,173 @@
+//===- Schedule.cpp - Choose the order of iterations ----------------------===//
+
+#include "passes/analysis/Cleanup.h"
+#include "passes/analysis/Remarks.h"
+#include "passes/schedule/Lanes.h"
+#include "passes/schedule/Passes.h"
+#include "passes/schedule/Planner.h"
+#include "passes/schedule/SizeTest.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace dspc {
+#define GEN_PASS_DEF_SCHEDULEPASS
+#include "passes/schedule/Passes.h.inc"
+} // namespace dspc
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+/// A plan must cost less than this share of LLVM's code, to cover the errors of
+/// the estimate.
+static constexpr double maxShare = 0.72;
+
+/// LLVM folds some ops to other bits than they compute at run time. Keeps their
+/// operands from becoming constants, or returns an op where it cannot.
+static Operation *preventFolding(spec::VersionOp version) {
+  bool isFused = spec::targetOf(version).getFma();
+  DenseSet<Value> loaded;
+  Operation *exposed = nullptr;
+  bool hasAny = false;
+  version.getCode().walk([&](Operation *op) {
+    bool isData = isa<AffineLoadOp>(op) ||
+                  llvm::any_of(op->getOperands(), [&](Value operand) {
+                    return loaded.contains(operand);
+                  });
+    if (isData)
+      loaded.insert_range(
+          (op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp() : op)
+              ->getResults());
+    if (isInexactCall(op) || (!isFused && isa<LLVM::FMulAddOp>(op))) {
+      hasAny = true;
+      exposed = isData ? exposed : op;
+    }
+  });
+  if (hasAny)
+    for (auto view : version.getCode().getOps<spec::ViewOp>())
+      view.setOpaque(true);
+  return exposed;
+}
+
+/// Why a nest that no order improves is as it is.
+static std::string explainStanding(spec::VersionOp version) {
+  std::string why;
+  version.getCode().walk([&](AffineForOp loop) {
+    if (!why.empty())
+      return;
+    if (std::optional<std::string> reason = whyNotParallel(loop))
+      why = describeLoop(loop.getInductionVar()) +
+            " must keep its order, since " + *reason +
+            ", and no other loop gains from running side by side";
+  });
+  return why.empty() ? "clang's own order and vectors are as good" : why;
+}
+
+namespace {
+class VersionScheduler {
+public:
+  VersionScheduler(spec::VersionOp version, bool force, unsigned budget)
+      : version(version), force(force), budget(budget) {}
+
+  /// Returns why the version is not worth keeping, if it is not.
+  std::optional<std::string> run() {
+    if (preventFolding(version))
+      return "LLVM could round a constant in it differently once it is "
+             "unrolled";
+    if (failed(schedule(version.getCode())))
+      return obstacle;
+    if (!changed)
+      return obstacle.empty() ? explainStanding(version) : obstacle;
+    eraseDeadOps(version);
+    return std::nullopt;
+  }
+
+private:
+  LogicalResult reject(const Twine &why) {
+    obstacle = why.str();
+    return failure();
+  }
+
+  LogicalResult schedule(Block &block) {
+    if (block.getOps<AffineForOp>().empty() &&
+        block.getOps<AffineIfOp>().empty())
+      return success();
+    Isl isl(budget);
+    Model model(isl, block);
+    StringRef overBudget = "its analysis needs more than the budget";
+    if (isl.failed() || !model.obstacle().empty())
+      return reject(isl.failed() ? overBudget : model.obstacle());
+    if (model.whole().statements.empty())
+      return success();
+
+    CostModel costs(model, force);
+    Planner planner(model, costs);
+    Planner::Choice before = planner.original(), after = planner.best();
+    if (isl.failed())
+      return reject(overBudget);
+    bool gains = after.cost.total < maxShare * before.cost.total;
+    if (!gains) {
+      // Loops inside a statement can still be ordered among themselves.
+      bool changedBefore = std::exchange(changed, false);
+      if (failed(scheduleInside(model)))
+        return failure();
+      bool isStale = changed;
+      changed |= changedBefore;
+      if (isStale || !force)
+        return success();
+    }
+    if (!force && !hasSizeTest &&
+        failed(requireSize(model, after.plan, before.cost))) {
+      obstacle = "its loops are too short to gain";
+      return success();
+    }
+    hasSizeTest = changed = true;
+    return apply(model, after.plan);
+  }
+
+  LogicalResult apply(const Model &model, const Plan &plan) {
+    // The remarks need the old loops, and are only true if the new ones come.
+    std::vector<Diagnostic> remarks;
+    {
+      ScopedDiagnosticHandler hold(
+          version.getContext(),
+          [&](Diagnostic &remark) { remarks.push_back(std::move(remark)); });
+      reportPlan(plan);
+    }
+    if (failed(applyPlan(model, plan)))
+      return reject("the loops of its best order are too complex to write out");
+    for (Diagnostic &remark : remarks)
+      version.getContext()->getDiagEngine().emit(std::move(remark));
+    return success();
+  }
+
+  LogicalResult scheduleInside(const Model &model) {
+    for (const Statement *statement : model.whole().statements)
+      for (Operation *op : statement->ops)
+        for (Region &region : op->getRegions())
+          for (Block &inner : region)
+            if (failed(schedule(inner)))
+              return failure();
+    return success();
+  }
+
+  spec::VersionOp version;
+  bool force;
+  unsigned budget;
+  bool changed = false, hasSizeTest = false;
+  std::string obstacle;
+};
+
+struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
+  using Base::Base;
+  void runOnOperation() override {
+    for (spec::VersionOp version : spec::versionsIn(getOperation()))
+      if (std::optional<std::string> why =
+              VersionScheduler(version, force, budget).run()) {
+        remarkMissed(version.getLoc(), "loop left to clang: " + *why);
+        version.revert();
+      }
+  }
+};
+} // namespace

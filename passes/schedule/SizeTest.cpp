@@ -1,0 +1,111 @@
+//===- SizeTest.cpp - Send small problems to the original loop ------------===//
+
+#include "passes/schedule/SizeTest.h"
+
+#include "passes/analysis/Remarks.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace dspc;
+
+/// The original must take this many cycles before a guard and a call pay.
+static constexpr double minCycles = 2000;
+/// The shortest loops worth a vector, and worth a copy of their operands.
+static constexpr int64_t minLanes = 2, minVectorizedLanes = 8, minReuse = 4;
+
+/// The least extent that each counter needs for `plan` to gain.
+static DenseMap<Value, int64_t> leastExtents(const Plan &plan,
+                                             const Cost &before) {
+  DenseMap<Value, int64_t> least;
+  plan.walk([&](const Plan &part) {
+    if (!part.loop)
+      return;
+    // Below a cycle for each iteration, the original is in vectors already.
+    if (part.loop->lanes > 1)
+      for (Value counter : part.loop->counters)
+        least[counter] = before.hottestEach < 1 ? minVectorizedLanes : minLanes;
+    const std::optional<PlannedLoop> &next = part.body.front().loop;
+    if (part.loop->pack && next && next->jam > 1)
+      for (Value counter : next->counters)
+        least[counter] = minReuse;
+  });
+  return least;
+}
+
+/// The earliest op of the guard before which the parameters of `functions`
+/// exist.
+static Operation *earliestPlace(Block &code, ArrayRef<isl::pw_aff> functions) {
+  Operation *place = &code.front();
+  for (const isl::pw_aff &function : functions)
+    for (unsigned i : llvm::seq(count(function.dim(isl::dim::param)))) {
+      isl::id parameter = function.dim_id(isl::dim::param, i);
+      Operation *source = Isl::valueOf(parameter).getDefiningOp();
+      if (function.involves_param(parameter).is_true() && source &&
+          source->getBlock() == &code && !source->isBeforeInBlock(place))
+        place = source->getNextNode();
+    }
+  return place;
+}
+
+LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
+                                const Cost &before) {
+  Isl &isl = model.isl;
+  auto version = before.hottest->getParentOfType<spec::VersionOp>();
+  SmallVector<Value> counters = countersAround(before.hottest);
+  isl::set domain = isl.domainOf(before.hottest);
+  DenseMap<Value, int64_t> least = leastExtents(plan, before);
+
+  double work = std::ceil(minCycles / before.hottestEach);
+  SmallVector<isl::pw_aff> extents;
+  SmallVector<Value> unknown;
+  for (Value counter : counters) {
+    isl::set values = isl.image(isl.index(counter), domain, counters);
+    isl::pw_aff extent =
+        values.dim_max(0).sub(values.dim_min(0)).add_constant(1);
+    extent = extent.gist(extent.domain()).coalesce();
+    if (std::optional<int64_t> fixed = toInteger(extent)) {
+      if (*fixed < least.lookup(counter))
+        return failure();
+      work /= static_cast<double>(*fixed);
+    } else {
+      extents.push_back(extent);
+      unknown.push_back(counter);
+    }
+  }
+  if (extents.empty())
+    return success(work <= 1);
+
+  Operation *place = earliestPlace(version.getCode(), extents);
+  // The test ends the guard's first part, which must not write.
+  for (Operation &op : version.getCode())
+    if (op.isBeforeInBlock(place) &&
+        (spec::mayWrite(&op) || op.getNumRegions() != 0))
+      return success();
+  ImplicitLocOpBuilder b(version.getLoc(), place);
+  IslExprs exprs(isl, b, version.getLoc());
+  auto requireAtLeast = [&](Value value, int64_t bound, const Twine &reason) {
+    Value test =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::sge, value,
+                              arith::ConstantIndexOp::create(b, bound));
+    spec::RequireOp::create(b, test, reason.str(), /*profit=*/true);
+  };
+  SmallVector<Value> values =
+      llvm::map_to_vector(extents, [&](const isl::pw_aff &extent) {
+        auto build = isl::ast_build::from_context(
+            isl::set::universe(extent.domain().space()));
+        return exprs.value(build.expr_from(extent));
+      });
+  if (work > 1) {
+    Value product = values.front();
+    for (Value value : llvm::drop_begin(values))
+      product = arith::MulIOp::create(b, product, value);
+    requireAtLeast(product, static_cast<int64_t>(work), "there is enough work");
+  }
+  for (auto [counter, value] : llvm::zip_equal(unknown, values))
+    if (int64_t bound = least.lookup(counter))
+      requireAtLeast(value, bound, describeLoop(counter) + " is long enough");
+  return success();
+}

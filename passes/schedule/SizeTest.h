@@ -1,0 +1,18 @@
+//===- SizeTest.h - Send small problems to the original loop --------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_SIZETEST_H
+#define DSPC_PASSES_SCHEDULE_SIZETEST_H
+
+#include "passes/schedule/Cost.h"
+
+namespace dspc {
+
+/// Adds requirements to the guard that the loops of `plan` are long enough to
+/// repay their set-up. `before` is the cost of the loops as they stand. Fails,
+/// and adds nothing, if they never are.
+mlir::LogicalResult requireSize(const Model &model, const Plan &plan,
+                                const Cost &before);
+
+} // namespace dspc
+
+#endif

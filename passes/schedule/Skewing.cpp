@@ -1,0 +1,109 @@
+//===- Skewing.cpp - Tiles across a sequential loop -----------------------===//
+//
+// A stencil's time loop sweeps all of its arrays in every step. isl finds rows,
+// such as `t` and `2t + i`, along which every dependence points forward; tiles
+// of those take several steps on data that stays in the cache. Inside a tile
+// the loops are the statements' own, so no subscript changes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/schedule/Planner.h"
+
+#include "isl/schedule.h"
+
+using namespace mlir;
+using namespace dspc;
+
+static constexpr int maxSkew = 4, maxShift = 16;
+static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
+/// Rows this long keep vectors and the prefetcher busy.
+static constexpr int64_t lineTile = 512;
+
+/// The rows of the outermost band, if all statements are in it.
+static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
+  isl_ctx *context = group.domain.ctx().get();
+  isl_options_set_schedule_max_coefficient(context, maxSkew);
+  isl_options_set_schedule_max_constant_term(context, maxShift);
+  isl_options_set_schedule_whole_component(context, 1);
+  isl::schedule_node node = isl::schedule_constraints::on_domain(group.domain)
+                                .set_validity(group.dependences)
+                                .compute_schedule()
+                                .root()
+                                .child(0);
+  if (!node.isa<isl::schedule_node_band>().is_true())
+    return {};
+  isl::multi_union_pw_aff band =
+      node.as<isl::schedule_node_band>().partial_schedule();
+  return llvm::map_to_vector(llvm::seq(count(band.size())), [&](unsigned i) {
+    return band.at(static_cast<int>(i));
+  });
+}
+
+/// A loop over `row`. It moves the innermost counter of each statement that it
+/// involves and that is not `taken` yet.
+static PlannedLoop
+loopOver(const isl::union_pw_aff &row, unsigned fixed,
+         DenseSet<std::pair<const Statement *, Value>> &taken) {
+  PlannedLoop loop;
+  loop.row = row;
+  row.foreach_pw_aff([&](const isl::pw_aff &function) {
+    const Statement &statement = Statement::named(function.domain().tuple_id());
+    Value moved;
+    for (auto [position, counter] : llvm::enumerate(statement.counters)) {
+      if ((fixed >> position & 1) != 0 ||
+          isl_pw_aff_involves_dims(function.get(), isl_dim_in, position, 1) !=
+              isl_bool_true)
+        continue;
+      if (taken.contains({&statement, counter}))
+        loop.isSkewed |= position + 1 < statement.counters.size();
+      else
+        moved = counter;
+    }
+    if (moved && taken.insert({&statement, moved}).second &&
+        !llvm::is_contained(loop.counters, moved))
+      loop.counters.push_back(moved);
+    return isl::stat::ok();
+  });
+  llvm::sort(loop.counters, [](Value lhs, Value rhs) {
+    return precedes(lhs.getParentBlock()->getParentOp(),
+                    rhs.getParentBlock()->getParentOp());
+  });
+  return loop;
+}
+
+std::optional<Planner::Choice> Planner::skewAndTile(const Group &group,
+                                                    const Scope &scope) {
+  SmallVector<PlannedLoop> tiles;
+  DenseSet<std::pair<const Statement *, Value>> taken;
+  for (const isl::union_pw_aff &row : permutableRows(group))
+    if (PlannedLoop loop = loopOver(row, scope.fixed, taken);
+        !loop.counters.empty())
+      tiles.push_back(std::move(loop));
+  if (tiles.size() < 2)
+    return std::nullopt;
+
+  // The widest tile whose data, with what the skew adds, fits the second level.
+  Plan text = inTextOrder(group, scope.fixed);
+  Scope inner = {scope.fixed, ++tilings, scope.extents};
+  for (int64_t size = maxSpaceTile; size >= minRowTile; size /= 2) {
+    inner.extents = scope.extents;
+    for (PlannedLoop &loop : tiles) {
+      loop.tile = &loop == &tiles.front()                      ? timeTile
+                  : &loop == &tiles.back() && tiles.size() > 2 ? lineTile
+                                                               : size;
+      inner.extents = extentsInside(loop, inner.extents);
+    }
+    if (costs.bytesOf(text, inner.extents) <= costs.target().getL2() / 3.0)
+      break;
+  }
+
+  Plan plan = distribute(group, inner).plan;
+  for (const PlannedLoop &loop : llvm::reverse(tiles)) {
+    bool isWhole = llvm::all_of(loop.counters, [&](Value counter) {
+      return scope.extents.lookup(counter) <= static_cast<double>(loop.tile);
+    });
+    if (!isWhole)
+      plan = Plan::around(loop, std::move(plan));
+  }
+  return price(std::move(plan), scope);
+}
