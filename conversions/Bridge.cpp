@@ -20,6 +20,16 @@
 using namespace mlir;
 using namespace dspc;
 
+static void replaceLocations(Operation *root, function_ref<Location(Location)> replace) {
+  root->walk([&](Operation *op) {
+    op->setLoc(replace(op->getLoc()));
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (BlockArgument argument : block.getArguments())
+          argument.setLoc(replace(argument.getLoc()));
+  });
+}
+
 Location Bridge::convert(llvm::DILocation *location) {
   if (!location)
     return UnknownLoc::get(&context);
@@ -42,6 +52,7 @@ llvm::DILocation *Bridge::originOf(Location location) const {
 }
 
 OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
+  origins.clear();
   SmallVector<Location> table = {UnknownLoc::get(&context)};
   SmallVector<llvm::Instruction *> numbered = {nullptr};
   llvm::StringMap<SmallVector<std::string>> argumentNames;
@@ -83,13 +94,7 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
     auto place = standIn->findInstanceOf<FileLineColLoc>();
     return table[place && place.getFilename() == "table" ? place.getLine() : 0];
   };
-  result->walk([&](Operation *op) {
-    op->setLoc(restore(op->getLoc()));
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        for (BlockArgument argument : block.getArguments())
-          argument.setLoc(restore(argument.getLoc()));
-  });
+replaceLocations(*result, restore);
   for (auto function : result->getOps<LLVM::LLVMFuncOp>())
     if (!function.isExternal())
       for (auto [argument, name] : llvm::zip(function.getArguments(),
@@ -110,9 +115,9 @@ std::unique_ptr<llvm::Module> Bridge::toLlvm(ModuleOp module,
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.isExternal())
       continue;
-    function.walk([&](Operation *op) {
-      table.push_back(originOf(op->getLoc()));
-      op->setLoc(FileLineColLoc::get(file.getName(), table.size() - 1, 1));
+    replaceLocations(function, [&](Location location) -> Location {
+      table.push_back(originOf(location));
+      return FileLineColLoc::get(file.getName(), table.size() - 1, 1);
     });
     function->setLoc(FusedLoc::get(
         &context, {function.getLoc()},

@@ -15,7 +15,7 @@ class TargetTransformInfo;
 
 namespace dspc {
 
-/// Carries one module to MLIR and back.
+/// Carries one module at a time to MLIR and back.
 ///
 /// Debug info stays behind, since translating it would duplicate the compile
 /// unit. Ops get plain source locations, and on the way back each of those

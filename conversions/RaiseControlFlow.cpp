@@ -59,7 +59,8 @@ static std::optional<CountedLoop> matchCounted(const CFGLoop &loop) {
   unsigned position = result.counter.getArgNumber();
   auto next = result.backEdge.getOperand(position).getDefiningOp<LLVM::AddOp>();
   if (!matchPattern(result.entry.getOperand(position), m_Zero()) || !next ||
-      next.getLhs() != result.counter || !matchPattern(next.getRhs(), m_One()))
+      !llvm::is_contained(next.getOperands(), result.counter) ||
+      !matchPattern(next.getOperand(next.getLhs() == result.counter ? 1 : 0), m_One()))
     return std::nullopt;
   return result;
 }

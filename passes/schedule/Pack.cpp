@@ -245,9 +245,9 @@ private:
         {b.getMultiDimIdentityMap(operand.counters.size()), operand.counters});
     load->replaceAllUsesWith(
         AffineLoadOp::create(b, location, buffer, place.map, place.operands));
-    load->erase();
     remarkDone(location, "packed " + quoted(location, "an operand") + " into " +
                              Twine(operand.bytes()) + " bytes of stack");
+    load->erase();
   }
 
   AffineForOp loop;

@@ -44,6 +44,8 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
   let options = [
     Option<"force", "force", "bool", "false",
            "Take every loop to be long, and keep every version">,
+    Option<"explain", "explain", "bool", "false",
+           "Print the old and the best order, with their estimated cycles">,
     Option<"budget", "budget", "unsigned", "dspc::defaultIslBudget",
            "The isl operations that one nest may use">];
   let dependentDialects = [

@@ -72,6 +72,10 @@ mlir::LogicalResult applyPlan(const Model &model, const Plan &plan);
 /// Reports how `plan` differs from the text.
 void reportPlan(const Plan &plan);
 
+/// Prints `plan` on one line, as in `i/64 (i*4 (j<8> (S0; k (S1))))`: tiles,
+/// jammed rows and lanes follow a loop's name.
+void printPlan(const Plan &plan, llvm::raw_ostream &os);
+
 } // namespace dspc
 
 #endif

@@ -59,3 +59,24 @@ struct Reporter {
 } // namespace
 
 void dspc::reportPlan(const Plan &plan) { Reporter().visit(plan); }
+
+void dspc::printPlan(const Plan &plan, raw_ostream &os) {
+  if (plan.statement) {
+    os << 'S' << plan.statement->number;
+    return;
+  }
+  if (plan.loop) {
+    const PlannedLoop &loop = *plan.loop;
+    StringRef name = spellingOf(loop.counters.front().getLoc());
+    os << (name.empty() ? "_" : name) << (loop.isSkewed ? "'" : "");
+    if (loop.tile > 1)
+      os << '/' << loop.tile;
+    if (loop.jam > 1)
+      os << '*' << loop.jam;
+    if (loop.lanes > 1)
+      os << '<' << loop.lanes << '>';
+    os << (loop.pack ? " pack (" : " (");
+  }
+  llvm::interleave(plan.body, os, [&](const Plan &inner) { printPlan(inner, os); }, "; ");
+  os << (plan.loop ? ")" : "");
+}

@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_SCHEDULEPASS
@@ -50,6 +51,13 @@ static Operation *preventFolding(spec::VersionOp version) {
   return exposed;
 }
 
+static void explain(StringRef title, const Planner::Choice &choice) {
+  llvm::errs() << llvm::formatv("{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
+                                choice.cost.total, choice.cost.compute, choice.cost.memory);
+  printPlan(choice.plan, llvm::errs());
+  llvm::errs() << '\n';
+}
+
 /// Why a nest that no order improves is as it is.
 static std::string explainStanding(spec::VersionOp version) {
   std::string why;
@@ -67,8 +75,8 @@ static std::string explainStanding(spec::VersionOp version) {
 namespace {
 class VersionScheduler {
 public:
-  VersionScheduler(spec::VersionOp version, bool force, unsigned budget)
-      : version(version), force(force), budget(budget) {}
+  VersionScheduler(spec::VersionOp version, const SchedulePassOptions &options)
+      : version(version), options(options) {}
 
   /// Returns why the version is not worth keeping, if it is not.
   std::optional<std::string> run() {
@@ -93,7 +101,7 @@ private:
     if (block.getOps<AffineForOp>().empty() &&
         block.getOps<AffineIfOp>().empty())
       return success();
-    Isl isl(budget);
+    Isl isl(options.budget);
     Model model(isl, block);
     StringRef overBudget = "its analysis needs more than the budget";
     if (isl.failed() || !model.obstacle().empty())
@@ -101,11 +109,15 @@ private:
     if (model.whole().statements.empty())
       return success();
 
-    CostModel costs(model, force);
+    CostModel costs(model, options.force);
     Planner planner(model, costs);
     Planner::Choice before = planner.original(), after = planner.best();
     if (isl.failed())
       return reject(overBudget);
+    if (options.explain) {
+      explain("old", before);
+      explain("best", after);
+    }
     bool gains = after.cost.total < maxShare * before.cost.total;
     if (!gains) {
       // Loops inside a statement can still be ordered among themselves.
@@ -114,10 +126,10 @@ private:
         return failure();
       bool isStale = changed;
       changed |= changedBefore;
-      if (isStale || !force)
+      if (isStale || !options.force)
         return success();
     }
-    if (!force && !hasSizeTest &&
+    if (!options.force && !hasSizeTest &&
         failed(requireSize(model, after.plan, before.cost))) {
       obstacle = "its loops are too short to gain";
       return success();
@@ -153,8 +165,7 @@ private:
   }
 
   spec::VersionOp version;
-  bool force;
-  unsigned budget;
+  SchedulePassOptions options;
   bool changed = false, hasSizeTest = false;
   std::string obstacle;
 };
@@ -164,7 +175,7 @@ struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
   void runOnOperation() override {
     for (spec::VersionOp version : spec::versionsIn(getOperation()))
       if (std::optional<std::string> why =
-              VersionScheduler(version, force, budget).run()) {
+              VersionScheduler(version, {force, explain, budget}).run()) {
         remarkMissed(version.getLoc(), "loop left to clang: " + *why);
         version.revert();
       }
