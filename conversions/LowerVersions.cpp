@@ -101,7 +101,10 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   function->setAttr(
       "llvm.linkage",
       LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
-  function.setNoInline(true);
+  // LLVM would also turn the short rows of a packing loop into library calls.
+  function->setAttr("passthrough",
+                    b.getStrArrayAttr({"noinline", "no-builtin-memcpy",
+                                       "no-builtin-memmove"}));
   for (StringRef name : {"target_cpu", "target_features", "tune_cpu"})
     if (Attribute value = parent->getAttr(name))
       function->setAttr(name, value);

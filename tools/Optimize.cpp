@@ -107,6 +107,17 @@ LogicalResult Optimizer::run(ModuleOp module, Stage first, Stage last) {
   return passes.run(module);
 }
 
+/// LLVM would merge the loads of jammed rows into x86's gathers, which are
+/// slower than the loads.
+static void avoidGathers(llvm::Function &function) {
+  StringRef features =
+      function.getFnAttribute("target-features").getValueAsString();
+  if (function.getParent()->getTargetTriple().isX86() && !features.empty())
+    function.addFnAttr(
+        "target-features",
+        (features + ",+prefer-no-gather,+prefer-no-scatter").str());
+}
+
 bool Optimizer::optimize(Nest &nest) {
   llvm::Function &parent = *nest.blocks.front()->getParent();
   llvm::Module &home = *parent.getParent();
@@ -141,6 +152,8 @@ bool Optimizer::optimize(Nest &nest) {
     if (!function.isDeclaration()) {
       moveFunction(function, home);
       adoptFunction(function, nest);
+      if (&function != nest.copy)
+        avoidGathers(function);
     }
   return true;
 }

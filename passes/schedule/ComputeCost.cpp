@@ -25,6 +25,16 @@ struct Timing {
   bool isScalar = false;
 };
 
+/// The cycles for which each kind of unit is busy.
+struct Units {
+  double arithmetic = 0, loads = 0, stores = 0;
+
+  double cycles(double latency) const {
+    return std::max({arithmetic, loads, stores, latency}) +
+           0.2 * (loads + stores);
+  }
+};
+
 /// Which of the surrounding loops a value changes with.
 struct Variance {
   bool lanes = false, rows = false, innermost = false;
@@ -161,14 +171,14 @@ public:
         countArithmetic(op, variance);
     }
     double spilled = std::max(registers - target.getRegisters(), 0.0);
-    loads += spilled;
-    stores += 2 * spilled;
+    inside.loads += spilled;
+    inside.stores += 2 * spilled;
     double latency =
         around.isSequential
             ? walkRecurrences(ops, around.innermost, [](Operation *) {})
             : 0;
-    return std::max({arithmetic, loads, stores, latency}) +
-           0.2 * (loads + stores) + 0.25 + loopStartCycles / around.trips;
+    return inside.cycles(latency) + 0.25 +
+           (hoisted.cycles(0) + loopStartCycles) / around.trips;
   }
 
 private:
@@ -198,8 +208,8 @@ private:
     return vectors * (variance.rows ? around.rows : 1);
   }
 
-  double frequency(const Variance &variance) const {
-    return variance.innermost ? 1 : 1 / around.trips;
+  Units &unitsFor(const Variance &variance) {
+    return variance.innermost ? inside : hoisted;
   }
 
   void countArithmetic(Operation *op, const Variance &variance) {
@@ -211,7 +221,7 @@ private:
                                          (variance.rows ? around.rows : 1)
                                    : copies(variance, type);
     double steps = isa<LLVM::FMulAddOp>(op) && !target.getFma() ? 2 : 1;
-    arithmetic += timing.busy * steps * count * frequency(variance);
+    unitsFor(variance).arithmetic += timing.busy * steps * count;
   }
 
   void countAccess(const MemoryAccess &access) {
@@ -232,10 +242,14 @@ private:
         cycles *= 3;
       else
         cycles = elements * (each + 0.75);
-      if (isWorthPacking(access, around.vector, around.packed))
-        cycles = vectors * each + 2 * cycles * around.rows / around.reuse;
+      if (isWorthPacking(access, around.vector, around.packed)) {
+        hoisted.stores +=
+            2 * cycles * around.rows / around.reuse * around.trips;
+        cycles = vectors * each;
+      }
     }
-    (access.isStore() ? stores : loads) += cycles * frequency(variance);
+    Units &units = unitsFor(variance);
+    (access.isStore() ? units.stores : units.loads) += cycles;
     // An accumulator, or an operand that all rows share.
     if (access.isStore() ? !variance.innermost
                          : variance.lanes && variance.innermost &&
@@ -246,7 +260,8 @@ private:
   const Surroundings &around;
   spec::TargetAttr target;
   DenseMap<Value, Variance> known;
-  double arithmetic = 0, loads = 0, stores = 0;
+  /// The work in the innermost loop, and what LLVM or we take out of it.
+  Units inside, hoisted;
   /// Two are for values in passing.
   double registers = 2;
 };

@@ -75,8 +75,12 @@ class Program:
         )
 
     def check_debug_info_is_neutral(self) -> None:
-        plain = self.text_section(self.compile(DSPC, "-O3"))
-        if plain != self.text_section(self.compile(DSPC, "-O3", "-g")):
+        def differs(compiler: str) -> bool:
+            plain = self.text_section(self.compile(compiler, "-O3"))
+            return plain != self.text_section(self.compile(compiler, "-O3", "-g"))
+
+        # LLVM's own back end is not neutral on every program.
+        if differs(DSPC) and not differs(CLANG):
             raise CheckError("-g changes .text")
 
 
