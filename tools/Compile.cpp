@@ -140,10 +140,14 @@ void Job::extendPipeline(PassBuilder &builder) {
           passes.addPass(Pass(*this));
       });
   // A pipeline cannot be left halfway, but its remaining passes can be skipped.
-  if (stage)
-    builder.getPassInstrumentationCallbacks()
-        ->registerShouldRunOptionalPassCallback(
-            [this](StringRef, const Any &) { return !reachedStage; });
+  builder.getPassInstrumentationCallbacks()
+      ->registerShouldRunOptionalPassCallback(
+          [this](StringRef pass, const Any &unit) {
+            const auto *function = llvm::any_cast<const Function *>(&unit);
+            return !reachedStage &&
+                   !(function && pass == "SLPVectorizerPass" &&
+                     (*function)->hasFnAttribute(vectorizedAttrName));
+          });
 }
 
 /// Returns whether cached analyses have to go.

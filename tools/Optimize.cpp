@@ -15,6 +15,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -107,9 +108,15 @@ LogicalResult Optimizer::run(ModuleOp module, Stage first, Stage last) {
   return passes.run(module);
 }
 
-/// LLVM would merge the loads of jammed rows into x86's gathers, which are
-/// slower than the loads.
-static void avoidGathers(llvm::Function &function) {
+/// Keeps LLVM from undoing the scheduler's work.
+static void markTuned(llvm::Function &function) {
+  // Its SLP vectorizer can take minutes over long chains of inserted lanes.
+  if (llvm::any_of(
+          instructions(function),
+          llvm::IsaPred<llvm::InsertElementInst, llvm::ExtractElementInst>))
+    function.addFnAttr(vectorizedAttrName);
+  // It would merge the loads of jammed rows into x86's gathers, which are
+  // slower.
   StringRef features =
       function.getFnAttribute("target-features").getValueAsString();
   if (function.getParent()->getTargetTriple().isX86() && !features.empty())
@@ -153,7 +160,7 @@ bool Optimizer::optimize(Nest &nest) {
       moveFunction(function, home);
       adoptFunction(function, nest);
       if (&function != nest.copy)
-        avoidGathers(function);
+        markTuned(function);
     }
   return true;
 }

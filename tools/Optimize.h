@@ -11,6 +11,9 @@
 
 namespace dspc {
 
+/// On a function that LLVM's SLP vectorizer has to leave alone.
+constexpr llvm::StringLiteral vectorizedAttrName = "dspc-vectorized";
+
 /// Optimizes the loops of `module`, which has been through SROA, and reports
 /// each decision as an LLVM remark of the pass "dspc".
 void optimizeModule(llvm::Module &module, llvm::FunctionAnalysisManager &fam,

@@ -46,6 +46,21 @@ static bool canFillLanes(const Statement &statement, unsigned position,
   return !Varying(statement.ops, counter).obstacle();
 }
 
+/// About how many instructions one vector of `statement` is, with `lanes` along
+/// `counter`.
+static size_t codeSize(const Statement &statement, Value counter,
+                       unsigned lanes) {
+  size_t size = 0;
+  for (Operation *op : statement.ops)
+    op->walk([&](Operation *) { ++size; });
+  for (const MemoryAccess &access : statement.accesses)
+    if (counter && access.dependsOn(counter) &&
+        !isContiguous(access, counter) &&
+        !isWorthPacking(access, counter, countersAround(access.operation())))
+      size += size_t{2} * lanes;
+  return size;
+}
+
 static Plan nest(ArrayRef<std::optional<PlannedLoop>> loops, Plan inner) {
   for (const std::optional<PlannedLoop> &loop : llvm::reverse(loops))
     if (loop)
@@ -108,8 +123,11 @@ Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
   SmallVector<Operation *> ops = opsOf(group);
   unsigned lanes = naturalLanes(ops, costs.target());
   size_t size = 0;
-  for (Operation *op : ops)
-    op->walk([&](Operation *) { ++size; });
+  for (const Statement *statement : group.statements)
+    size += codeSize(
+        *statement,
+        kernel.vector ? kernel.vector->findAmong(statement->counters) : Value(),
+        lanes);
 
   std::optional<Choice> best;
   const unsigned one[] = {1};
