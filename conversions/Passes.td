@@ -7,7 +7,7 @@ def RaiseControlFlowPass : Pass<"dspc-raise-control-flow", "::mlir::ModuleOp"> {
   let description = [{
     Needs loops as `dspc-recover` leaves them: a counter from 0 in steps of 1,
     tested in a header that holds nothing else. Those become `scf.for`; any
-    other loop becomes `scf.while`. Only `spec.nest` functions are changed.
+    other loop becomes `scf.while`, and one without an exit is an error. Only `spec.nest` functions are changed.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

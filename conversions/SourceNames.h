@@ -19,8 +19,8 @@ namespace dspc {
 class SourceNames {
 public:
   void add(llvm::StringRef file, unsigned line, unsigned column,
-           std::string text) {
-    names.try_emplace(key(file, line, column), std::move(text));
+           llvm::StringRef text) {
+    names.try_emplace(key(file, line, column), text);
   }
 
   /// Returns the empty string where nothing is known.

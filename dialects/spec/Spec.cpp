@@ -68,15 +68,22 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
                       function.getFunctionType().getReturnType().isInteger(1),
                   "to be an llvm.func that has a body and returns i1");
   }
+  auto request = [&](bool isValid, StringRef what) {
+    bool isServed = op->getName().getStringRef() == "affine.for" &&
+                    op->getParentOfType<VersionOp>();
+    return isValid ? expect(isServed, "to be an affine.for in a spec.version")
+                   : expect(false, what);
+  };
   if (name == packAttrName)
-    return expect(isa<UnitAttr>(attr.getValue()), "no value");
+    return request(isa<UnitAttr>(attr.getValue()), "no value");
   auto number = dyn_cast<IntegerAttr>(attr.getValue());
-  uint64_t count = number ? number.getValue().getLimitedValue() : 0;
+  int64_t count =
+      number && number.getType().isSignlessInteger(64) ? number.getInt() : 0;
   if (name == lanesAttrName)
-    return expect(count >= 2 && count <= 1024 && llvm::isPowerOf2_64(count),
-                  "a power of two from 2 to 1024");
+    return request(count >= 2 && count <= 1024 && llvm::isPowerOf2_64(count),
+                   "a power of two from 2 to 1024");
   if (name == jamAttrName)
-    return expect(count >= 2 && count <= 64, "a number from 2 to 64");
+    return request(count >= 2 && count <= 64, "a number from 2 to 64");
   return op->emitOpError("has the unknown attribute '") << name << "'";
 }
 
@@ -133,7 +140,7 @@ LogicalResult VersionOp::verifyRegions() {
     if (written && isa<RequireOp>(op))
       return op.emitOpError("comes after a write, which the original code "
                             "would repeat");
-    written = written || mayWrite(&op);
+    written = written || isa<ScratchOp>(op) || mayWrite(&op);
   }
   return success();
 }

@@ -11,21 +11,52 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
+/// Whether `map` is affine in loop counters, and in symbols from outside all
+/// loops.
+static bool isModelled(const AppliedMap &map, spec::VersionOp version) {
+  return llvm::all_of(map.map.getResults(),
+                      std::mem_fn(&AffineExpr::isPureAffine)) &&
+         llvm::all_of(map.operands, [&](Value operand) {
+           if (isAffineForInductionVar(operand) ||
+               operand.getParentRegion()->isAncestor(&version.getSpecialized()))
+             return true;
+           auto apply = operand.getDefiningOp<AffineApplyOp>();
+           return apply && apply.getMap().getNumDims() != 0 &&
+                  isModelled({apply.getMap(), apply.getOperands()}, version);
+         });
+}
+
+static bool isModelledAlone(Operation *op, spec::VersionOp version) {
+  if (isa<AffineLoadOp, AffineStoreOp>(op)) {
+    MemoryAccess access(op);
+    Operation *array = access.array().getDefiningOp();
+    return isa_and_present<spec::ViewOp, spec::ScratchOp>(array) &&
+           array->getParentOfType<spec::VersionOp>() == version &&
+           isModelled(access.subscripts(), version);
+  }
+  if (auto loop = dyn_cast<AffineForOp>(op))
+    return isModelled(lowerBoundOf(loop), version) &&
+           isModelled(upperBoundOf(loop), version);
+  if (auto branch = dyn_cast<AffineIfOp>(op))
+    return isModelled(constraintsOf(branch), version);
+  if (auto apply = dyn_cast<AffineApplyOp>(op))
+    return apply.getMap().getResult(0).isPureAffine();
+  return isa<AffineYieldOp, scf::IfOp, spec::ScratchOp>(op) ||
+         (op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
+          !isa<AffineDialect>(op->getDialect()) && !isa<spec::ViewOp>(op));
+}
+
 bool dspc::isModelled(Operation *root) {
   auto version = root->getParentOfType<spec::VersionOp>();
   if (!version || !version.getSpecialized().isAncestor(root->getParentRegion()))
     return false;
-  auto check = [&](Operation *op) {
-    if (isa<AffineLoadOp, AffineStoreOp>(op)) {
-      Operation *array = MemoryAccess(op).array().getDefiningOp();
-      return isa_and_present<spec::ViewOp, spec::ScratchOp>(array) &&
-             array->getParentOfType<spec::VersionOp>() == version;
-    }
-    return isa<AffineForOp, AffineIfOp, scf::IfOp, spec::ScratchOp>(op) ||
-           (op->getNumRegions() == 0 && isMemoryEffectFree(op));
-  };
-  return !root->walk(
-                  [&](Operation *op) { return WalkResult(success(check(op))); })
+  for (Operation *outer = root->getParentOp(); outer != version;
+       outer = outer->getParentOp())
+    if (!isModelledAlone(outer, version))
+      return false;
+  return !root->walk([&](Operation *op) {
+                return WalkResult(success(isModelledAlone(op, version)));
+              })
               .wasInterrupted();
 }
 
@@ -110,7 +141,7 @@ std::optional<MemoryAccess> dspc::findCarriedAccess(Isl &isl,
 
 std::optional<std::string> dspc::whyNotParallel(AffineForOp loop) {
   if (!isModelled(loop))
-    return "not all of its accesses are modelled";
+    return notModelled.str();
   if (loop.getNumResults() != 0)
     return "each iteration hands a value to the next";
   Isl isl;

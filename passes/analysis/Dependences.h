@@ -12,9 +12,11 @@
 
 namespace dspc {
 
-/// Whether `root` stands in specialized code, and touches memory only by affine
-/// loads and stores on that version's arrays.
+/// Whether `root` stands in specialized code, among affine loops, and touches
+/// memory only by affine loads and stores on that version's arrays.
 bool isModelled(mlir::Operation *root);
+constexpr llvm::StringLiteral notModelled =
+    "not all of its loops and accesses are affine";
 
 /// The loops around `op` that stand inside `scope`, outermost first. Without a
 /// scope, all of them.

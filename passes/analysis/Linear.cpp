@@ -155,15 +155,28 @@ void dspc::substituteIn(Operation *root, Value value,
   auto rewrite = [&](const AppliedMap &map) {
     return substitute(map, value, replacement);
   };
+  bool isPlain =
+      replacement.operands.size() == 1 &&
+      isa<AffineDimExpr, AffineSymbolExpr>(replacement.map.getResult(0));
   llvm::SetVector<Operation *> users(llvm::from_range, value.getUsers());
   for (Operation *user : users) {
     if (!root->isAncestor(user))
       continue;
+    auto replaceData = [&](MutableArrayRef<OpOperand> uses) {
+      OpBuilder b(user);
+      for (OpOperand &use : uses)
+        if (use.get() == value)
+          use.set(isPlain ? replacement.operands.front()
+                          : AffineApplyOp::create(b, user->getLoc(),
+                                                  replacement.map,
+                                                  replacement.operands));
+    };
     llvm::TypeSwitch<Operation *>(user)
         .Case<AffineLoadOp, AffineStoreOp>([&](auto op) {
           auto [map, operands] = rewrite({op.getMap(), op.getIndices()});
           op.setMap(map);
           op.getIndicesMutable().assign(operands);
+          replaceData(user->getOpOperands().take_front());
         })
         .Case([&](AffineApplyOp op) {
           auto [map, operands] = rewrite({op.getMap(), op.getOperands()});
@@ -175,32 +188,17 @@ void dspc::substituteIn(Operation *root, Value value,
                      upper = rewrite(upperBoundOf(op));
           op.setLowerBound(lower.operands, lower.map);
           op.setUpperBound(upper.operands, upper.map);
-          for (OpOperand &init : op.getInitsMutable())
-            if (init.get() == value) {
-              OpBuilder b(op);
-              init.set(AffineApplyOp::create(b, op.getLoc(), replacement.map,
-                                             replacement.operands));
-            }
+          replaceData(op.getInitsMutable());
         })
         .Case([&](AffineIfOp op) {
-          IntegerSet set = op.getIntegerSet();
           auto [map, operands] = rewrite(constraintsOf(op));
           op.setConditional(IntegerSet::get(map.getNumDims(),
                                             map.getNumSymbols(),
-                                            map.getResults(), set.getEqFlags()),
+                                            map.getResults(),
+                                            op.getIntegerSet().getEqFlags()),
                             operands);
         })
-        .Default([&](Operation *op) {
-          OpBuilder b(op);
-          bool isPlain = replacement.operands.size() == 1 &&
-                         isa<AffineDimExpr, AffineSymbolExpr>(
-                             replacement.map.getResult(0));
-          op->replaceUsesOfWith(
-              value,
-              isPlain ? replacement.operands.front()
-                      : AffineApplyOp::create(b, op->getLoc(), replacement.map,
-                                              replacement.operands));
-        });
+        .Default([&](Operation *op) { replaceData(op->getOpOperands()); });
   }
 }
 

@@ -106,6 +106,7 @@ static void expandAccumulator(AffineForOp loop) {
   MemoryAccess home(store);
   SmallVector<Value> outer = countersAround(loop);
   if (home.dependsOn(outer.back()) &&
+      home.array().getDefiningOp<spec::ViewOp>() &&
       !isTouchedBetween(home, loop, store, false))
     expandInto(loop, store);
 }

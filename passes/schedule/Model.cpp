@@ -23,7 +23,7 @@ Model::Model(Isl &isl, Block &block)
                      isa<AffineLoadOp, AffineStoreOp>(op);
             }));
   if (!llvm::all_of(top, isModelled)) {
-    why = "not all of its accesses are modelled";
+    why = notModelled;
     return;
   }
   findStatements(top);

@@ -8,12 +8,13 @@
 using namespace mlir;
 using namespace dspc;
 
-static void remarkAt(Value counter, const Twine &message) {
-  remarkDone(affine::getForInductionVarOwner(counter).getLoc(), message);
-}
-
 namespace {
 struct Reporter {
+  void remarkAt(Value counter, const Twine &message) {
+    remarkDone(affine::getForInductionVarOwner(counter).getLoc(), message);
+    hasSpoken = true;
+  }
+
   void visit(const Plan &plan) {
     if (plan.statement)
       return checkOrder(*plan.statement);
@@ -55,10 +56,25 @@ struct Reporter {
   SmallVector<Value> around;
   DenseMap<Value, unsigned> copies;
   DenseSet<Value> moved;
+  bool hasSpoken = false;
 };
 } // namespace
 
-void dspc::reportPlan(const Plan &plan) { Reporter().visit(plan); }
+void dspc::reportPlan(const Plan &plan) {
+  Reporter reporter;
+  reporter.visit(plan);
+  Value outermost;
+  bool hasRequests = false;
+  plan.walk([&](const Plan &part) {
+    if (!part.loop)
+      return;
+    outermost = outermost ? outermost : part.loop->counters.front();
+    hasRequests |= part.loop->lanes > 1 || part.loop->jam > 1;
+  });
+  if (outermost && !hasRequests && !reporter.hasSpoken)
+    reporter.remarkAt(outermost, "rebuilt " + describeLoop(outermost) +
+                                     " in the same order");
+}
 
 void dspc::printPlan(const Plan &plan, raw_ostream &os) {
   if (plan.statement) {
@@ -77,6 +93,7 @@ void dspc::printPlan(const Plan &plan, raw_ostream &os) {
       os << '<' << loop.lanes << '>';
     os << (loop.pack ? " pack (" : " (");
   }
-  llvm::interleave(plan.body, os, [&](const Plan &inner) { printPlan(inner, os); }, "; ");
+  llvm::interleave(
+      plan.body, os, [&](const Plan &inner) { printPlan(inner, os); }, "; ");
   os << (plan.loop ? ")" : "");
 }

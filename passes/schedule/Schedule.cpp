@@ -52,8 +52,9 @@ static Operation *preventFolding(spec::VersionOp version) {
 }
 
 static void explain(StringRef title, const Planner::Choice &choice) {
-  llvm::errs() << llvm::formatv("{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
-                                choice.cost.total, choice.cost.compute, choice.cost.memory);
+  llvm::errs() << llvm::formatv(
+      "{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
+      choice.cost.total, choice.cost.compute, choice.cost.memory);
   printPlan(choice.plan, llvm::errs());
   llvm::errs() << '\n';
 }
@@ -69,7 +70,8 @@ static std::string explainStanding(spec::VersionOp version) {
             " must keep its order, since " + *reason +
             ", and no other loop gains from running side by side";
   });
-  return why.empty() ? "clang's own order and vectors are as good" : why;
+  return why.empty() ? "no other order of its loops is estimated to be faster"
+                     : why;
 }
 
 namespace {
@@ -98,8 +100,8 @@ private:
   }
 
   LogicalResult schedule(Block &block) {
-    if (block.getOps<AffineForOp>().empty() &&
-        block.getOps<AffineIfOp>().empty())
+    if (llvm::all_of(block,
+                     [](Operation &op) { return op.getNumRegions() == 0; }))
       return success();
     Isl isl(options.budget);
     Model model(isl, block);

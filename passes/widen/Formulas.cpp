@@ -391,6 +391,8 @@ bool Formulas::addOffsets(LLVM::GEPOp step, Terms &offset) {
     if (!array)
       return false;
     type = array.getElementType();
+    if (layout.getTypeSize(type).isScalable())
+      return false;
 
     optional<Terms> terms;
     if (number)

@@ -34,7 +34,8 @@ std::string NestRaiser::describeCulprit() const {
     return "depends on " + quoted(op->getLoc(), "a value in memory") +
            ", which may differ between iterations; if it does not, read it "
            "into a local variable first";
-  if (isa_and_present<arith::MulIOp>(op))
+  if (isa_and_present<arith::MulIOp>(op) &&
+      culprit.getType().getIntOrFloatBitWidth() <= 64)
     return "multiplies two values that both change in the nest";
   if (culprit && (!op || op->getNumRegions() != 0))
     return "depends on a variable that does not change by the same amount in "

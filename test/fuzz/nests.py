@@ -81,12 +81,16 @@ class Kernel:
         self.is_float = self.element in ("float", "double")
         # Plain nests reach the scheduler; irregular ones try the way there.
         self.oddness = rng.choice([0.0, 0.0, 0.0, 0.04, 0.12])
-        self.layouts = {name: rng.choice(["flat", "flat", "rows", "line"]) for name in ARRAYS}
+        self.layouts = {
+            name: rng.choice(["flat", "flat", "rows", "line"]) for name in ARRAYS
+        }
         self.names = 0
         # Most random writes leave no loop parallel. A tidy nest writes one
         # element for each iteration of its outer loops, and reads it nearby.
         self.tidiness = rng.choice([0.0, 0.9, 1.0, 1.0, 1.0])
-        self.written_levels = rng.choice([(0, 1), (0, 1), (1, 0), (0, 2), (1, 2), (2, 1)])
+        self.written_levels = rng.choice(
+            [(0, 1), (0, 1), (1, 0), (0, 2), (1, 2), (2, 1)]
+        )
         self.feedback = rng.choice([0.0, 0.0, 0.15, 0.5])
 
     def chance(self, probability: float) -> bool:
@@ -106,18 +110,31 @@ class Kernel:
     def subscript(self, counter: str, scope: Scope) -> str:
         other = self.rng.choice(scope.counters)
         if self.odd():
-            return self.rng.choice([
-                f"{counter} / 2", f"({counter} + {other}) % 8", f"({counter} & 15)",
-                f"clamp({counter} + {other} - 3, 0, {self.size()})", f"picks[{counter}]",
-                f"{counter} * step", f"({counter} < 5 ? 5 : {counter})",
-                f"({counter} + {other} + 16) % (n + 1)",
-            ])
+            return self.rng.choice(
+                [
+                    f"{counter} / 2",
+                    f"({counter} + {other}) % 8",
+                    f"({counter} & 15)",
+                    f"clamp({counter} + {other} - 3, 0, {self.size()})",
+                    f"picks[{counter}]",
+                    f"{counter} * step",
+                    f"({counter} < 5 ? 5 : {counter})",
+                    f"({counter} + {other} + 16) % (n + 1)",
+                ]
+            )
         if self.chance(0.8):
             return counter
-        return self.rng.choice([
-            f"{counter} + 1", f"{counter} - 1", f"{counter} - 2", f"{counter} + {other}",
-            f"n - {counter}", f"2 * {counter}", "0",
-        ])
+        return self.rng.choice(
+            [
+                f"{counter} + 1",
+                f"{counter} - 1",
+                f"{counter} - 2",
+                f"{counter} + {other}",
+                f"n - {counter}",
+                f"2 * {counter}",
+                "0",
+            ]
+        )
 
     def access(self, scope: Scope, array: str) -> str:
         if not scope.counters:
@@ -138,10 +155,12 @@ class Kernel:
     def own_element(self, scope: Scope, array: str, reach: int = 0) -> str:
         levels = [level for level in self.written_levels if level < len(scope.counters)]
         parts = [
-            f"{scope.counters[level]} + {self.rng.randint(-reach, reach)}" for level in levels
+            f"{scope.counters[level]} + {self.rng.randint(-reach, reach)}"
+            for level in levels
         ]
         row, column = (["0", "0", *parts])[-2:]
-        return f"{array}[({row}) * {'96' if self.layouts[array] == 'rows' else 'ld'} + {column}]"
+        length = "96" if self.layouts[array] == "rows" else "ld"
+        return f"{array}[({row}) * {length} + {column}]"
 
     def written(self, scope: Scope) -> str:
         if self.chance(self.tidiness):
@@ -150,7 +169,9 @@ class Kernel:
 
     def read(self, scope: Scope) -> str:
         if self.chance(self.feedback):
-            return self.own_element(scope, self.rng.choice("ac"), self.rng.randint(0, 1))
+            return self.own_element(
+                scope, self.rng.choice("ac"), self.rng.randint(0, 1)
+            )
         if self.chance(self.tidiness):
             return self.access(scope, "b" if self.feedback else self.rng.choice("bc"))
         return self.access(scope, self.rng.choice("abbcc"))
@@ -177,36 +198,48 @@ class Kernel:
     def condition(self, scope: Scope) -> str:
         if not scope.counters or self.chance(0.4):
             return f"{self.value(scope, 0)} < {self.value(scope, 0)}"
-        lhs, rhs = self.rng.choice(scope.counters), self.rng.choice([*scope.counters, "p", "3"])
-        return self.rng.choice([f"{lhs} < {rhs}", f"{lhs} != {rhs}", f"{lhs} % 3 == 0", "step == 1"])
+        lhs, rhs = (
+            self.rng.choice(scope.counters),
+            self.rng.choice([*scope.counters, "p", "3"]),
+        )
+        return self.rng.choice(
+            [f"{lhs} < {rhs}", f"{lhs} != {rhs}", f"{lhs} % 3 == 0", "step == 1"]
+        )
 
     def assignment(self, scope: Scope) -> str:
         if scope.scalars and self.chance(0.5):
             target = self.rng.choice(scope.scalars)
         else:
             target = self.written(scope)
-        return f"{target} {self.rng.choice(['=', '+=', '+=', '-='])} {self.value(scope)};"
+        return (
+            f"{target} {self.rng.choice(['=', '+=', '+=', '-='])} {self.value(scope)};"
+        )
 
     def odd_statement(self, scope: Scope) -> str:
         counter = self.rng.choice(scope.counters)
         count = f"{self.rng.choice(['4', 'm'])} * sizeof *a"
-        return self.rng.choice([
-            f"if ({self.condition(scope)}) continue;",
-            f"if ({self.condition(scope)}) break;",
-            f"switch ({counter} & 3) {{ case 0: {self.assignment(scope)} "
-            f"case 1: {self.assignment(scope)} break; default: {self.assignment(scope)} }}",
-            f"memset(a + {counter} * ld, 0, {count});",
-            f"memmove(a + {counter} * ld, b + {counter} * ld, {count});",
-            f"*walk++ = {self.value(scope, 1)}; walk -= (walk - a) / 2000 * 2000;",
-            f"result += {self.value(scope, 1)};",
-        ])
+        return self.rng.choice(
+            [
+                f"if ({self.condition(scope)}) continue;",
+                f"if ({self.condition(scope)}) break;",
+                f"switch ({counter} & 3) {{ case 0: {self.assignment(scope)} "
+                f"case 1: {self.assignment(scope)} break; "
+                f"default: {self.assignment(scope)} }}",
+                f"memset(a + {counter} * ld, 0, {count});",
+                f"memmove(a + {counter} * ld, b + {counter} * ld, {count});",
+                f"*walk++ = {self.value(scope, 1)}; walk -= (walk - a) / 2000 * 2000;",
+                f"result += {self.value(scope, 1)};",
+            ]
+        )
 
     def loop(self, scope: Scope, depth: int) -> list[str]:
         name, kind = self.fresh("i"), self.rng.choice(COUNTERS) if self.odd() else "int"
         start, end = self.rng.choice(["0", "0", "0", "1", "2"]), self.size()
         if scope.counters and self.chance(0.25):
             outer = self.rng.choice(scope.counters)
-            start, end = self.rng.choice([(start, outer), (outer, end), (f"{outer} + 1", end)])
+            start, end = self.rng.choice(
+                [(start, outer), (outer, end), (f"{outer} + 1", end)]
+            )
         elif self.chance(0.1):
             end = self.rng.choice(["3", "8", "21"])
         header = f"for ({kind} {name} = {start}; {name} < {end}; {name}++)"
@@ -217,7 +250,11 @@ class Kernel:
             header = header.replace("++", f" += {step}")
         inner = scope.copy()
         inner.counters.append(name if kind == "int" else f"(int){name}")
-        return [header + " {", *(f"  {line}" for line in self.block(inner, depth - 1)), "}"]
+        return [
+            header + " {",
+            *(f"  {line}" for line in self.block(inner, depth - 1)),
+            "}",
+        ]
 
     def block(self, scope: Scope, depth: int) -> list[str]:
         lines = []
@@ -232,7 +269,9 @@ class Kernel:
         loop_at = self.rng.randrange(count)
         for position in range(count):
             if depth > 0 and (position == loop_at or self.chance(0.4)):
-                lines += self.loop(scope, depth if position == loop_at else self.rng.randint(1, depth))
+                lines += self.loop(
+                    scope, depth if position == loop_at else self.rng.randint(1, depth)
+                )
             elif scope.counters and self.odd():
                 lines.append(self.odd_statement(scope))
             elif self.chance(0.15):
@@ -245,9 +284,11 @@ class Kernel:
         t = self.element
         body = "\n  ".join(self.block(Scope(), self.rng.choice([1, 2, 2, 2, 3, 3, 3])))
         return (
-            f"__attribute__((noinline)) {t} {name}({t} *a, {t} *b, {t} *c, {t} **rows,\n"
-            "    const uint8_t *picks, const Shape *s, int n, int m, int p, int ld, int step) {\n"
-            f"  {t} result = 0, *walk = a;\n  {body}\n  return result + (walk - a);\n}}\n"
+            f"__attribute__((noinline)) {t} {name}({t} *a, {t} *b, {t} *c,\n"
+            f"    {t} **rows, const uint8_t *picks, const Shape *s,\n"
+            "    int n, int m, int p, int ld, int step) {\n"
+            f"  {t} result = 0, *walk = a;\n  {body}\n"
+            "  return result + (walk - a);\n}\n"
         )
 
 
@@ -257,11 +298,15 @@ def program(seed: int, count: int) -> str:
         for number in range(count)
     }
     definitions = "\n".join(kernel.define(name) for name, kernel in kernels.items())
-    runs = "".join(f"  RUN({kernel.element}, {name})\n" for name, kernel in kernels.items())
+    runs = "".join(
+        f"  RUN({kernel.element}, {name})\n" for name, kernel in kernels.items()
+    )
     return f"{PRELUDE}\n{definitions}\nint main(void) {{\n{runs}}}\n"
 
 
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    print(program(int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 12), end="")
+    print(
+        program(int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 12), end=""
+    )

@@ -327,3 +327,13 @@ func.func @scratch_of_indices() {
   }
   return
 }
+
+// -----
+
+// No pass would serve this request.
+func.func @request_outside_version() {
+  // expected-error @below {{needs to be an affine.for in a spec.version for 'spec.lanes'}}
+  affine.for %i = 0 to 8 {
+  } {spec.lanes = 4}
+  return
+}

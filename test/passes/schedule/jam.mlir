@@ -93,7 +93,7 @@ func.func @reads_ahead_in_row_above(%p: !llvm.ptr, %n: index) {
 //   CHECK-NOT:   step
 func.func @foreign_array(%a: memref<8xf32>, %x: f32) {
   spec.version {
-    // expected-remark @below {{not all of its accesses are modelled}}
+    // expected-remark @below {{not all of its loops and accesses are affine}}
     affine.for %i = 0 to 8 {
       affine.store %x, %a[%i] : memref<8xf32>
     } {spec.jam = 2}

@@ -178,7 +178,7 @@ func.func @opaque_subscript(%p: !llvm.ptr, %x: f32, %n: index) {
   %c1 = arith.constant 1 : index
   spec.version {
     %a = spec.view %p[%c0] to [%n] by [%c1] align 4 : !row
-    // expected-remark @below {{not all of its accesses are modelled}}
+    // expected-remark @below {{not all of its loops and accesses are affine}}
     affine.for %i = 0 to %n {
       %at = arith.xori %i, %c1 : index
       memref.store %x, %a[%at] : !row

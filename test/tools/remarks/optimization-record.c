@@ -9,7 +9,8 @@ void running_sums(int n, float a[n][n]) {
   for (int column = 0; column < n; column++)
     // DONE:      --- !Passed
     // DONE-NEXT: Pass: dspc
-    // DONE:      Line: [[@LINE+3]], Column: 5
+    // DONE:      Line: [[@LINE+4]],
+    // DONE:      Column: 5
     // DONE-NEXT: Function: running_sums{{$}}
     // DONE:      interchanged loop ''row'' with loop ''column''
     for (int row = 1; row < n; row++)
@@ -19,7 +20,8 @@ void running_sums(int n, float a[n][n]) {
 void drain(int n, volatile int *port) {
   // MISSED:      --- !Missed
   // MISSED-NEXT: Pass: dspc
-  // MISSED:      Line: [[@LINE+3]], Column: 3
+  // MISSED:      Line: [[@LINE+4]],
+  // MISSED:      Column: 3
   // MISSED-NEXT: Function: drain{{$}}
   // MISSED:      ''*port'', which is volatile
   for (int i = 0; i < n; i++)
