@@ -4,6 +4,7 @@
 #define DSPC_TOOLS_OPTIMIZE_H
 
 #include "conversions/SourceNames.h"
+#include "passes/analysis/Verdict.h"
 #include "tools/Pipeline.h"
 
 #include "llvm/IR/PassManager.h"
@@ -18,6 +19,13 @@ constexpr llvm::StringLiteral vectorizedAttrName = "dspc-vectorized";
 /// each decision as an LLVM remark of the pass "dspc".
 void optimizeModule(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
                     const PipelineOptions &options, const SourceNames &names);
+
+/// Says of each loop in `module` whether the polyhedral model holds it. Leaves
+/// `module` as it is, and reports no remark.
+std::vector<Verdict> judgeLoops(llvm::Module &module,
+                                llvm::FunctionAnalysisManager &fam,
+                                const PipelineOptions &options,
+                                const SourceNames &names);
 
 /// Prints the whole module as MLIR, as it stands after `stage`.
 llvm::Error emitStage(llvm::Module &module, llvm::FunctionAnalysisManager &fam,

@@ -3,7 +3,7 @@
 #ifndef DSPC_TOOLS_PIPELINE_H
 #define DSPC_TOOLS_PIPELINE_H
 
-#include "llvm/ADT/StringRef.h"
+#include "passes/analysis/Rewrites.h"
 
 #include <cstdint>
 #include <optional>
@@ -32,6 +32,7 @@ struct PipelineOptions {
   bool force = false;
   /// Run no transformation at all; `emitStage` then only imports.
   bool disabled = false;
+  Rewrites rewrites = {};
 };
 
 /// Adds the passes of the stages from `first` to `last`.

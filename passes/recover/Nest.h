@@ -12,6 +12,8 @@
 #ifndef DSPC_PASSES_RECOVER_NEST_H
 #define DSPC_PASSES_RECOVER_NEST_H
 
+#include "passes/analysis/Rewrites.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugLoc.h"
 #include "llvm/IR/PassManager.h"
@@ -61,6 +63,8 @@ void adoptFunction(llvm::Function &function, const Nest &nest);
 
 /// Step 2 alone, for dspc-opt: recovers and connects every nest.
 struct RecoverPass : llvm::PassInfoMixin<RecoverPass> {
+  Rewrites rewrites;
+
   llvm::PreservedAnalyses run(llvm::Module &module,
                               llvm::ModuleAnalysisManager &mam);
 };
