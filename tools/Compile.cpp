@@ -99,6 +99,7 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
     : compiler(compiler), stage(flags.emit) {
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   options.force = flags.force;
+  options.rewrites = flags.rewrites;
   options.disabled =
       !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
   if (stage) {

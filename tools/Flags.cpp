@@ -3,6 +3,7 @@
 #include "tools/Flags.h"
 
 #include "clang/Options/Options.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -12,6 +13,36 @@ namespace dspc {
 
 static constexpr StringLiteral stageNames =
     "imported, specialized, affine, scheduled, mapped, lowered";
+
+/// The value in `arg` if it is the flag `name`; empty if it has none.
+static std::optional<StringRef> valueOf(StringRef arg, StringRef name) {
+  auto [key, value] = arg.split('=');
+  return key == name ? std::optional(value) : std::nullopt;
+}
+
+/// Reads the value of `arg`, which is written `FLAG=N`.
+static Error parseNumber(StringRef arg, unsigned &number,
+                         unsigned max = std::numeric_limits<unsigned>::max()) {
+  auto [flag, value] = arg.split('=');
+  if (!value.getAsInteger(10, number) && number <= max)
+    return Error::success();
+  return createStringError(Twine(value.empty() ? "missing" : "invalid") +
+                           " value in '" + arg + "'; write " + flag +
+                           "=N with a whole number from 0 to " + Twine(max));
+}
+
+static Error switchOff(StringRef arg, StringRef list, Rewrites &rewrites) {
+  SmallVector<StringRef> names;
+  list.split(names, ',');
+  for (StringRef name : names)
+    if (!rewrites.switchOff(name))
+      return createStringError(
+          (name.empty() ? "missing rewrite"
+                        : "unknown rewrite '" + name.str() + "'") +
+          " in '" + arg +
+          "'; the rewrites are: " + join(ArrayRef(rewriteNames), ", "));
+  return Error::success();
+}
 
 /// Records `arg` in `flags` if it is one of dspc's, and says whether it was.
 static Expected<bool> parseFlag(const char *arg, Flags &flags) {
@@ -29,6 +60,17 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     return true;
   }
 
+  auto forward = [&](Error problem = Error::success()) -> Expected<bool> {
+    if (problem)
+      return problem;
+    flags.forwarded.push_back(arg);
+    return true;
+  };
+  if (std::optional<StringRef> list = valueOf(text, "-fdspc-disable"))
+    return forward(switchOff(text, *list, flags.rewrites));
+  if (valueOf(text, "--dspc-max-versions"))
+    return forward(parseNumber(text, flags.rewrites.maxVersions));
+
   if (text == "-fdspc")
     flags.enabled = true;
   else if (text == "-fno-dspc")
@@ -37,8 +79,7 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.force = true;
   else
     return false;
-  flags.forwarded.push_back(arg);
-  return true;
+  return forward();
 }
 
 Expected<Flags> extractFlags(SmallVectorImpl<const char *> &args,
@@ -76,6 +117,14 @@ DSPC OPTIONS:
   -fno-dspc               Use clang's optimization alone
   -fdspc                  Undo an earlier -fno-dspc
   -fdspc-force            Ignore the cost model (for testing)
+  -fdspc-disable=NAME[,NAME...]
+                          Switch off rewrites that widen what dspc can model:
+)";
+  for (StringRef name : rewriteNames)
+    os.indent(28) << name << '\n';
+  os << R"(  --dspc-max-versions=N   Make at most N constant-value versions of a nest
+                          (default: )"
+     << Rewrites().maxVersions << R"()
   --emit=STAGE            Write MLIR to -o (default: <input>.mlir) and stop:
                           )"
      << stageNames << R"(

@@ -18,6 +18,8 @@ struct Flags {
   bool enabled = true;
   /// Set by `-fdspc-force`.
   bool force = false;
+  /// Set by `-fdspc-disable=NAMES` and `--dspc-max-versions=N`.
+  Rewrites rewrites;
   /// Set by `--emit=STAGE`.
   std::optional<Stage> emit;
 

@@ -5,6 +5,7 @@
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -20,7 +21,9 @@ static int fail(const Twine &message) {
   return EXIT_FAILURE;
 }
 
-static int recoverFile(StringRef input, StringRef output) {
+/// Runs `passes` on the LLVM IR in `input`.
+static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
+                       StringRef output) {
   LLVMContext context;
   SMDiagnostic problem;
   std::unique_ptr<Module> module = parseIRFile(input, problem, context);
@@ -41,9 +44,9 @@ static int recoverFile(StringRef input, StringRef output) {
   builder.registerCGSCCAnalyses(cam);
   builder.registerModuleAnalyses(mam);
   builder.crossRegisterProxies(lam, fam, cam, mam);
-  dspc::RecoverPass().run(*module, mam);
+  passes.run(*module, mam);
   if (verifyModule(*module, &errs()))
-    return fail("--dspc-recover made invalid LLVM IR of " + input);
+    return fail("dspc made invalid LLVM IR of " + input);
 
   if (Error error = writeToOutput(output, [&](raw_ostream &os) {
         os << *module;
@@ -57,13 +60,28 @@ int main(int argc, char **argv) {
   cl::opt<bool> recover("dspc-recover",
                         cl::desc("Read LLVM IR, and copy each nest into a "
                                  "function with counted loops"));
+  cl::list<std::string> disabled(
+      "dspc-disable", cl::CommaSeparated, cl::value_desc("name"),
+      cl::desc("Switch off these rewrites of --dspc-recover"));
+  dspc::RecoverPass recoverPass;
+  cl::opt<unsigned, true> maxVersions(
+      "dspc-max-versions", cl::location(recoverPass.rewrites.maxVersions),
+      cl::desc("The most constant-value versions of one nest"));
   mlir::DialectRegistry registry;
   dspc::registerDialects(registry);
   dspc::registerPassesAndPipelines();
   auto [input, output] = mlir::registerAndParseCLIOptions(
       argc, argv, "dspc's passes on textual IR\n", registry);
+  for (const std::string &name : disabled)
+    if (!recoverPass.rewrites.switchOff(name))
+      return fail("unknown rewrite '" + name + "'; the rewrites are: " +
+                  join(ArrayRef(dspc::rewriteNames), ", "));
+
+  ModulePassManager passes;
   if (recover)
-    return recoverFile(input, output);
+    passes.addPass(std::move(recoverPass));
+  if (!passes.isEmpty())
+    return runOnLlvmIr(passes, input, output);
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, input, output, registry));
 }
