@@ -85,6 +85,7 @@ private:
   void emit(Module &module, FunctionAnalysisManager &fam);
 
   clang::CompilerInstance &compiler;
+  const Flags &flags;
   std::optional<Stage> stage;
   PipelineOptions options;
   SourceNames names;
@@ -96,7 +97,7 @@ private:
 } // namespace
 
 Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
-    : compiler(compiler), stage(flags.emit) {
+    : compiler(compiler), flags(flags), stage(flags.emit) {
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   options.force = flags.force;
   options.rewrites = flags.rewrites;
@@ -159,6 +160,8 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
 
   FunctionAnalysisManager &fam =
       mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  if (flags.specialize && !options.disabled && stage != Stage::Imported)
+    specializeFunctions(module, fam, flags.cloning);
   if (stage)
     emit(module, fam);
   else

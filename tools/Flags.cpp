@@ -70,6 +70,10 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     return forward(switchOff(text, *list, flags.rewrites));
   if (valueOf(text, "--dspc-max-versions"))
     return forward(parseNumber(text, flags.rewrites.maxVersions));
+  if (valueOf(text, "--specialize-max-size"))
+    return forward(parseNumber(text, flags.cloning.maxSize));
+  if (valueOf(text, "--specialize-min-share"))
+    return forward(parseNumber(text, flags.cloning.minShare, 100));
 
   if (text == "-fdspc")
     flags.enabled = true;
@@ -77,6 +81,10 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.enabled = false;
   else if (text == "-fdspc-force")
     flags.force = true;
+  else if (text == "-fspecialize")
+    flags.specialize = true;
+  else if (text == "-fno-specialize")
+    flags.specialize = false;
   else
     return false;
   return forward();
@@ -125,11 +133,19 @@ DSPC OPTIONS:
   os << R"(  --dspc-max-versions=N   Make at most N constant-value versions of a nest
                           (default: )"
      << Rewrites().maxVersions << R"()
+  -fno-specialize         Do not clone functions on constant arguments
+  -fspecialize            Undo an earlier -fno-specialize
+  --specialize-max-size=N Clone functions of at most N operations (default: )"
+     << SpecializeOptions().maxSize << R"()
+  --specialize-min-share=PERCENT
+                          Clone where this share of the calls passes constants
+                          in the same positions (default: )"
+     << SpecializeOptions().minShare << R"()
   --emit=STAGE            Write MLIR to -o (default: <input>.mlir) and stop:
                           )"
      << stageNames << R"(
-  -Rpass=dspc             Report the loops that were transformed
-  -Rpass-missed=dspc      Report the loops that were not, and why
+  -Rpass=dspc             Report the loops transformed and the functions cloned
+  -Rpass-missed=dspc      Report those that were not, and why
 
 IN THE SOURCE:
   #pragma dspc off        Leave the next loop or function to clang

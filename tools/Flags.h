@@ -3,6 +3,7 @@
 #ifndef DSPC_TOOLS_FLAGS_H
 #define DSPC_TOOLS_FLAGS_H
 
+#include "passes/specialize/Specialize.h"
 #include "tools/Pipeline.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -20,6 +21,10 @@ struct Flags {
   bool force = false;
   /// Set by `-fdspc-disable=NAMES` and `--dspc-max-versions=N`.
   Rewrites rewrites;
+  /// Cleared by `-fno-specialize`.
+  bool specialize = true;
+  /// Set by `--specialize-max-size=N` and `--specialize-min-share=PERCENT`.
+  SpecializeOptions cloning;
   /// Set by `--emit=STAGE`.
   std::optional<Stage> emit;
 

@@ -1,6 +1,7 @@
 //===- dspc-opt.cpp - Run single passes on textual IR ---------------------===//
 
 #include "passes/recover/Nest.h"
+#include "passes/specialize/Specialize.h"
 #include "tools/Pipeline.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -57,6 +58,17 @@ static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
 }
 
 int main(int argc, char **argv) {
+  cl::opt<bool> specialize(
+      "dspc-specialize",
+      cl::desc("Read LLVM IR, and clone functions on constant arguments"));
+  dspc::SpecializePass specializePass;
+  cl::opt<unsigned, true> maxSize(
+      "specialize-max-size", cl::location(specializePass.options.maxSize),
+      cl::desc("The most operations of a function that is cloned"));
+  cl::opt<unsigned, true> minShare(
+      "specialize-min-share", cl::location(specializePass.options.minShare),
+      cl::desc("The least percentage of calls that must pass constants in the "
+               "same positions"));
   cl::opt<bool> recover("dspc-recover",
                         cl::desc("Read LLVM IR, and copy each nest into a "
                                  "function with counted loops"));
@@ -76,8 +88,12 @@ int main(int argc, char **argv) {
     if (!recoverPass.rewrites.switchOff(name))
       return fail("unknown rewrite '" + name + "'; the rewrites are: " +
                   join(ArrayRef(dspc::rewriteNames), ", "));
+  if (minShare > 100)
+    return fail("--specialize-min-share takes a percentage from 0 to 100");
 
   ModulePassManager passes;
+  if (specialize)
+    passes.addPass(std::move(specializePass));
   if (recover)
     passes.addPass(std::move(recoverPass));
   if (!passes.isEmpty())

@@ -1,0 +1,225 @@
+//===- Bounds.cpp - How often the body of a loop runs ---------------------===//
+//
+// Scalar evolution counts the trips to each exit as a formula in the counters
+// of the loops around. Its own range for such a formula treats each counter as
+// independent, which is loose for a triangle or a band. So the formula is
+// evaluated at every iteration of the loops that it mentions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/specialize/Cloning.h"
+#include "passes/specialize/Specialize.h"
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+using namespace llvm;
+using namespace dspc;
+
+/// The most outer iterations that are visited for one loop.
+static constexpr unsigned maxVisits = 8192;
+/// Stands for any count from here up, which is one that only its type limits.
+static constexpr uint64_t unbounded = (uint64_t(1) << 31) - 2;
+
+namespace {
+struct Bounds {
+  uint64_t min, max;
+};
+
+class Bounder {
+public:
+  Bounder(const Loop &loop, ScalarEvolution &evolution,
+          const DominatorTree &dominators)
+      : loop(loop), evolution(evolution), dominators(dominators) {
+    for (const Loop *outer = &loop; outer; outer = outer->getParentLoop())
+      nest.insert(nest.begin(), outer);
+  }
+
+  std::optional<Bounds> run();
+
+private:
+  bool visit(ArrayRef<const Loop *> loops);
+  Bounds countVisits(const Loop &counted, const BasicBlock *block);
+  Bounds evaluate(const SCEV *count);
+  bool dependOn(ArrayRef<const Loop *> loops, const Loop &outer);
+  const BasicBlock *findTest() const;
+
+  const Loop &loop;
+  ScalarEvolution &evolution;
+  const DominatorTree &dominators;
+  /// From the outermost loop to `loop`.
+  SmallVector<const Loop *> nest;
+  /// Where the outer loops stand.
+  LoopToScevMapT iterations;
+  std::optional<Bounds> overall;
+  unsigned visits = 0;
+};
+} // namespace
+
+static SmallVector<BasicBlock *> exitingBlocks(const Loop &loop) {
+  SmallVector<BasicBlock *> blocks;
+  loop.getExitingBlocks(blocks);
+  return blocks;
+}
+
+/// The block that ends the condition of a `for` or `while`; the body follows.
+const BasicBlock *Bounder::findTest() const {
+  // Clang gives that branch the loop's own location. In a macro all have it.
+  Loop::LocRange range = loop.getLocRange();
+  auto isAtStart = [&](const DebugLoc &at) {
+    return at && at.getLine() == range.getStart().getLine() &&
+           at.getCol() == range.getStart().getCol();
+  };
+  if (range && !isAtStart(range.getEnd())) {
+    for (const BasicBlock *block : exitingBlocks(loop))
+      if (isAtStart(block->getTerminator()->getDebugLoc()))
+        return block;
+    return nullptr;
+  }
+  const BasicBlock *header = loop.getHeader();
+  bool onlyTests = none_of(*header, [](const Instruction &instruction) {
+    return instruction.mayHaveSideEffects();
+  });
+  return onlyTests && loop.isLoopExiting(header) && !loop.isLoopLatch(header)
+             ? header
+             : nullptr;
+}
+
+Bounds Bounder::evaluate(const SCEV *count) {
+  if (isa<SCEVCouldNotCompute>(count))
+    return {0, unbounded};
+  ConstantRange range = evolution.getUnsignedRange(
+      SCEVLoopAddRecRewriter::rewrite(count, iterations, evolution));
+  return {range.getUnsignedMin().getLimitedValue(unbounded),
+          range.getUnsignedMax().getLimitedValue(unbounded)};
+}
+
+/// The trips before `p < end` fails at `exit`, where `end` is a constant way
+/// ahead in the same array. Scalar evolution fears that it may have wrapped.
+static std::optional<uint64_t> countWalk(const Loop &loop,
+                                         const BasicBlock &exit,
+                                         ScalarEvolution &evolution) {
+  using namespace PatternMatch;
+  Value *pointer = nullptr, *end = nullptr;
+  BasicBlock *stay = nullptr, *leave = nullptr;
+  if (&exit != loop.getHeader() ||
+      !match(exit.getTerminator(),
+             m_Br(m_SpecificICmp(CmpInst::ICMP_ULT, m_Value(pointer),
+                                 m_Value(end)),
+                  stay, leave)) ||
+      !loop.contains(stay))
+    return std::nullopt;
+  const auto *limit = dyn_cast<GEPOperator>(end);
+  const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer));
+  if (!limit || !limit->isInBounds() || !walk || walk->getLoop() != &loop ||
+      !walk->hasNoUnsignedWrap() ||
+      walk->getStart() != evolution.getSCEV(limit->getOperand(0)))
+    return std::nullopt;
+  std::optional<APInt> length = evolution.computeConstantDifference(
+      evolution.getSCEV(end), walk->getStart());
+  const auto *step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution));
+  if (!length || length->isNegative() || !step ||
+      !step->getAPInt().isStrictlyPositive())
+    return std::nullopt;
+  return std::min(unbounded, divideCeil(length->getZExtValue(),
+                                        step->getAPInt().getZExtValue()));
+}
+
+/// How many iterations of `counted` get past the end of `block`; with no block,
+/// how many start.
+Bounds Bounder::countVisits(const Loop &counted, const BasicBlock *block) {
+  Bounds result = {unbounded, unbounded};
+  for (const BasicBlock *exit : exitingBlocks(counted)) {
+    Bounds trips = evaluate(evolution.getExitCount(&counted, exit));
+    for (auto kind :
+         {ScalarEvolution::SymbolicMaximum, ScalarEvolution::ConstantMaximum})
+      trips.max =
+          std::min(trips.max,
+                   evaluate(evolution.getExitCount(&counted, exit, kind)).max);
+    if (std::optional<uint64_t> steps = countWalk(counted, *exit, evolution))
+      trips = {*steps, *steps};
+    uint64_t last = block && dominators.dominates(exit, block) ? 0 : 1;
+    result.min = std::min(result.min, std::min(trips.min, trips.max) + last);
+    result.max = std::min(result.max, trips.max + last);
+  }
+  return result;
+}
+
+/// Whether the count of one of `loops` changes as `outer` goes round.
+bool Bounder::dependOn(ArrayRef<const Loop *> loops, const Loop &outer) {
+  return any_of(loops, [&](const Loop *inner) {
+    const SCEV *count = evolution.getSymbolicMaxBackedgeTakenCount(inner);
+    return !isa<SCEVCouldNotCompute>(count) &&
+           SCEVExprContains(count, [&](const SCEV *part) {
+             const auto *counter = dyn_cast<SCEVAddRecExpr>(part);
+             return counter && counter->getLoop() == &outer;
+           });
+  });
+}
+
+/// Adds to `overall` each entry of the last of `loops`, or gives up.
+bool Bounder::visit(ArrayRef<const Loop *> loops) {
+  if (loops.size() == 1) {
+    Bounds here = countVisits(loop, findTest());
+    overall = {std::min(here.min, overall.value_or(here).min),
+               std::max(here.max, overall.value_or(here).max)};
+    return true;
+  }
+  const Loop &outer = *loops.consume_front();
+  uint64_t trips = countVisits(outer, loops.front()->getHeader()).max;
+  if (!dependOn(loops, outer))
+    return trips == 0 || visit(loops);
+  if (trips > maxVisits - visits)
+    return false;
+  visits += trips;
+  Type *wide = Type::getInt64Ty(evolution.getContext());
+  for (uint64_t trip = 0; trip < trips; ++trip) {
+    iterations[&outer] = evolution.getConstant(wide, trip);
+    if (!visit(loops))
+      return false;
+  }
+  return true;
+}
+
+std::optional<Bounds> Bounder::run() {
+  Bounds loose = countVisits(loop, findTest());
+  bool varies = any_of(drop_end(nest), [&](const Loop *outer) {
+    return dependOn(&loop, *outer);
+  });
+  Bounds best = varies && visit(nest) ? overall.value_or(loose) : loose;
+  return best.max < unbounded ? std::optional(best) : std::nullopt;
+}
+
+static void record(Loop &loop, Bounds bounds) {
+  LLVMContext &context = loop.getHeader()->getContext();
+  auto number = [&](uint64_t value) {
+    return ConstantAsMetadata::get(
+        ConstantInt::get(Type::getInt64Ty(context), value));
+  };
+  MDNode *property =
+      MDNode::get(context, {MDString::get(context, boundsPropertyName),
+                            number(bounds.min), number(bounds.max)});
+  loop.setLoopID(makePostTransformationMetadata(
+      context, loop.getLoopID(), {boundsPropertyName}, {property}));
+}
+
+void dspc::boundLoops(Function &function, FunctionAnalysisManager &fam) {
+  auto &loops = fam.getResult<LoopAnalysis>(function);
+  auto &dominators = fam.getResult<DominatorTreeAnalysis>(function);
+  auto &evolution = fam.getResult<ScalarEvolutionAnalysis>(function);
+  // A `continue` can make a second back edge, and only one can be counted.
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (!loop->getLoopLatch())
+      simplifyLoop(loop, &dominators, &loops, &evolution,
+                   &fam.getResult<AssumptionAnalysis>(function), nullptr,
+                   /*PreserveLCSSA=*/false);
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (std::optional<Bounds> bounds =
+            Bounder(*loop, evolution, dominators).run())
+      record(*loop, *bounds);
+}

@@ -1,0 +1,43 @@
+//===- Specialize.h - Clone functions on constant arguments ---------------===//
+//
+// `f(x, 5, 2)` becomes `f_5_2(x)`, where the clone has its constants folded and
+// its loops bounded. docs/cloning.md says which calls are chosen.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_PASSES_SPECIALIZE_SPECIALIZE_H
+#define DSPC_PASSES_SPECIALIZE_SPECIALIZE_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace dspc {
+
+/// The loop property `!{!"dspc.bounds", i64 MIN, i64 MAX}`: how often the body
+/// runs each time the loop is entered.
+constexpr llvm::StringLiteral boundsPropertyName = "dspc.bounds";
+
+struct SpecializeOptions {
+  /// The most operations of a function that is cloned.
+  unsigned maxSize = 2000;
+  /// The least percentage of a function's calls that must pass constants in
+  /// the same positions.
+  unsigned minShare = 50;
+};
+
+/// Clones functions of `module`, which has been through SROA, and reports each
+/// decision as an LLVM remark of the pass "dspc". Leaves nothing in `fam`.
+void specializeFunctions(llvm::Module &module,
+                         llvm::FunctionAnalysisManager &fam,
+                         const SpecializeOptions &options);
+
+/// `specializeFunctions` alone, for dspc-opt.
+struct SpecializePass : llvm::PassInfoMixin<SpecializePass> {
+  SpecializeOptions options;
+
+  llvm::PreservedAnalyses run(llvm::Module &module,
+                              llvm::ModuleAnalysisManager &mam);
+};
+
+} // namespace dspc
+
+#endif
