@@ -63,7 +63,7 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
       Location location = convert(instruction.getDebugLoc());
       StringRef text = names.lookup(instruction.getDebugLoc());
       if (!text.empty() &&
-          isa<llvm::LoadInst, llvm::StoreInst, llvm::BranchInst>(instruction))
+          isa<llvm::LoadInst, llvm::StoreInst, llvm::BranchInst, llvm::CallInst>(instruction))
         location = FusedLoc::get(&context, {location},
                                  StringAttr::get(&context, text));
       table.push_back(location);
@@ -141,16 +141,17 @@ std::unique_ptr<llvm::Module> Bridge::toLlvm(ModuleOp module,
   return result;
 }
 
-void dspc::moveFunction(llvm::Function &function, llvm::Module &module) {
-  function.removeFromParent();
-  module.getFunctionList().push_back(&function);
-  for (llvm::Instruction &instruction : instructions(function))
-    if (auto *call = dyn_cast<llvm::CallBase>(&instruction))
-      if (llvm::Function *callee = call->getCalledFunction();
-          callee && callee->isDeclaration())
-        call->setCalledFunction(module.getOrInsertFunction(
-            callee->getName(), callee->getFunctionType(),
-            callee->getAttributes()));
+void dspc::moveFunctions(ArrayRef<llvm::Function *> functions, llvm::Module &module) {
+  for (llvm::Function *function : functions) {
+    function->removeFromParent();
+    module.getFunctionList().push_back(function);
+  }
+  for (llvm::Function *function : functions)
+    for (llvm::Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<llvm::CallBase>(&instruction))
+        if (llvm::Function *callee = call->getCalledFunction(); callee && callee->getParent() != &module)
+          call->setCalledFunction(
+              module.getOrInsertFunction(callee->getName(), callee->getFunctionType(), callee->getAttributes()));
 }
 
 spec::TargetAttr dspc::describeTarget(const llvm::Function &function,

@@ -42,8 +42,8 @@ private:
   llvm::DenseMap<mlir::Location, llvm::DILocation *> origins;
 };
 
-/// Moves `function` to `module`, and declares there what it calls.
-void moveFunction(llvm::Function &function, llvm::Module &module);
+/// Moves `functions` to `module`, and declares there what else they call.
+void moveFunctions(llvm::ArrayRef<llvm::Function *> functions, llvm::Module &module);
 
 spec::TargetAttr describeTarget(const llvm::Function &function,
                                 const llvm::TargetTransformInfo &target,

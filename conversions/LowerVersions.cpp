@@ -169,6 +169,15 @@ static void lower(spec::VersionOp version, bool handBack,
   version.erase();
 }
 
+/// Whether the nest in `function` has to be left to its caller.
+static bool isUnfit(LLVM::LLVMFuncOp function) {
+  SmallVector<spec::VersionOp> versions = spec::versionsIn(function);
+  auto isReached = [&](spec::ExpectOp op) {
+    return WalkResult(success(canHandBack(versions.front()) && versions.front().getOriginal().isAncestor(op->getParentRegion())));
+  };
+  return versions.empty() || function.walk(isReached).wasInterrupted();
+}
+
 static bool isLowerable(spec::VersionOp version) {
   auto parent = version->getParentOfType<FunctionOpInterface>();
   return parent && isa<ModuleOp>(parent->getParentOp());
@@ -177,9 +186,10 @@ static bool isLowerable(spec::VersionOp version) {
 namespace {
 struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
   void runOnOperation() override {
+    getOperation().walk([](spec::BoundsOp fact) { fact.erase(); });
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>()) {
       if (!function->hasAttr(spec::nestAttrName) ||
-          !spec::versionsIn(function).empty())
+          !isUnfit(function))
         continue;
       Region &body = function.getBody();
       body.dropAllReferences();

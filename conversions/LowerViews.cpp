@@ -1,12 +1,14 @@
 //===- LowerViews.cpp - Views and their accesses to pointer code ----------===//
 
 #include "conversions/Passes.h"
+#include "conversions/RowTests.h"
 #include "dialects/spec/Spec.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -29,6 +31,8 @@ struct Array {
   unsigned alignment = 0;
   bool isWritten = false;
   LLVM::AliasScopeAttr scope;
+  /// That of its table, if it has row pointers.
+  LLVM::AliasScopeAttr tableScope;
 };
 
 class ViewLowering {
@@ -41,14 +45,22 @@ public:
         wide(b.getIntegerType(2 * address.getWidth())) {}
 
   LogicalResult run() {
+    version.getCode().walk([](spec::MayAccessOp op) {
+      Operation *yield = op.getBody().front().getTerminator();
+      op->getBlock()->getOperations().splice(op->getIterator(), op.getBody().front().getOperations());
+      op.replaceAllUsesWith(yield->getOperands());
+      yield->erase();
+      op.erase();
+    });
     SmallVector<Operation *> definitions;
     version.getCode().walk([&](Operation *op) {
-      if (isa<spec::ViewOp, spec::ScratchOp>(op))
+      if (isa<spec::ViewOp, spec::ScratchOp, spec::ElsewhereOp>(op))
         definitions.push_back(op);
     });
     auto domain = LLVM::AliasScopeDomainAttr::get(b.getContext());
     for (Operation *op : definitions)
-      define(op, LLVM::AliasScopeAttr::get(domain));
+      if (!isa<spec::ElsewhereOp>(op))
+        define(op, LLVM::AliasScopeAttr::get(domain));
 
     for (Operation *op : definitions)
       for (Operation *user :
@@ -80,6 +92,8 @@ private:
       array.base = view.getBase();
       array.strides = view.getStrides();
       array.alignment = view.getAlignment();
+      if (view.getRows())
+        array.tableScope = LLVM::AliasScopeAttr::get(scope.getDomain());
       if (view.getOpaque())
         array.base = LLVM::InlineAsmOp::create(
                          b, pointer, array.base, "", "=r,0", false, false,
@@ -101,25 +115,35 @@ private:
       array.strides.push_back(arith::ConstantIndexOp::create(b, stride));
   }
 
+  Value step(Value base, Type element, Value count) {
+    return LLVM::GEPOp::create(b, pointer, element, base, ValueRange(arith::IndexCastOp::create(b, address, count).getResult()));
+  }
+
   Value addressOf(const Array &array, ValueRange subscripts) {
     Value result = array.base;
     // One step per dimension lets LLVM hoist each at its own level.
     for (auto [subscript, stride] :
          llvm::zip_equal(subscripts, array.strides)) {
       Value offset = b.createOrFold<arith::MulIOp>(subscript, stride);
-      result = LLVM::GEPOp::create(
-          b, pointer, array.element, result,
-          ValueRange(
-              arith::IndexCastOp::create(b, address, offset).getResult()));
+      bool picksRow = array.tableScope && result == array.base;
+      result = step(result, picksRow ? pointer : array.element, offset);
+      if (picksRow) {
+        auto row = LLVM::LoadOp::create(b, pointer, result);
+        row.setAliasScopes(b.getArrayAttr(array.tableScope));
+        result = row;
+      }
     }
     return result;
   }
 
   void addScopes(LLVM::AliasAnalysisOpInterface access, const Array &array) {
     SmallVector<Attribute> others;
-    for (const Array &other : llvm::make_second_range(arrays))
+    for (const Array &other : llvm::make_second_range(arrays)) {
       if (&other != &array && (array.isWritten || other.isWritten))
         others.push_back(other.scope);
+      if (array.isWritten && other.tableScope)
+        others.push_back(other.tableScope);
+    }
     access.setAliasScopes(b.getArrayAttr(array.scope));
     if (!others.empty())
       access.setNoAliasScopes(b.getArrayAttr(others));
@@ -202,10 +226,13 @@ private:
     Value isSound;
   };
 
-  Extent extentOf(spec::ViewOp view) {
+  uint64_t sizeOf(spec::ViewOp view) const {
     Type element = view.getType().getElementType();
-    Value size = number(llvm::alignTo(layout.getTypeSize(element),
-                                      layout.getTypeABIAlignment(element)));
+    return llvm::alignTo(layout.getTypeSize(element), layout.getTypeABIAlignment(element));
+  }
+
+  Extent extentOf(spec::ViewOp view) {
+Value size = number(sizeOf(view));
     Value begin = arith::ExtUIOp::create(
         b, wide, LLVM::PtrToIntOp::create(b, address, view.getBase()));
     Value end = arith::AddIOp::create(b, begin, size);
@@ -224,12 +251,28 @@ private:
             compare(Predicate::ule, arith::OrIOp::create(b, begin, end), top)};
   }
 
+  Value narrow(Value value) { return arith::TruncIOp::create(b, address, value); }
+
+  Rows rowsOf(spec::ViewOp view) {
+    Value size = number(sizeOf(view)), one = number(1);
+    Value count = arith::SubIOp::create(b, arith::AddIOp::create(b, widen(view.getLast()[0]), one), widen(view.getFirst()[0]));
+    Value end = arith::AddIOp::create(b, widen(view.getLast()[1]), one);
+    return {step(view.getBase(), pointer, view.getFirst()[0]), narrow(count),
+            narrow(arith::MulIOp::create(b, widen(view.getFirst()[1]), size)), narrow(arith::MulIOp::create(b, end, size))};
+  }
+
   Value disjoint(spec::DisjointOp op) {
-    Extent lhs = extentOf(op.getLhs().getDefiningOp<spec::ViewOp>());
-    Extent rhs = extentOf(op.getRhs().getDefiningOp<spec::ViewOp>());
-    auto narrow = [&](Value value) -> Value {
-      return arith::TruncIOp::create(b, address, value);
-    };
+    auto one = op.getLhs().getDefiningOp<spec::ViewOp>(), other = op.getRhs().getDefiningOp<spec::ViewOp>();
+    if (one.getRows())
+      std::swap(one, other);
+    if (one.getRows()) {
+      Rows rows = rowsOf(one);
+      return testRowsApart(b, rowsOf(other), &rows);
+    }
+    Extent lhs = extentOf(one);
+    if (other.getRows())
+      return both(lhs.isSound, testRowsOutside(b, rowsOf(other), narrow(lhs.begin), narrow(lhs.end)));
+    Extent rhs = extentOf(other);
     Value below = compare(Predicate::ule, narrow(lhs.end), narrow(rhs.begin));
     Value above = compare(Predicate::ule, narrow(rhs.end), narrow(lhs.begin));
     Value apart = arith::OrIOp::create(b, below, above);
@@ -238,6 +281,8 @@ private:
 
   Value distinct(spec::DistinctOp op) {
     auto view = op.getView().getDefiningOp<spec::ViewOp>();
+    if (view.getRows())
+      return testRowsApart(b, rowsOf(view), nullptr);
     Value zero = number(0);
     SmallVector<Value> steps, spans, isFlat;
     for (auto [first, last, stride] :

@@ -18,21 +18,36 @@ def RaiseArithmeticPass : Pass<"dspc-raise-arithmetic", "::mlir::ModuleOp"> {
   let summary = "Restate the llvm arithmetic of each nest in arith";
   let description = [{
     One op becomes one op, with its overflow and fast-math flags. Intrinsics
-    that arith lacks, `llvm.intr.fmuladd` among them, stay as they are.
+    that arith lacks, `llvm.intr.fmuladd` among them, stay as they are. Calls of
+    `dspc.expect` and, in any function, of `dspc.bounds` become `spec` ops.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = [
+    "::dspc::spec::SpecDialect", "::mlir::arith::ArithDialect"];
+}
+
+def LowerAffinePass : Pass<"dspc-lower-affine", "::mlir::ModuleOp"> {
+  let summary = "Turn affine loops into scf, with their early exits";
+  let description = [{
+    Upstream's lowering, except that a `spec.alive` loop becomes an `scf.while`
+    that stops when no lane is alive. Also lowers `spec.sqrt`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"];
 }
 
 def LowerViewsPass : Pass<"dspc-lower-views", "::mlir::ModuleOp"> {
   let summary = "Turn views, their tests and their accesses into pointer code";
   let description = [{
-    Needs `lower-affine` first. Accesses get their view's alignment, and alias
+    Needs `dspc-lower-affine` first. Accesses get their view's alignment, and alias
     scopes that tell LLVM what the guard has established. Addresses get no
     `inbounds` or `nuw`: an offset may be negative, and a masked vector may
     start outside its array.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect"];
 }
 
 def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
@@ -42,7 +57,8 @@ def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
     the region becomes a function that is never inlined, so that its stack
     frame costs small problems nothing, and its alias scopes cover one call.
 
-    A `spec.nest` function without a version just returns `false`. So does one
+    A `spec.nest` function without a version, or that could reach a
+    `spec.expect`, just returns `false`. So does one
     whose only version fails before anything is written: the caller's loops are
     the original, down to the instruction.
   }];

@@ -2,9 +2,11 @@
 
 #include "conversions/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "passes/analysis/Markers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Matchers.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_RAISEARITHMETICPASS
@@ -83,12 +85,30 @@ static void raise(Operation *op) {
   op->erase();
 }
 
+static void raiseMarker(LLVM::CallOp call, bool isInNest) {
+  OpBuilder b(call);
+  APInt least, most;
+  if (call.getNumResults() != 0)
+    return;
+  if (isInNest && call.getCallee() == expectMarker && call.getArgOperands().getTypes() == TypeRange(b.getI1Type()))
+    spec::ExpectOp::create(b, call.getLoc(), call.getOperand(0));
+  else if (call.getCallee() == boundsMarker && call.getNumOperands() == 2 &&
+           matchPattern(call.getOperand(0), m_ConstantInt(&least)) && matchPattern(call.getOperand(1), m_ConstantInt(&most)))
+    spec::BoundsOp::create(b, call.getLoc(), least.getLimitedValue(), most.getLimitedValue());
+  else
+    return;
+  call.erase();
+}
+
 namespace {
 struct RaiseArithmetic : dspc::impl::RaiseArithmeticPassBase<RaiseArithmetic> {
   void runOnOperation() override {
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (function->hasAttr(spec::nestAttrName))
+    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>()) {
+      bool isNest = function->hasAttr(spec::nestAttrName);
+      function.walk([&](LLVM::CallOp call) { raiseMarker(call, isNest); });
+      if (isNest)
         function.walk([](Operation *op) { raise(op); });
+    }
   }
 };
 } // namespace

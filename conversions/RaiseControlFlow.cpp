@@ -146,6 +146,29 @@ static LogicalResult structure(Region &region, IRRewriter &rewriter) {
                  region.hasOneBlock());
 }
 
+/// Upstream's structuring chooses between continuations with a switch.
+static void expandSwitch(scf::IndexSwitchOp choice) {
+  ImplicitLocOpBuilder b(choice.getLoc(), choice);
+  Region *rest = &choice.getDefaultRegion();
+  Region chain;
+  for (auto [value, region] : llvm::zip_equal(choice.getCases(), choice.getCaseRegions())) {
+    Region next;
+    b.createBlock(&next);
+    Value isCase = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, choice.getArg(), arith::ConstantIndexOp::create(b, value));
+    auto branch = scf::IfOp::create(b, choice.getResultTypes(), isCase, /*addThenBlock=*/false, /*addElseBlock=*/false);
+    branch.getThenRegion().takeBody(region);
+    branch.getElseRegion().takeBody(*rest);
+    scf::YieldOp::create(b, branch.getResults());
+    chain.takeBody(next);
+    rest = &chain;
+  }
+  Operation *yield = rest->front().getTerminator();
+  choice->getBlock()->getOperations().splice(choice->getIterator(), rest->front().getOperations());
+  choice.replaceAllUsesWith(yield->getOperands());
+  yield->erase();
+  choice.erase();
+}
+
 static bool hasPlainBranches(LLVM::LLVMFuncOp function) {
   return llvm::all_of(function.getBody(), [](Block &block) {
     return isa<LLVM::BrOp, LLVM::CondBrOp, LLVM::ReturnOp>(block.back());
@@ -176,6 +199,7 @@ struct RaiseControlFlow
         function.emitError("cannot structure the control flow of this nest");
         return signalPassFailure();
       }
+      function.walk(expandSwitch);
     }
   }
 };

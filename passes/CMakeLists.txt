@@ -4,12 +4,17 @@ dspc_library(dspcAnalysis MLIR
   LINKS dspcSpec)
 
 dspc_library(dspcRecover
-  SOURCES recover/Connect.cpp recover/Copy.cpp recover/Counters.cpp
-          recover/Obstacles.cpp recover/Recover.cpp)
+  SOURCES recover/Calls.cpp recover/Candidates.cpp recover/Connect.cpp
+          recover/Copy.cpp recover/Counters.cpp recover/Exits.cpp
+          recover/Expect.cpp recover/Hoist.cpp recover/Obstacles.cpp
+          recover/Recover.cpp recover/TripCount.cpp recover/Unwrap.cpp
+          recover/Versions.cpp)
 
 dspc_library(dspcWiden MLIR
-  SOURCES widen/AlignCounters.cpp widen/Formulas.cpp widen/Guard.cpp
-          widen/NestRaiser.cpp widen/RaiseToAffine.cpp widen/Shapes.cpp
+  SOURCES widen/Accesses.cpp widen/Addresses.cpp widen/AlignCounters.cpp
+          widen/Formulas.cpp widen/Guard.cpp widen/NestCopier.cpp
+          widen/NestRaiser.cpp widen/Overlaps.cpp widen/Pointers.cpp
+          widen/RaiseToAffine.cpp widen/Shapes.cpp
   LINKS dspcAnalysis)
 dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
               -gen-pass-decls -name Widen)
@@ -20,7 +25,9 @@ dspc_library(dspcSchedule MLIR
           schedule/Lanes.cpp schedule/LoopGenerator.cpp schedule/Model.cpp
           schedule/Pack.cpp schedule/Planner.cpp schedule/PromoteScalars.cpp
           schedule/ReportPlan.cpp schedule/Schedule.cpp schedule/SizeTest.cpp
-          schedule/Skewing.cpp schedule/Vectorize.cpp schedule/Widener.cpp
+          schedule/Skewing.cpp schedule/SplitBorders.cpp
+          schedule/UnrollShortLoops.cpp schedule/Vectorize.cpp
+          schedule/Widener.cpp
   LINKS dspcAnalysis)
 dspc_tablegen(dspcSchedule schedule/Passes.td schedule/Passes.h.inc
               -gen-pass-decls -name Schedule)

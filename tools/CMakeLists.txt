@@ -1,5 +1,5 @@
 dspc_library(dspcPipeline MLIR
-  SOURCES Optimize.cpp Pipeline.cpp
+  SOURCES NestRunner.cpp Optimize.cpp Pipeline.cpp
   LINKS dspcConversions dspcRecover dspcSchedule dspcWiden)
 
 add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp)

@@ -1,240 +1,237 @@
 //===- Optimize.cpp - Run the pipeline on an LLVM module ------------------===//
-//
-// Each nest makes the trip through MLIR alone, so the rest of the module never
-// depends on what MLIR can hold, and a nest that gains nothing leaves no trace.
-//
-//===----------------------------------------------------------------------===//
 
 #include "tools/Optimize.h"
 
-#include "conversions/Bridge.h"
-#include "passes/analysis/Remarks.h"
-#include "passes/recover/Nest.h"
+#include "passes/analysis/Markers.h"
+#include "tools/NestRunner.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Pass/PassManager.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 #include <set>
 
-using namespace mlir;
+using namespace llvm;
 using namespace dspc;
 
-namespace {
-using NestsByFunction = llvm::MapVector<llvm::Function *, std::vector<Nest>>;
+/// A version for constants must cost less than this share of the general code.
+static constexpr double maxVersionShare = 0.8;
 
-/// The MLIR side of one compilation.
+namespace {
 class Optimizer {
 public:
-  Optimizer(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options,
-            const SourceNames &names)
-      : fam(fam), options(options), bridge(context, names) {
-    DialectRegistry registry;
-    registerDialects(registry);
-    context.appendDialectRegistry(registry);
-    context.loadAllAvailableDialects();
-    context.printOpOnDiagnostic(false);
-    context.getDiagEngine().registerHandler(
-        [this](Diagnostic &diagnostic) { report(diagnostic); });
+  Optimizer(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options, const SourceNames &names)
+      : module(module), fam(fam), options(options), names(names) {}
+
+  void optimize() {
+    for (const std::vector<Nest> &nests : recover(&Optimizer::improve))
+      connectNests(nests);
+    eraseUnusedMarkers(module);
   }
 
-  /// Replaces the copy of `nest` by a faster one; without one it is erased.
-  bool optimize(Nest &nest);
-  llvm::Error emit(llvm::Module &module, const NestsByFunction &nests,
-                   Stage stage, llvm::raw_ostream &os);
+  std::vector<Verdict> judge() {
+    isQuiet = true;
+    for (Function &function : module)
+      if (!function.isDeclaration() && !function.hasAvailableExternallyLinkage())
+        for (Loop *loop : fam.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+          unjudged.try_emplace(keyOf(verdictAt(loop->getStartLoc(), "")), verdictAt(loop->getStartLoc(), function.getName()));
+    std::map<Key, Verdict> all = unjudged;
+    recover(&Optimizer::keepIfRaised);
+    // A fill or copy is a loop only to us.
+    llvm::erase_if(verdicts, [&](const Verdict &verdict) { return !all.contains(keyOf(verdict)); });
+    for (Verdict &verdict : verdicts)
+      verdict.function = all[keyOf(verdict)].function;
+    for (Verdict &verdict : make_second_range(unjudged)) {
+      verdict.reasons = {{Blocker::ControlFlow, "it has no effect, or never repeats, in the nest around it"}};
+      verdicts.push_back(verdict);
+    }
+    return std::move(verdicts);
+  }
+
+  Error emit(Stage stage, raw_ostream &os);
 
 private:
-  void markNest(ModuleOp module, StringRef name, llvm::Function &parent);
-  LogicalResult run(ModuleOp module, Stage first, Stage last);
-  void report(Diagnostic &diagnostic);
-  void remark(bool isMissed, const llvm::DebugLoc &location, StringRef text);
+  using Key = std::tuple<std::string, unsigned, unsigned>;
+  static Key keyOf(const Verdict &verdict) { return {verdict.file, verdict.line, verdict.column}; }
 
-  llvm::FunctionAnalysisManager &fam;
+  /// Setting MLIR up costs more than most files need.
+  NestRunner &runner() { return lazyRunner ? *lazyRunner : lazyRunner.emplace(fam, options, names); }
+
+  /// All nests are copied before any is connected, so that a helper is inlined
+  /// as the source has it.
+  std::vector<std::vector<Nest>> recover(Trial (Optimizer::*attempt)(Nest &)) {
+    auto spell = [&](const DILocation *at) { return names.lookup(at); };
+    auto tryNest = [&](Nest &nest) { return (this->*attempt)(nest); };
+    auto reject = [&](const Loop &loop, const Reason &why) {
+      say({true, loop.getStartLoc(), "loop left to clang: " + why.text}, *loop.getHeader());
+      Verdict verdict = verdictAt(loop.getStartLoc(), "");
+      verdict.reasons = {why};
+      record(std::move(verdict));
+    };
+    std::vector<std::vector<Nest>> found;
+    for (Function *function : to_vector(make_pointer_range(module)))
+      found.push_back(recoverNests(*function, fam, {options.rewrites, spell, tryNest, reject}));
+    return found;
+  }
+
+  void record(Verdict verdict) {
+    unjudged.erase(keyOf(verdict));
+    verdicts.push_back(std::move(verdict));
+  }
+
+  void say(const Remark &remark, const BasicBlock &block) {
+    // Remainders and fringes repeat what was said of the main loop.
+    if (isQuiet || !said.emplace(remark.location, remark.text).second)
+      return;
+    if (remark.isMissed)
+      module.getContext().diagnose(OptimizationRemarkMissed("dspc", "NotTransformed", DebugLoc(remark.location), &block)
+                                   << remark.text);
+    else
+      module.getContext().diagnose(OptimizationRemark("dspc", "Transformed", DebugLoc(remark.location), &block)
+                                   << remark.text);
+  }
+
+  void say(std::vector<Remark> remarks, const Nest &nest) {
+    for (Remark &remark : remarks) {
+      remark.location = remark.location ? remark.location : nest.location.get();
+      say(remark, *nest.blocks.front());
+    }
+  }
+
+  Trial improve(Nest &nest);
+  Trial keepIfRaised(Nest &nest);
+
+  Module &module;
+  FunctionAnalysisManager &fam;
   const PipelineOptions &options;
-  MLIRContext context{MLIRContext::Threading::DISABLED};
-  Bridge bridge;
-  /// The nest that remarks are filed under.
-  const Nest *current = nullptr;
-  std::set<std::pair<const llvm::DILocation *, std::string>> said;
-  std::string firstError;
+  const SourceNames &names;
+  std::optional<NestRunner> lazyRunner;
+  bool isQuiet = false;
+  std::set<std::pair<const DILocation *, std::string>> said;
+  std::vector<Verdict> verdicts;
+  std::map<Key, Verdict> unjudged;
 };
 } // namespace
 
-void Optimizer::remark(bool isMissed, const llvm::DebugLoc &location,
-                       StringRef text) {
-  // Remainders and fringes repeat what was said of the main loop.
-  if (!said.emplace(location.get(), text).second)
-    return;
-  const llvm::BasicBlock *block = current->blocks.front();
-  if (isMissed)
-    block->getContext().diagnose(llvm::OptimizationRemarkMissed(
-                                     "dspc", "NotTransformed", location, block)
-                                 << text);
-  else
-    block->getContext().diagnose(
-        llvm::OptimizationRemark("dspc", "Transformed", location, block)
-        << text);
-}
-
-void Optimizer::report(Diagnostic &diagnostic) {
-  if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
-      firstError.empty())
-    firstError = diagnostic.str();
-  if (diagnostic.getSeverity() != DiagnosticSeverity::Remark || !current)
-    return;
-  llvm::DILocation *origin = bridge.originOf(diagnostic.getLocation());
-  remark(isMissedRemark(diagnostic),
-         origin ? llvm::DebugLoc(origin) : current->location, diagnostic.str());
-}
-
-void Optimizer::markNest(ModuleOp module, StringRef name,
-                         llvm::Function &parent) {
-  Operation *function = module.lookupSymbol(name);
-  function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
-  function->setAttr(
-      spec::targetAttrName,
-      describeTarget(parent, fam.getResult<llvm::TargetIRAnalysis>(parent),
-                     context));
-}
-
-LogicalResult Optimizer::run(ModuleOp module, Stage first, Stage last) {
-  PassManager passes(&context);
-  addStages(passes, first, last, options);
-  return passes.run(module);
-}
-
-/// Keeps LLVM from undoing the scheduler's work.
-static void markTuned(llvm::Function &function) {
-  // Its SLP vectorizer can take minutes over long chains of inserted lanes.
-  if (llvm::any_of(
-          instructions(function),
-          llvm::IsaPred<llvm::InsertElementInst, llvm::ExtractElementInst>))
-    function.addFnAttr(vectorizedAttrName);
-  // It would merge the loads of jammed rows into x86's gathers, which are
-  // slower.
-  StringRef features =
-      function.getFnAttribute("target-features").getValueAsString();
-  if (function.getParent()->getTargetTriple().isX86() && !features.empty())
-    function.addFnAttr(
-        "target-features",
-        (features + ",+prefer-no-gather,+prefer-no-scatter").str());
-}
-
-bool Optimizer::optimize(Nest &nest) {
-  llvm::Function &parent = *nest.blocks.front()->getParent();
-  llvm::Module &home = *parent.getParent();
-  llvm::TimeTraceScope timer("dspc nest", parent.getName());
-  current = &nest;
-  firstError.clear();
-
-  auto alone = std::make_unique<llvm::Module>("nest", home.getContext());
-  alone->setDataLayout(home.getDataLayout());
-  std::string name = nest.copy->getName().str();
-  moveFunction(*std::exchange(nest.copy, nullptr), *alone);
-  OwningOpRef<ModuleOp> module = bridge.toMlir(std::move(alone));
-  if (module)
-    markNest(*module, name, parent);
-
-  std::unique_ptr<llvm::Module> result;
-  if (module && succeeded(run(*module, Stage::Imported, Stage::Mapped))) {
-    if (spec::versionsIn(*module).empty())
-      return false;
-    if (succeeded(run(*module, Stage::Lowered, Stage::Lowered)))
-      result = bridge.toLlvm(*module, home.getContext());
-  }
-  if (!result) {
-    remark(true, nest.location,
-           "loop left to clang after a fault in dspc: " + firstError);
-    return false;
-  }
-
-  nest.copy = result->getFunction(name);
-  nest.copy->addFnAttr(llvm::Attribute::AlwaysInline);
-  for (llvm::Function &function : llvm::make_early_inc_range(*result))
-    if (!function.isDeclaration()) {
-      moveFunction(function, home);
-      adoptFunction(function, nest);
-      if (&function != nest.copy)
-        markTuned(function);
+/// Replaces the copies of `nest` by faster ones, and erases the others.
+Trial Optimizer::improve(Nest &nest) {
+  Trial trial = {Reason{}, true};
+  double generalCycles = INFINITY;
+  SmallVector<NestCopy, 1> copies = std::exchange(nest.copies, {});
+  // The general copy comes first, as the one to beat.
+  for (const NestCopy &copy : reverse(copies)) {
+    bool isGeneral = copy.condition.empty();
+    std::optional<double> cycles;
+    if (!runner().raise(*copy.function, nest)) {
+      bool isApproximated = runner().isApproximated();
+      cycles = runner().schedule();
+      if (isGeneral)
+        trial.tryInner = isApproximated || runner().obstacle();
     }
-  return true;
-}
-
-llvm::Error Optimizer::emit(llvm::Module &module, const NestsByFunction &nests,
-                            Stage stage, llvm::raw_ostream &os) {
-  std::unique_ptr<llvm::Module> whole = llvm::CloneModule(module);
-  // MLIR has no op for `asm goto`, so such a function shows as a declaration.
-  for (llvm::Function &function : *whole)
-    if (llvm::any_of(function, [](const llvm::BasicBlock &block) {
-          return isa<llvm::CallBrInst>(block.getTerminator());
-        }))
-      function.deleteBody();
-
-  OwningOpRef<ModuleOp> result = bridge.toMlir(std::move(whole));
-  for (const auto &[parent, list] : nests)
-    for (const Nest &nest : list) {
-      current = &nest;
-      if (result)
-        markNest(*result, nest.copy->getName(), *parent);
+    bool pays = cycles && (options.force || *cycles < maxVersionShare * generalCycles);
+    Function *fast = pays ? runner().lower(nest) : nullptr;
+    std::vector<Remark> remarks = runner().takeRemarks();
+    if (isGeneral) {
+      trial.obstacle = runner().obstacle();
+      generalCycles = cycles.value_or(INFINITY);
+    } else if (fast) {
+      remarks.insert(remarks.begin(), {false, nullptr, "made a version of this nest for when " + copy.condition});
     }
-  if (!result || failed(run(*result, Stage::Imported, stage)))
-    return llvm::createStringError("cannot write this file as MLIR: " +
-                                   firstError);
-  result->print(os, OpPrintingFlags().enableDebugInfo().printNameLocAsPrefix());
-  os << '\n';
-  return llvm::Error::success();
+    if (isGeneral || fast)
+      say(std::move(remarks), nest);
+    if (fast)
+      nest.copies.insert(nest.copies.begin(), {fast, copy.condition});
+  }
+  return nest.copies.empty() ? trial : Trial();
 }
 
-/// All nests are copied before any is connected, so that a helper is inlined
-/// as the source has it.
-static NestsByFunction recoverAll(llvm::Module &module,
-                                  llvm::FunctionAnalysisManager &fam,
-                                  const SourceNames &names) {
-  llvm::TimeTraceScope timer("dspc recovery");
-  auto spell = [&](const llvm::DILocation *at) { return names.lookup(at); };
-  NestsByFunction result;
-  for (llvm::Function *function :
-       llvm::to_vector(llvm::make_pointer_range(module)))
-    if (std::vector<Nest> nests = recoverNests(*function, fam, spell);
-        !nests.empty())
-      result[function] = std::move(nests);
-  return result;
+/// Tries each copy of `nest` on a duplicate, and keeps it as it is if that can
+/// be raised.
+Trial Optimizer::keepIfRaised(Nest &nest) {
+  Trial trial = {Reason{}, true};
+  llvm::erase_if(nest.copies, [&](const NestCopy &copy) {
+    ValueToValueMapTy unused;
+    Obstacle obstacle = runner().raise(*CloneFunction(copy.function, unused), nest);
+    runner().takeRemarks();
+    if (copy.condition.empty())
+      trial = {obstacle, obstacle || runner().isApproximated()};
+    if (obstacle)
+      copy.function->eraseFromParent();
+    // A loop that has lost its other sizes is not the source's loop.
+    else if (!copy.fixesSize)
+      for (Verdict &verdict : runner().verdicts())
+        record(std::move(verdict));
+    return obstacle.has_value();
+  });
+  return trial;
 }
 
-void dspc::optimizeModule(llvm::Module &module,
-                          llvm::FunctionAnalysisManager &fam,
-                          const PipelineOptions &options,
-                          const SourceNames &names) {
-  NestsByFunction found = recoverAll(module, fam, names);
-  if (found.empty())
-    return;
-  Optimizer optimizer(fam, options, names);
-  for (std::vector<Nest> &nests : llvm::make_second_range(found)) {
-    std::vector<Nest> improved;
-    for (Nest &nest : nests)
-      if (optimizer.optimize(nest))
-        improved.push_back(std::move(nest));
-    connectNests(improved);
+/// Restates the bounds of each loop as a call, which survives the import.
+static void showBounds(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (Loop *loop : loops.getLoopsInPreorder()) {
+    MDNode *bounds = findOptionMDForLoop(loop, boundsMarker);
+    if (!bounds || bounds->getNumOperands() != 3)
+      continue;
+    IRBuilder<> builder(loop->getHeader(), loop->getHeader()->getFirstInsertionPt());
+    builder.SetCurrentDebugLocation(loop->getStartLoc());
+    builder.CreateCall(function.getParent()->getOrInsertFunction(boundsMarker, builder.getVoidTy(), builder.getInt64Ty(), builder.getInt64Ty()),
+                       {mdconst::extract<ConstantInt>(bounds->getOperand(1)), mdconst::extract<ConstantInt>(bounds->getOperand(2))});
   }
 }
 
-llvm::Error dspc::emitStage(llvm::Module &module,
-                            llvm::FunctionAnalysisManager &fam,
-                            const PipelineOptions &options,
-                            const SourceNames &names, Stage stage,
-                            llvm::raw_ostream &os) {
-  NestsByFunction found;
+Error Optimizer::emit(Stage stage, raw_ostream &os) {
+  std::vector<std::vector<Nest>> found;
   if (!options.disabled)
-    found = recoverAll(module, fam, names);
-  for (const std::vector<Nest> &nests : llvm::make_second_range(found)) {
-    for (const Nest &nest : nests)
-      adoptFunction(*nest.copy, nest);
+    found = recover(&Optimizer::keepIfRaised);
+  SmallVector<const Nest *> all;
+  StringSet<> copies;
+  for (const std::vector<Nest> &nests : found) {
+    for (const Nest &nest : nests) {
+      all.push_back(&nest);
+      for (const NestCopy &copy : nest.copies) {
+        adoptFunction(*copy.function, nest);
+        copies.insert(copy.function->getName());
+      }
+    }
     connectNests(nests);
   }
-  return Optimizer(fam, options, names).emit(module, found, stage, os);
+  eraseUnusedMarkers(module);
+
+  std::unique_ptr<Module> whole = CloneModule(module);
+  for (Function &function : make_early_inc_range(*whole)) {
+    // MLIR has no op for `asm goto`, so such a function shows as a declaration.
+    if (any_of(function, [](const BasicBlock &block) { return isa<CallBrInst>(block.getTerminator()); }))
+      function.deleteBody();
+    if (!function.isDeclaration() && !copies.contains(function.getName()))
+      showBounds(function);
+  }
+  Error error = runner().print(std::move(whole), all, stage, os);
+  if (!all.empty())
+    say(runner().takeRemarks(), *all.front());
+  return error;
+}
+
+void dspc::optimizeModule(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options,
+                          const SourceNames &names) {
+  Optimizer(module, fam, options, names).optimize();
+}
+
+std::vector<Verdict> dspc::judgeLoops(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options,
+                                      const SourceNames &names) {
+  std::unique_ptr<Module> scratch = CloneModule(module);
+  std::vector<Verdict> verdicts = Optimizer(*scratch, fam, options, names).judge();
+  for (Function &function : *scratch)
+    fam.clear(function, function.getName());
+  return verdicts;
+}
+
+Error dspc::emitStage(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options,
+                      const SourceNames &names, Stage stage, raw_ostream &os) {
+  return Optimizer(module, fam, options, names).emit(stage, os);
 }

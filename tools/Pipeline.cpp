@@ -7,7 +7,6 @@
 #include "passes/schedule/Passes.h"
 #include "passes/widen/Passes.h"
 
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -43,11 +42,18 @@ static void addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Affine:
-    passes.addPass(createRaiseToAffinePass());
+    passes.addPass(createRaiseToAffinePass({.hoistLoads = options.rewrites.has(Rewrite::HoistLoads),
+                                            .rowTables = options.rewrites.has(Rewrite::RowTables),
+                                            .mayAccesses = options.rewrites.has(Rewrite::MayAccesses)}));
     passes.addPass(createAlignCountersPass());
     return;
 
   case Stage::Scheduled:
+    if (options.rewrites.has(Rewrite::SplitBorders))
+      passes.addPass(createSplitBordersPass());
+    // The forced mode is there to send every loop through isl.
+    if (!options.force)
+      passes.addPass(createUnrollShortLoopsPass());
     passes.addPass(createExpandScalarsPass());
     passes.addPass(createSchedulePass({.force = options.force}));
     passes.addPass(createPackPass());
@@ -61,7 +67,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Lowered:
-    passes.addPass(createLowerAffinePass());
+    passes.addPass(dspc::createLowerAffinePass());
     passes.addPass(createLowerViewsPass());
     passes.addPass(createLowerVersionsPass());
     passes.addPass(createLowerToLlvmPass());
@@ -108,7 +114,6 @@ void dspc::registerPassesAndPipelines() {
   registerConversionPasses();
   registerSchedulePasses();
   registerWidenPasses();
-  registerPass([] { return createLowerAffinePass(); });
   registerCSEPass();
   for (auto [number, name] : llvm::enumerate(stageNames))
     PassPipelineRegistration<StageOptions>(

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -74,11 +75,15 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
     return isValid ? expect(isServed, "to be an affine.for in a spec.version")
                    : expect(false, what);
   };
-  if (name == packAttrName)
+  if (name == packAttrName || name == borderAttrName)
     return request(isa<UnitAttr>(attr.getValue()), "no value");
   auto number = dyn_cast<IntegerAttr>(attr.getValue());
   int64_t count =
       number && number.getType().isSignlessInteger(64) ? number.getInt() : 0;
+  if (name == aliveAttrName)
+    return request(number && count >= 0 && count < op->getNumResults() &&
+                       getElementTypeOrSelf(op->getResult(count)).isInteger(1),
+                   "the position of a carried i1");
   if (name == lanesAttrName)
     return request(count >= 2 && count <= 1024 && llvm::isPowerOf2_64(count),
                    "a power of two from 2 to 1024");
@@ -114,7 +119,7 @@ unsigned dspc::spec::indexBits(Operation *op) {
 }
 
 bool dspc::spec::mayWrite(Operation *op) {
-  if (isa<RequireOp>(op))
+  if (isa<RequireOp, ExpectOp, BoundsOp>(op))
     return false;
   auto effects = getEffectsRecursively(op);
   return !effects || llvm::any_of(*effects, [](const auto &effect) {
@@ -187,6 +192,8 @@ LogicalResult ViewOp::verify() {
   if (!llvm::isPowerOf2_64(getAlignment()) || getAlignment() > 4096)
     return emitOpError("needs an alignment that is a power of two up to 4096");
   auto [strides, offset] = type.getStridesAndOffset();
+  if (getRows() && (strides != ArrayRef{ShapedType::kDynamic, int64_t(1)} || !matchPattern(getStrides().front(), m_One())))
+    return emitOpError("needs two strides of 1 for rows, and the type strided<[?, 1]>");
   if (offset != 0)
     return emitOpError("needs a type without an offset");
   for (auto [stated, stride] : llvm::zip_equal(strides, getStrides())) {
@@ -220,4 +227,24 @@ LogicalResult ScratchOp::verify() {
   if (!getType().getLayout().isIdentity())
     return emitOpError("needs a dense layout");
   return verifyElement(*this, getType());
+}
+
+LogicalResult ExpectOp::verify() {
+  auto function = (*this)->getParentOfType<LLVM::LLVMFuncOp>();
+  if (!function || !function->hasAttr(nestAttrName))
+    return emitOpError("must stand in a spec.nest function");
+  return success();
+}
+
+LogicalResult BoundsOp::verify() {
+  if (getMin() > getMax())
+    return emitOpError("needs a min that is no more than its max");
+  return success();
+}
+
+LogicalResult MayAccessOp::verifyRegions() {
+  Block &body = getBody().front();
+  if (body.empty() || !isa<YieldOp>(body.back()) || body.back().getOperandTypes() != getResultTypes())
+    return emitOpError("needs a region that yields its result types");
+  return success();
 }

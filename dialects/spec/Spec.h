@@ -29,6 +29,8 @@ namespace dspc::spec {
 
 constexpr llvm::StringLiteral targetAttrName = "spec.target";
 constexpr llvm::StringLiteral nestAttrName = "spec.nest";
+constexpr llvm::StringLiteral aliveAttrName = "spec.alive";
+constexpr llvm::StringLiteral borderAttrName = "spec.border";
 constexpr llvm::StringLiteral lanesAttrName = "spec.lanes";
 constexpr llvm::StringLiteral jamAttrName = "spec.jam";
 constexpr llvm::StringLiteral packAttrName = "spec.pack";

@@ -23,6 +23,8 @@ def Spec_Dialect : Dialect {
     |---|---|---|
     | `spec.target` | function, module | The processor that loops are tuned for |
     | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
+    | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
+    | `spec.border` | `affine.for` | The short part of a loop that was split |
     | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
     | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |
     | `spec.pack` | `affine.for` | Copy what the body reads repeatedly into a dense buffer first |
@@ -69,7 +71,12 @@ def Spec_VersionOp : Spec_Op<"version", [
 
     Past the guard, an element that is written through one view or scratch
     buffer is reached through no other, and by one list of subscripts only.
-    The guard must establish whatever part of this is not known.
+    The guard must establish whatever part of this is not known. Only a
+    `spec.may_access` stands outside this rule.
+
+    An `informed` version knows something that keeps LLVM from vectorizing the
+    original: a constant, or that a bound is not overwritten. `cycles` is the
+    scheduler's estimate for one iteration.
 
     ```mlir
     spec.version {
@@ -83,6 +90,7 @@ def Spec_VersionOp : Spec_Op<"version", [
     }
     ```
   }];
+  let arguments = (ins UnitAttr:$informed, OptionalAttr<F64Attr>:$cycles);
   let results = (outs Variadic<AnyType>:$results);
   let regions = (region SizedRegion<1>:$specialized, SizedRegion<1>:$original);
   let assemblyFormat = [{
@@ -98,8 +106,8 @@ def Spec_VersionOp : Spec_Op<"version", [
 }
 
 def Spec_YieldOp : Spec_Op<"yield", [
-    Pure, ReturnLike, Terminator, HasParent<"VersionOp">]> {
-  let summary = "End a region of a `spec.version`";
+    Pure, ReturnLike, Terminator, ParentOneOf<["VersionOp", "MayAccessOp"]>]> {
+  let summary = "End a region of a `spec.version` or `spec.may_access`";
   let arguments = (ins Variadic<AnyType>:$values);
   let builders = [OpBuilder<(ins), [{ /* No values. */ }]>];
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
@@ -139,16 +147,19 @@ def Spec_ViewOp : Spec_Op<"view", [Pure, SameVariadicOperandSize]> {
     access has subscripts between `first` and `last` inclusive, and is aligned
     to `alignment` bytes. The type repeats the strides that are constant.
 
+    With `rows`, `base` is a table of pointers. The first subscript picks one,
+    and the second counts from where that points; both strides are 1.
+
     No constant is folded out of an `opaque` view, even if it is a constant
     table.
   }];
   let arguments = (ins AnyType:$base, Variadic<Index>:$first,
                        Variadic<Index>:$last, Variadic<Index>:$strides,
                        ConfinedAttr<I64Attr, [IntPositive]>:$alignment,
-                       UnitAttr:$opaque);
+                       UnitAttr:$opaque, UnitAttr:$rows);
   let results = (outs AnyStridedMemRef:$result);
   let assemblyFormat = [{
-    (`opaque` $opaque^)? $base `` custom<Pointer>(type($base)) `` `[` $first `]`
+    (`opaque` $opaque^)? (`rows` $rows^)? $base `` custom<Pointer>(type($base)) `` `[` $first `]`
     `to` ` ` `[` $last `]` `by` ` ` `[` $strides `]` `align` $alignment attr-dict `:`
     type($result)
   }];
@@ -184,4 +195,71 @@ def Spec_ScratchOp : Spec_Op<"scratch"> {
   let results = (outs Res<AnyStaticShapeMemRef, "", [MemAlloc]>:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
   let hasVerifier = 1;
+}
+
+def Spec_ExpectOp : Spec_Op<"expect"> {
+  let summary = "Say what the surrounding code is only right for";
+  let description = [{
+    Recovery may count a loop by a bound that a store could overwrite, or put a
+    constant in place of a variable. It leaves the condition for that here, in a
+    `spec.nest` function. Raising turns it into part of the guard. A function
+    that could still reach one is lowered to `return false`.
+  }];
+  let arguments = (ins I1:$condition);
+  let assemblyFormat = "$condition attr-dict";
+  let hasVerifier = 1;
+}
+
+def Spec_BoundsOp : Spec_Op<"bounds"> {
+  let summary = "State how often the loop around it runs";
+  let description = [{
+    A flow fact. It stands in a loop's header, and says that the body runs at
+    least `min` and at most `max` times each time the loop is entered.
+  }];
+  let arguments = (ins I64Attr:$min, I64Attr:$max);
+  let assemblyFormat = "`min` $min `max` $max attr-dict";
+  let hasVerifier = 1;
+}
+
+def Spec_MayAccessOp : Spec_Op<"may_access", [
+    RecursiveMemoryEffects, NoRegionArguments, SingleBlock]> {
+  let summary = "Run an access or a call that may touch any element of some arrays";
+  let description = [{
+    Whatever the region touches and the version also writes, or writes and the
+    version also touches, is in `arrays`. `reason` says why that is not known
+    more exactly; a call that only sets `errno` has none.
+
+    ```mlir
+    %v = spec.may_access %table : memref<?xi8, strided<[1]>> -> i8 {
+      %x = llvm.load %p : !llvm.ptr -> i8
+      spec.yield %x : i8
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<AnyMemRef>:$arrays, UnitAttr:$writes,
+                       OptionalAttr<StrAttr>:$reason);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    (`writes` $writes^)? ($arrays^ `:` type($arrays))? (`->` type($results)^)?
+    $body attr-dict
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Spec_ElsewhereOp : Spec_Op<"elsewhere", [Pure, HasParent<"VersionOp">]> {
+  let summary = "Stand, in a `spec.may_access`, for the memory outside all views";
+  let results = (outs MemRefRankOf<[I8], [0]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Spec_SqrtOp : Spec_Op<"sqrt", [SameOperandsAndResultType]> {
+  let summary = "A square root that sets errno, at a time that nothing sees";
+  let description = [{
+    For a negative value it calls `callee`, the library's function. Every such
+    call leaves the same `errno`, so these ops can be reordered and vectorized.
+  }];
+  let arguments = (ins AnyTypeOf<[AnyFloat, FixedVectorOfRankAndType<[1], [AnyFloat]>]>:$value, FlatSymbolRefAttr:$callee);
+  let results = (outs AnyTypeOf<[AnyFloat, FixedVectorOfRankAndType<[1], [AnyFloat]>]>:$result);
+  let assemblyFormat = "$value `by` $callee attr-dict `:` type($result)";
 }

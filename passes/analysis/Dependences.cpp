@@ -34,6 +34,8 @@ static bool isModelledAlone(Operation *op, spec::VersionOp version) {
            array->getParentOfType<spec::VersionOp>() == version &&
            isModelled(access.subscripts(), version);
   }
+  if (isa<spec::MayAccessOp, spec::SqrtOp>(op) || isa<spec::MayAccessOp>(op->getParentOp()))
+    return true;
   if (auto loop = dyn_cast<AffineForOp>(op))
     return isModelled(lowerBoundOf(loop), version) &&
            isModelled(upperBoundOf(loop), version);
@@ -88,17 +90,19 @@ isl::map dspc::accessRelation(Isl &isl, const MemoryAccess &access,
   auto [map, operands] = access.subscripts();
   isl::set touched = isl.domainOf(access.operation());
   isl::id_list element(isl.ctx(), 0);
-  for (auto [position, subscript] : llvm::enumerate(isl.apply(map, operands))) {
+  SmallVector<isl::pw_aff> subscripts = isl.apply(map, operands);
+  for (unsigned position : llvm::seq<unsigned>(access.type().getRank())) {
     isl::id coordinate = isl.id("e" + Twine(position));
     element = element.add(coordinate);
-    touched = touched.intersect(subscript.eq_set(isl.parameter(coordinate)));
+    if (access.isExact())
+      touched = touched.intersect(subscripts[position].eq_set(isl.parameter(coordinate)));
   }
   SmallVector<Value> others = countersAround(access.operation(), scope);
   llvm::erase_if(others, [&](Value counter) {
     return llvm::is_contained(counters, counter);
   });
   isl::space space =
-      isl::space::unit(isl.ctx()).add_unnamed_tuple(map.getNumResults());
+      isl::space::unit(isl.ctx()).add_unnamed_tuple(access.type().getRank());
   return isl.forSome(touched, others)
       .unbind_params(isl::multi_id(space, element))
       .unbind_params_insert_domain(isl.tuple(counters, name));

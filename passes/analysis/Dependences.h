@@ -13,7 +13,7 @@
 namespace dspc {
 
 /// Whether `root` stands in specialized code, among affine loops, and touches
-/// memory only by affine loads and stores on that version's arrays.
+/// memory only by affine accesses and may-accesses on that version's arrays.
 bool isModelled(mlir::Operation *root);
 constexpr llvm::StringLiteral notModelled =
     "not all of its loops and accesses are affine";

@@ -209,12 +209,14 @@ void dspc::inlineApply(AffineApplyOp apply) {
 }
 
 AppliedMap MemoryAccess::subscripts() const {
+  if (!isExact())
+    return {AffineMap::get(op->getContext()), {}};
   return {op->getAttrOfType<AffineMapAttr>("map").getValue(),
           op->getOperands().drop_front(isStore() ? 2 : 1)};
 }
 
 bool MemoryAccess::isSameElement(const MemoryAccess &other) const {
-  if (array() != other.array())
+  if (array() != other.array() || !isExact() || !other.isExact())
     return false;
   AppliedMap gaps = subtract(subscripts(), other.subscripts());
   return llvm::all_of(gaps.map.getResults(),
@@ -222,7 +224,7 @@ bool MemoryAccess::isSameElement(const MemoryAccess &other) const {
 }
 
 bool MemoryAccess::dependsOn(Value counter) const {
-  return ::dependsOn(subscripts(), counter);
+  return !isExact() || ::dependsOn(subscripts(), counter);
 }
 
 bool MemoryAccess::slides(Value counter, Value other) const {
@@ -236,7 +238,7 @@ bool MemoryAccess::slides(Value counter, Value other) const {
 std::optional<int64_t> MemoryAccess::strideAlong(Value counter) const {
   SmallVector<int64_t> strides;
   int64_t offset = 0, total = 0;
-  if (failed(type().getStridesAndOffset(strides, offset)))
+  if (!isExact() || failed(type().getStridesAndOffset(strides, offset)))
     return std::nullopt;
   AppliedMap map = subscripts();
   for (auto [position, stride] : llvm::enumerate(strides)) {
@@ -257,6 +259,9 @@ SmallVector<MemoryAccess> dspc::accessesIn(Operation *root) {
   root->walk([&](Operation *op) {
     if (isa<AffineLoadOp, AffineStoreOp>(op))
       accesses.emplace_back(op);
+    if (auto inexact = dyn_cast<spec::MayAccessOp>(op))
+      for (Value array : inexact.getArrays())
+        accesses.emplace_back(inexact, array);
   });
   return accesses;
 }

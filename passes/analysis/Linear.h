@@ -3,20 +3,26 @@
 #ifndef DSPC_PASSES_ANALYSIS_LINEAR_H
 #define DSPC_PASSES_ANALYSIS_LINEAR_H
 
+#include "dialects/spec/Spec.h"
 #include "passes/analysis/IslExprs.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 
 namespace dspc {
 
-/// An `affine.load` or `affine.store`.
+/// An `affine.load` or `affine.store`, or one array of a `spec.may_access`.
 class MemoryAccess {
 public:
-  explicit MemoryAccess(mlir::Operation *op) : op(op) {}
+  explicit MemoryAccess(mlir::Operation *op) : op(op), memory(op->getOperand(isStore() ? 1 : 0)) {}
+  MemoryAccess(spec::MayAccessOp op, mlir::Value array) : op(op), memory(array) {}
 
+  /// If not, it may touch any element, and has no subscripts.
+  bool isExact() const { return !mlir::isa<spec::MayAccessOp>(op); }
   mlir::Operation *operation() const { return op; }
-  bool isStore() const { return mlir::isa<mlir::affine::AffineStoreOp>(op); }
-  mlir::Value array() const { return op->getOperand(isStore() ? 1 : 0); }
+  bool isStore() const {
+    return isExact() ? mlir::isa<mlir::affine::AffineStoreOp>(op) : mlir::cast<spec::MayAccessOp>(op).getWrites();
+  }
+  mlir::Value array() const { return memory; }
   mlir::MemRefType type() const {
     return mlir::cast<mlir::MemRefType>(array().getType());
   }
@@ -33,6 +39,7 @@ public:
 
 private:
   mlir::Operation *op;
+  mlir::Value memory;
 };
 
 /// The accesses in `root`, in order.

@@ -14,6 +14,21 @@ void dspc::remarkMissed(Location location, const Twine &message) {
       StringRef("missed"));
 }
 
+static constexpr StringLiteral rejectionPrefix = "loop left to clang: ";
+
+void dspc::remarkRejected(Location location, const Reason &reason) {
+  InFlightDiagnostic remark = emitRemark(location) << Twine(rejectionPrefix) + reason.text;
+  remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(static_cast<int64_t>(reason.blocker));
+}
+
+std::optional<dspc::Reason> dspc::rejectionIn(Diagnostic &remark) {
+  if (!isMissedRemark(remark) ||
+      remark.getMetadata().front().getKind() != DiagnosticArgument::DiagnosticArgumentKind::Integer)
+    return std::nullopt;
+  return Reason{static_cast<Blocker>(remark.getMetadata().front().getAsInteger()),
+                remark.str().substr(rejectionPrefix.size())};
+}
+
 bool dspc::isMissedRemark(Diagnostic &remark) {
   return !remark.getMetadata().empty();
 }

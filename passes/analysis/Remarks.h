@@ -3,6 +3,8 @@
 #ifndef DSPC_PASSES_ANALYSIS_REMARKS_H
 #define DSPC_PASSES_ANALYSIS_REMARKS_H
 
+#include "passes/analysis/Verdict.h"
+
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Value.h"
 
@@ -16,7 +18,12 @@ void remarkDone(mlir::Location location, const llvm::Twine &message);
 /// Reports why one was not made; clang shows it under -Rpass-missed=dspc.
 void remarkMissed(mlir::Location location, const llvm::Twine &message);
 
+/// Reports, as missed, why a nest is outside the polyhedral model.
+void remarkRejected(mlir::Location location, const Reason &reason);
+
 bool isMissedRemark(mlir::Diagnostic &remark);
+/// What `remarkRejected` was given, if it made `remark`.
+std::optional<Reason> rejectionIn(mlir::Diagnostic &remark);
 
 /// How the source spells what stands at `location`; empty if that is unknown.
 llvm::StringRef spellingOf(mlir::Location location);

@@ -2,103 +2,118 @@
 
 #include "passes/recover/Nest.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 using namespace dspc;
 
-static BasicBlock *splitEdge(BasicBlock *from, BasicBlock *to,
-                             const Twine &name, const DebugLoc &location) {
-  auto *block = BasicBlock::Create(to->getContext(), name, to->getParent(), to);
-  BranchInst::Create(to, block)->setDebugLoc(location);
-  from->getTerminator()->replaceSuccessorWith(to, block);
-  to->replacePhiUsesWith(from, block);
-  return block;
-}
-
 namespace {
+/// Where a copy has run in place of the code that defines a value, and what it
+/// gave for that value.
 struct Bypass {
-  /// Where the copy's results are read, and where both paths meet.
-  BasicBlock *done, *join;
-  SmallVector<Value *> results;
+  BasicBlock *done;
+  Value *result;
 };
+using Bypasses = MapVector<Instruction *, SmallVector<Bypass, 1>>;
 } // namespace
 
-static Bypass insertCall(const Nest &nest) {
-  auto outside = [&](BasicBlock *block) {
-    return !nest.blocks.contains(block);
-  };
+/// Calls the copies in turn, and returns the block that is reached if one ran.
+static BasicBlock *insertCalls(const Nest &nest, ArrayRef<Value *> slots) {
   BasicBlock *header = nest.blocks.front();
-  Function *parent = header->getParent();
-  BasicBlock *attempt = splitEdge(*find_if(predecessors(header), outside),
-                                  header, "nest.try", nest.location);
-  Bypass bypass;
-  bypass.join =
-      splitEdge(nest.exiting, *find_if(successors(nest.exiting), outside),
-                "nest.join", nest.location);
-  bypass.done =
-      BasicBlock::Create(parent->getContext(), "nest.done", parent, header);
-
-  IRBuilder<> entry(&parent->getEntryBlock(), parent->getEntryBlock().begin());
-  entry.SetCurrentDebugLocation({});
-  attempt->getTerminator()->eraseFromParent();
-  IRBuilder<> builder(attempt);
+  SmallSetVector<BasicBlock *, 2> entries;
+  for (BasicBlock *block : predecessors(header))
+    if (!nest.blocks.contains(block))
+      entries.insert(block);
+  BasicBlock *attempt = SplitBlockPredecessors(header, entries.getArrayRef(), ".try");
+  IRBuilder<> builder(attempt->getTerminator());
   builder.SetCurrentDebugLocation(nest.location);
+
   // A guard branches on values that the loops themselves might never look at.
   SmallVector<Value *> arguments;
-  for (Value *input : nest.inputs)
-    arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input)
-                            ? input
-                            : builder.CreateFreeze(input));
-  for (Instruction *output : nest.outputs)
-    arguments.push_back(entry.CreateAlloca(output->getType()));
-  builder.CreateCondBr(builder.CreateCall(nest.copy, arguments), bypass.done,
-                       header);
-
-  builder.SetInsertPoint(bypass.done);
-  for (auto [output, slot] :
-       zip(nest.outputs, drop_begin(arguments, nest.inputs.size())))
-    bypass.results.push_back(builder.CreateLoad(output->getType(), slot));
-  builder.CreateBr(bypass.join);
-  return bypass;
+  for (Value *input : nest.inputs) {
+    if (auto *phi = dyn_cast<PHINode>(input); phi && phi->getParent() == header)
+      input = phi->getIncomingValueForBlock(attempt);
+    arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input) ? input : builder.CreateFreeze(input));
+  }
+  append_range(arguments, slots);
+  auto *done = BasicBlock::Create(header->getContext(), "nest.done", header->getParent(), header);
+  for (const NestCopy &copy : nest.copies) {
+    BasicBlock *next = &copy == &nest.copies.back() ? header : attempt->splitBasicBlock(attempt->getTerminator());
+    attempt->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(attempt);
+    builder.CreateCondBr(builder.CreateCall(copy.function, arguments), done, next);
+    attempt = next;
+  }
+  return done;
 }
 
-static void mergeResults(const Nest &nest, const Bypass &bypass) {
-  DenseMap<Instruction *, PHINode *> merged;
-  for (auto [output, result] : zip(nest.outputs, bypass.results)) {
-    auto *phi = PHINode::Create(output->getType(), 2, "", bypass.join->begin());
-    output->replaceUsesWithIf(phi, [&](Use &use) {
-      return !nest.blocks.contains(
-          cast<Instruction>(use.getUser())->getParent());
-    });
-    phi->addIncoming(output, nest.exiting);
-    phi->addIncoming(result, bypass.done);
-    merged[output] = phi;
+static void bypass(const Nest &nest, Bypasses &bypasses) {
+  Function *parent = nest.blocks.front()->getParent();
+  IRBuilder<> builder(&parent->getEntryBlock(), parent->getEntryBlock().begin());
+  builder.SetCurrentDebugLocation({});
+  SmallVector<Value *> slots;
+  for (Instruction *output : nest.outputs)
+    slots.push_back(builder.CreateAlloca(output->getType()));
+  if (nest.exits.size() > 1)
+    slots.push_back(builder.CreateAlloca(builder.getInt32Ty()));
+
+  BasicBlock *done = insertCalls(nest, slots);
+  builder.SetInsertPoint(done);
+  builder.SetCurrentDebugLocation(nest.location);
+  for (auto [output, slot] : zip(nest.outputs, slots))
+    bypasses[output].push_back({done, builder.CreateLoad(output->getType(), slot)});
+  SwitchInst *choice = builder.CreateSwitch(
+      nest.exits.size() > 1 ? builder.CreateLoad(builder.getInt32Ty(), slots.back()) : static_cast<Value *>(builder.getInt32(0)), done);
+  for (auto [number, edge] : enumerate(nest.exits)) {
+    builder.SetInsertPoint(BasicBlock::Create(parent->getContext(), "nest.exit", parent, nest.blocks.front()));
+    BasicBlock *target = edge.first->getTerminator()->getSuccessor(edge.second);
+    builder.CreateBr(target);
+    for (PHINode &phi : target->phis())
+      phi.addIncoming(phi.getIncomingValueForBlock(edge.first), builder.GetInsertBlock());
+    if (number == 0)
+      choice->setDefaultDest(builder.GetInsertBlock());
+    else
+      choice->addCase(builder.getInt32(number), builder.GetInsertBlock());
   }
+}
+
+static void mergeResults(Instruction *output, ArrayRef<Bypass> bypasses) {
+  SSAUpdater updater;
+  updater.Initialize(output->getType(), "");
+  updater.AddAvailableValue(output->getParent(), output);
+  for (const Bypass &bypass : bypasses)
+    updater.AddAvailableValue(bypass.done, bypass.result);
+  for (Use &use : make_early_inc_range(output->uses()))
+    if (auto *user = cast<Instruction>(use.getUser()); isa<PHINode>(user) || user->getParent() != output->getParent())
+      updater.RewriteUse(use);
+}
+
+/// Past a bypass, a variable no longer has a value of the nest.
+static void dropStaleDebugValues(const Nest &nest) {
   for (BasicBlock *block : nest.blocks)
     for (Instruction &instruction : *block) {
       SmallVector<DbgVariableRecord *> records;
       findDbgValues(&instruction, records);
-      for (DbgVariableRecord *record : records) {
-        if (nest.blocks.contains(record->getParent()))
-          continue;
-        if (PHINode *phi = merged.lookup(&instruction))
-          record->replaceVariableLocationOp(&instruction, phi);
-        else
+      for (DbgVariableRecord *record : records)
+        if (!nest.blocks.contains(record->getParent()))
           record->setKillLocation();
-      }
     }
 }
 
 void dspc::connectNests(ArrayRef<Nest> nests) {
-  // All calls come first, because one nest's output may be another's input.
-  SmallVector<Bypass> bypasses = map_to_vector(nests, insertCall);
-  for (auto [nest, bypass] : zip(nests, bypasses))
-    mergeResults(nest, bypass);
+  // Calls come first, because one nest's output may be another's input.
+  Bypasses bypasses;
+  for (const Nest &nest : nests)
+    bypass(nest, bypasses);
+  for (const auto &[output, list] : bypasses)
+    mergeResults(output, list);
+  for_each(nests, dropStaleDebugValues);
 }
 
 static void inheritAttributes(Function &function, const Function &parent) {

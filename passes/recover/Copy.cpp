@@ -5,11 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/recover/Nest.h"
+#include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -54,6 +55,27 @@ static Function *createFunction(Function &parent, ArrayRef<Value *> inputs,
   return function;
 }
 
+static bool isUsedOutside(const Instruction &instruction, const Nest &nest) {
+  return any_of(instruction.users(),
+                [&](const User *user) { return !nest.blocks.contains(cast<Instruction>(user)->getParent()); });
+}
+
+bool dspc::isPrivateTo(const Nest &nest, const AllocaInst &local) {
+  auto staysInside = [&](const User *user) {
+    const auto *marker = dyn_cast<LifetimeIntrinsic>(user);
+    return nest.blocks.contains(cast<Instruction>(user)->getParent()) ||
+           (marker && marker->getIntrinsicID() == Intrinsic::lifetime_end);
+  };
+  auto leaksAddress = [&](const Instruction &instruction) {
+    return instruction.getType()->isPointerTy() && getUnderlyingObject(&instruction) == &local &&
+           isUsedOutside(instruction, nest);
+  };
+  return all_of(local.users(), staysInside) &&
+         none_of(nest.blocks, [&](const BasicBlock *block) { return any_of(*block, leaksAddress); });
+}
+
+static unsigned slotsOf(const Nest &nest) { return nest.outputs.size() + (nest.exits.size() > 1 ? 1 : 0); }
+
 namespace {
 /// What a nest takes from the rest of its function.
 struct Surroundings {
@@ -62,7 +84,7 @@ struct Surroundings {
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block)
         if (instruction.isLifetimeStartOrEnd())
-          if (auto *local = dyn_cast<AllocaInst>(instruction.getOperand(0)))
+          if (auto *local = dyn_cast<AllocaInst>(instruction.getOperand(0)); local && isPrivateTo(nest, *local))
             recomputed.insert(local);
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block)
@@ -105,50 +127,69 @@ struct Surroundings {
 };
 } // namespace
 
-static void cloneBlocks(Nest &nest, Function &parent, const LoopInfo &loops) {
-  Surroundings around(nest, loops);
+/// Leads each exit of `copy` to stores of the outputs that exist there.
+static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map, const DominatorTree &dominators) {
+  IRBuilder<> builder(BasicBlock::Create(copy.getContext(), "end", &copy));
+  BasicBlock *end = builder.GetInsertBlock();
+  builder.CreateRet(builder.getTrue());
+  for (auto [number, edge] : enumerate(nest.exits)) {
+    builder.SetInsertPoint(BasicBlock::Create(copy.getContext(), "exit", &copy, end));
+    for (auto [output, slot] : zip(nest.outputs, drop_begin(copy.args(), nest.inputs.size())))
+      if (dominators.dominates(output->getParent(), edge.first))
+        builder.CreateStore(output, &slot);
+    if (nest.exits.size() > 1)
+      builder.CreateStore(builder.getInt32(number), copy.getArg(copy.arg_size() - 1));
+    builder.CreateBr(end);
+    // The exit may also be the block that enters the nest, so not through `map`.
+    cast<BasicBlock>(map[edge.first])->getTerminator()->setSuccessor(edge.second, builder.GetInsertBlock());
+  }
+}
+
+static Function *cloneBlocks(Nest &nest, Function &parent, FunctionAnalysisManager &fam) {
+  Surroundings around(nest, fam.getResult<LoopAnalysis>(parent));
+  BasicBlock *header = nest.blocks.front();
+  auto isOutside = [&](BasicBlock *block) { return !nest.blocks.contains(block); };
+  // A variable that starts with different values is passed as its own phi.
+  SmallVector<PHINode *> merged;
+  for (PHINode &phi : header->phis())
+    if (!all_equal(map_range(make_filter_range(phi.blocks(), isOutside),
+                             [&](BasicBlock *block) { return phi.getIncomingValueForBlock(block); }))) {
+      merged.push_back(&phi);
+      around.inputs.insert(&phi);
+    }
   nest.inputs.assign(around.inputs.begin(), around.inputs.end());
   for (BasicBlock *block : nest.blocks)
     for (Instruction &instruction : *block)
-      if (any_of(instruction.users(), [&](User *user) {
-            return !nest.blocks.contains(cast<Instruction>(user)->getParent());
-          }))
+      if (isUsedOutside(instruction, nest))
         nest.outputs.push_back(&instruction);
 
-  Function *copy = createFunction(parent, nest.inputs, nest.outputs.size());
-  nest.copy = copy;
+  Function *copy = createFunction(parent, nest.inputs, slotsOf(nest));
   ValueToValueMapTy map;
   for (auto [input, argument] : zip(nest.inputs, copy->args()))
     map[input] = &argument;
-
   IRBuilder<> builder(BasicBlock::Create(parent.getContext(), "entry", copy));
   for (Instruction *instruction : around.recomputed)
     map[instruction] = builder.Insert(instruction->clone());
-  BasicBlock *header = nest.blocks.front();
   builder.CreateBr(header);
-  for (BasicBlock *predecessor : predecessors(header))
-    if (!nest.blocks.contains(predecessor))
-      map[predecessor] = &copy->getEntryBlock();
   for (BasicBlock *block : nest.blocks)
     map[block] = CloneBasicBlock(block, map, "", copy);
-
-  builder.SetInsertPoint(BasicBlock::Create(parent.getContext(), "exit", copy));
-  for (auto [output, slot] :
-       zip(nest.outputs, drop_begin(copy->args(), nest.inputs.size())))
-    builder.CreateStore(output, &slot);
-  builder.CreateRet(builder.getTrue());
-  // The exit may also be the block that enters the nest, so not through `map`.
-  Instruction *leave = cast<BasicBlock>(map[nest.exiting])->getTerminator();
-  for (unsigned i = 0; i < leave->getNumSuccessors(); ++i)
-    if (!nest.blocks.contains(leave->getSuccessor(i)))
-      leave->setSuccessor(i, builder.GetInsertBlock());
+  for (PHINode &phi : header->phis()) {
+    Value *start = is_contained(merged, &phi) ? copy->getArg(find(nest.inputs, &phi) - nest.inputs.begin())
+                                              : phi.getIncomingValueForBlock(*find_if(phi.blocks(), isOutside));
+    auto *own = cast<PHINode>(map[&phi]);
+    own->addIncoming(start, &copy->getEntryBlock());
+    own->removeIncomingValueIf([&](unsigned i) {
+      return i + 1 < own->getNumIncomingValues() && isOutside(own->getIncomingBlock(i));
+    });
+  }
+  addExits(nest, *copy, map, fam.getResult<DominatorTreeAnalysis>(parent));
 
   for (Instruction &instruction : instructions(copy)) {
     instruction.dropDbgRecords();
     instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
-    RemapInstruction(&instruction, map,
-                     RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+    RemapInstruction(&instruction, map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
   }
+  return copy;
 }
 
 static void inlineHelpers(Function &copy, const Function &parent,
@@ -205,10 +246,15 @@ static SmallVector<Use *> exposeGlobals(Function &copy) {
   return uses;
 }
 
-/// Gives the copy its final signature: the inputs still in use, then globals.
-static void passGlobals(Nest &nest, Function &parent,
-                        FunctionAnalysisManager &fam) {
-  Function *old = nest.copy;
+/// Parameters in their order, so that a remark lists them as the source does.
+static unsigned rankOf(const Value *input) {
+  const auto *parameter = dyn_cast<Argument>(input);
+  return parameter ? parameter->getArgNo() : UINT_MAX;
+}
+
+/// Returns the copy with its final signature: the inputs still in use, and
+/// globals.
+static Function *passGlobals(Nest &nest, Function *old, Function &parent, FunctionAnalysisManager &fam) {
   SmallVector<Use *> globalUses = exposeGlobals(*old);
   SmallVector<std::pair<Use *, Value *>> uses;
   for (auto [input, argument] : zip(nest.inputs, old->args()))
@@ -216,62 +262,85 @@ static void passGlobals(Nest &nest, Function &parent,
       uses.emplace_back(&use, input);
   for (Use *use : globalUses)
     uses.emplace_back(use, use->get());
-  SetVector<Value *> inputs(from_range, make_second_range(uses));
+  SmallVector<Value *, 0> inputs = SetVector<Value *>(from_range, make_second_range(uses)).takeVector();
+  stable_sort(inputs, [](Value *lhs, Value *rhs) { return rankOf(lhs) < rankOf(rhs); });
 
-  nest.copy = createFunction(parent, inputs.getArrayRef(), nest.outputs.size());
-  nest.copy->setName(parent.getName() + ".nest");
+  Function *copy = createFunction(parent, inputs, slotsOf(nest));
+  copy->setName(parent.getName() + ".nest");
   fam.clear(*old, old->getName());
-  nest.copy->splice(nest.copy->begin(), old);
+  copy->splice(copy->begin(), old);
   DenseMap<Value *, Argument *> arguments;
-  for (auto [input, argument] : zip(inputs, nest.copy->args())) {
+  for (auto [input, argument] : zip(inputs, copy->args())) {
     arguments[input] = &argument;
     if (isa<Argument, GlobalValue, AllocaInst>(input))
       argument.setName(input->getName());
   }
   for (auto [use, input] : uses)
     use->set(arguments[input]);
-  for (auto [from, to] : zip(drop_begin(old->args(), nest.inputs.size()),
-                             drop_begin(nest.copy->args(), inputs.size()))) {
+  for (auto [from, to] : zip(drop_begin(old->args(), nest.inputs.size()), drop_begin(copy->args(), inputs.size()))) {
     from.replaceAllUsesWith(&to);
     to.addAttr(Attribute::NoAlias);
   }
   nest.inputs.assign(inputs.begin(), inputs.end());
   old->eraseFromParent();
+  return copy;
 }
 
-/// Marks the pointers that the parent knows to be the only way to their object.
-static void markNoAlias(const Nest &nest, AAResults &aliases) {
-  for (Instruction &instruction : instructions(nest.copy))
-    if (isa<LoadInst, IntToPtrInst>(instruction) &&
-        instruction.getType()->isPointerTy())
-      return;
-  auto pointers = to_vector(make_filter_range(nest.inputs, [](Value *input) {
-    return input->getType()->isPointerTy();
-  }));
-  for (auto [input, argument] : zip(nest.inputs, nest.copy->args())) {
+/// Says of the pointer arguments what the parent knows: how much can be read,
+/// and which are the only way to their object.
+static void describePointers(const Nest &nest, Function &copy, AAResults &aliases) {
+  bool hasOtherPointers = any_of(instructions(copy), [](Instruction &instruction) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    return (isa<LoadInst, IntToPtrInst, CallBase>(instruction) && instruction.getType()->isPointerTy()) ||
+           (call && isModOrRefSet(call->getMemoryEffects().getModRef(IRMemLocation::Other)));
+  });
+  auto pointers = to_vector(make_filter_range(nest.inputs, [](Value *input) { return input->getType()->isPointerTy(); }));
+  for (auto [input, argument] : zip(nest.inputs, copy.args())) {
     Value *pointer = input;
-    if (pointer->getType()->isPointerTy() &&
-        all_of(pointers, [&](Value *other) {
-          return other == pointer || aliases.isNoAlias(pointer, other);
-        }))
+    if (!pointer->getType()->isPointerTy())
+      continue;
+    bool mayBeNull = false, mayBeFreed = false;
+    uint64_t bytes = pointer->getPointerDereferenceableBytes(copy.getDataLayout(), mayBeNull, mayBeFreed);
+    if (bytes != 0 && !mayBeNull && isa<GlobalVariable, AllocaInst>(pointer)) {
+      argument.addAttr(Attribute::getWithDereferenceableBytes(copy.getContext(), bytes));
+      argument.addAttr(Attribute::getWithAlignment(copy.getContext(), pointer->getPointerAlignment(copy.getDataLayout())));
+    }
+    const auto *global = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer));
+    if (global && global->isConstant())
+      argument.addAttr(Attribute::ReadOnly);
+    if ((global && global->isConstant()) ||
+        (!hasOtherPointers &&
+         all_of(pointers, [&](Value *other) { return other == pointer || aliases.isNoAlias(pointer, other); })))
       argument.addAttr(Attribute::NoAlias);
   }
 }
 
-void dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam) {
+/// Writes on each call what it does, for the steps that cannot see the callee.
+static void summarizeCalls(Function &copy) {
+  for (Instruction &instruction : instructions(copy))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->getIntrinsicID())
+      if (std::optional<MemoryEffects> effects = summarizeCall(*call)) {
+        call->setMemoryEffects(*effects);
+        call->setDoesNotThrow();
+        call->addFnAttr(Attribute::WillReturn);
+      }
+}
+
+Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam, const Rewrites &rewrites) {
   Function &parent = *nest.blocks.front()->getParent();
-  cloneBlocks(nest, parent, fam.getResult<LoopAnalysis>(parent));
-  inlineHelpers(*nest.copy, parent, fam);
-  dropHints(*nest.copy);
+  Function *copy = cloneBlocks(nest, parent, fam);
+  if (rewrites.has(Rewrite::InlineHelpers))
+    inlineHelpers(*copy, parent, fam);
+  dropHints(*copy);
+  summarizeCalls(*copy);
 
   // InstCombine is absent on purpose: it turns subscripts into byte offsets.
-  FunctionPassManager tidy;
-  tidy.addPass(SROAPass(SROAOptions::ModifyCFG));
-  tidy.addPass(EarlyCSEPass());
-  tidy.addPass(SimplifyCFGPass(SimplifyCFGOptions().hoistCommonInsts(true)));
-  tidy.addPass(LowerSwitchPass());
-  tidy.run(*nest.copy, fam);
+  runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(),
+            SimplifyCFGPass(SimplifyCFGOptions().hoistCommonInsts(true)), LowerSwitchPass());
+  if (rewrites.has(Rewrite::ExpandMemoryCalls))
+    expandMemoryCalls(*copy, fam);
 
-  passGlobals(nest, parent, fam);
-  markNoAlias(nest, fam.getResult<AAManager>(parent));
+  copy = passGlobals(nest, copy, parent, fam);
+  describePointers(nest, *copy, fam.getResult<AAManager>(parent));
+  return copy;
 }

@@ -9,10 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/recover/Nest.h"
+#include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
@@ -27,32 +26,6 @@
 
 using namespace llvm;
 using namespace dspc;
-
-/// Moves invariant arithmetic out of `loop`, and bounds that its header loads.
-static void hoistInvariants(Loop &loop, AAResults &aliases) {
-  const Loop *outermost = loop.getOutermostLoop();
-  auto isOverwritten = [&](LoadInst &load) {
-    return any_of(loop.blocks(), [&](BasicBlock *block) {
-      return aliases.canBasicBlockModify(*block, MemoryLocation::get(&load));
-    });
-  };
-  for (BasicBlock *block : loop.blocks())
-    for (Instruction &instruction : make_early_inc_range(*block)) {
-      if (!loop.hasLoopInvariantOperands(&instruction))
-        continue;
-      auto *load = dyn_cast<LoadInst>(&instruction);
-      bool changed = false;
-      if (block == loop.getHeader() &&
-          !instruction.getType()->isFloatingPointTy() &&
-          (load ? !isOverwritten(*load) : instruction.isIntDivRem()))
-        instruction.moveBefore(
-            loop.getLoopPreheader()->getTerminator()->getIterator());
-      // Data that leaves only an inner loop would tie statements together.
-      else if (!instruction.getType()->isFloatingPointTy() ||
-               outermost->hasLoopInvariantOperands(&instruction))
-        loop.makeLoopInvariant(&instruction, changed);
-    }
-}
 
 namespace {
 /// A header phi whose value is `start + step * counter`.
@@ -86,16 +59,19 @@ struct Walk {
 
 class LoopCounter {
 public:
-  LoopCounter(Loop &loop, ScalarEvolution &evolution)
+  LoopCounter(Loop &loop, const Count &count, ScalarEvolution &evolution)
       : loop(loop), evolution(evolution), header(loop.getHeader()),
         preheader(loop.getLoopPreheader()), latch(loop.getLoopLatch()),
-        exiting(loop.getExitingBlock()), exit(loop.getExitBlock()),
+        exiting(count.exiting),
+ exit(exiting->getTerminator()->getSuccessor(loop.contains(exiting->getTerminator()->getSuccessor(0)) ? 1 : 0)),
         testsFirst(exiting == header && header != latch),
-        builder(header->getContext()), location(loop.getStartLoc()) {}
+        builder(header->getContext()), location(loop.getStartLoc()), backEdges(count.backEdges) {}
 
-  bool run() {
-    if (!expandFormulas())
-      return false;
+  void run() {
+    SmallVector<BasicBlock *> early;
+    loop.getExitBlocks(early);
+    erase(early, exit);
+    expandFormulas(early.empty());
     builder.SetInsertPoint(header, header->begin());
     builder.SetCurrentDebugLocation(location);
     counter = builder.CreatePHI(builder.getInt64Ty(), 2, "i");
@@ -121,7 +97,8 @@ public:
     moveTo(header->getTerminator()->getIterator());
     builder.CreateCondBr(builder.CreateICmpULT(counter, trips), body, exit);
     header->back().eraseFromParent();
-    return true;
+    if (!early.empty())
+      foldEarlyExits(header, latch, early);
   }
 
 private:
@@ -130,11 +107,8 @@ private:
     builder.SetCurrentDebugLocation(location);
   }
 
-  /// Computes the count, and each walk's start and step, before the loop.
-  bool expandFormulas() {
-    if (!exiting || !exit || !isa<BranchInst>(exiting->getTerminator()) ||
-        any_of(loop, [&](Loop *inner) { return inner->contains(exiting); }))
-      return false;
+  /// Computes each walk's step before the loop, and results that are formulas.
+  void expandFormulas(bool hasOneExit) {
     SCEVExpander expander(evolution, "walk", /*PreserveLCSSA=*/false);
     expander.disableCanonicalMode();
     Instruction *before = preheader->getTerminator();
@@ -147,13 +121,7 @@ private:
       return expander.expandCodeFor(formula, formula->getType(), before);
     };
 
-    backEdges = expand(evolution.getBackedgeTakenCount(&loop));
-    if (!backEdges)
-      return false;
-    moveTo(before->getIterator());
-    backEdges = builder.CreateZExt(backEdges, builder.getInt64Ty());
-
-    for (PHINode &phi : header->phis()) {
+for (PHINode &phi : header->phis()) {
       const auto *walk = evolution.isSCEVable(phi.getType())
                              ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi))
                              : nullptr;
@@ -163,13 +131,12 @@ private:
         walks.push_back({&phi, phi.getIncomingValueForBlock(preheader), step,
                          walk->hasNoSignedWrap(), walk->hasNoUnsignedWrap()});
     }
-    if (!testsFirst)
+    if (!testsFirst && hasOneExit)
       for (PHINode &phi : exit->phis())
         if (evolution.isSCEVable(phi.getType()))
           if (Value *last = expand(evolution.getSCEVAtScope(
                   phi.getIncomingValue(0), loop.getParentLoop())))
             phi.setIncomingValue(0, last);
-    return true;
   }
 
   /// For a loop that tests first: what leads up to the test runs once more
@@ -252,42 +219,69 @@ private:
   bool testsFirst;
   IRBuilder<> builder;
   DebugLoc location;
+  Value *backEdges;
   SmallVector<Walk> walks;
-  Value *backEdges = nullptr;
   PHINode *counter = nullptr;
 };
 } // namespace
 
-Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam) {
-  fam.invalidate(copy, LoopSimplifyPass().run(copy, fam));
+/// Gives every edge that leaves `loop` a block of its own.
+static void separateExits(Loop &loop) {
+  SmallVector<Loop::Edge> edges;
+  loop.getExitEdges(edges);
+  for (auto [from, to] : edges)
+    if (!to->getSinglePredecessor())
+      SplitBlockPredecessors(to, from, ".exit");
+}
+
+static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam, const RecoverOptions &options) {
+  Function &copy = *header->getParent();
+  auto afresh = [&]() -> Loop & {
+    fam.invalidate(copy, PreservedAnalyses::none());
+    return *fam.getResult<LoopAnalysis>(copy).getLoopFor(header);
+  };
+  hoistInvariants(afresh(), fam, options.rewrites.has(Rewrite::HoistLoads));
+  while (true) {
+    separateExits(afresh());
+    Loop &loop = afresh();
+    ScalarEvolution &evolution = fam.getResult<ScalarEvolutionAnalysis>(copy);
+    if (options.rewrites.has(Rewrite::UnwrapCounters))
+      unwrapCounters(loop, evolution);
+    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy), &fam.getResult<LoopAnalysis>(copy), &evolution);
+    bool mayFold = options.rewrites.has(Rewrite::FoldExits);
+    if (!mayFold && !loop.getExitingBlock())
+      return Reason{Blocker::ControlFlow, "a break, return or goto leaves a loop early; let it run to its bound"};
+    if (std::optional<Count> count = findCount(loop, fam)) {
+      LoopCounter(loop, *count, evolution).run();
+      return std::nullopt;
+    }
+    if (!mayFold || !splitExitTests(loop))
+      return explainUncounted(loop, fam, options.spell);
+  }
+}
+
+Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam, const RecoverOptions &options) {
+  runPasses(copy, fam, LoopSimplifyPass());
   auto preorder = fam.getResult<LoopAnalysis>(copy).getLoopsInPreorder();
   if (preorder.empty())
-    return "it never repeats";
-  for (Loop *loop : preorder) {
-    if (!loop->isLoopSimplifyForm())
-      return "a goto or a case label jumps into a loop";
-    hoistInvariants(*loop, fam.getResult<AAManager>(copy));
-  }
+    return Reason{Blocker::ControlFlow, "it never repeats; it can be an if"};
+  if (!all_of(preorder, [](Loop *loop) { return loop->isLoopSimplifyForm(); }))
+    return Reason{Blocker::ControlFlow, "a goto leads from one loop into another; enter each at its top"};
+  // C lets such loops be taken to end. Only this attribute still says so once
+  // they hold expectations, which are calls.
+  if (all_of(preorder, [](Loop *loop) { return isMustProgress(loop); }))
+    copy.setWillReturn();
+  for (Loop *loop : preorder)
+    hoistInvariants(*loop, fam, /*speculate=*/false);
 
-  auto headers = map_to_vector(reverse(preorder),
-                               [](Loop *loop) { return loop->getHeader(); });
-  for (BasicBlock *header : headers) {
-    fam.invalidate(copy, PreservedAnalyses::none());
-    LoopInfo &loops = fam.getResult<LoopAnalysis>(copy);
-    Loop &loop = *loops.getLoopFor(header);
-    hoistInvariants(loop, fam.getResult<AAManager>(copy));
-    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy),
-                         &loops, nullptr);
-    DebugLoc start = loop.getStartLoc();
-    if (!LoopCounter(loop, fam.getResult<ScalarEvolutionAnalysis>(copy)).run())
-      return "the number of iterations of the loop" +
-             (start ? " on line " + std::to_string(start.getLine()) : "") +
-             " is not known when it starts; step its counter evenly, towards "
-             "a bound that is held in a local variable";
-  }
+  auto headers = map_to_vector(reverse(preorder), [](Loop *loop) { return loop->getHeader(); });
+  for (BasicBlock *header : headers)
+    if (Obstacle obstacle = countLoop(header, fam, options))
+      return obstacle;
 
   fam.invalidate(copy, PreservedAnalyses::none());
-  EarlyCSEPass().run(copy, fam);
+  copy.removeFnAttr(Attribute::WillReturn);
+  runPasses(copy, fam, EarlyCSEPass());
   for (BasicBlock *header : headers)
     DeleteDeadPHIs(header);
   return std::nullopt;

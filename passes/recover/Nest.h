@@ -13,32 +13,40 @@
 #define DSPC_PASSES_RECOVER_NEST_H
 
 #include "passes/analysis/Rewrites.h"
+#include "passes/analysis/Verdict.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugLoc.h"
 #include "llvm/IR/PassManager.h"
 
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace llvm {
-class CallBase;
 class Loop;
 } // namespace llvm
 
 namespace dspc {
 
+struct NestCopy {
+  llvm::Function *function;
+  /// The constants that it is made for, as in "'inc' is 1"; empty if none.
+  std::string condition = {};
+  /// Whether one of them is the number of iterations of a loop.
+  bool fixesSize = false;
+};
+
 struct Nest {
   /// The parent's blocks; the first is the only one entered from outside.
   llvm::SmallSetVector<llvm::BasicBlock *, 16> blocks;
-  /// The one edge that leaves them starts here.
-  llvm::BasicBlock *exiting = nullptr;
-  /// What the parent passes to `copy`. A pointer for each output follows.
+  /// The edges that leave them, each as a block and the number of its successor.
+  llvm::SmallVector<std::pair<llvm::BasicBlock *, unsigned>, 1> exits;
+  /// What the parent passes to a copy. A pointer for each output follows, and
+  /// one for the number of the exit if there are several.
   llvm::SmallVector<llvm::Value *> inputs;
   /// The values that the parent uses after the nest.
   llvm::SmallVector<llvm::Instruction *> outputs;
-  llvm::Function *copy = nullptr;
+  /// They are tried in this order: the general one is the last.
+  llvm::SmallVector<NestCopy, 1> copies;
   llvm::DebugLoc location;
 };
 
@@ -46,13 +54,28 @@ struct Nest {
 using Speller = llvm::function_ref<llvm::StringRef(const llvm::DILocation *)>;
 
 /// Why a nest is left to clang; empty if it is not.
-using Obstacle = std::optional<std::string>;
+using Obstacle = std::optional<Reason>;
 
-/// Copies the largest nests of `function` in which every loop can be counted,
-/// and reports the others as missed remarks. `function` stays as it is.
-std::vector<Nest> recoverNests(llvm::Function &function,
-                               llvm::FunctionAnalysisManager &fam,
-                               Speller spell);
+/// What the later steps made of a nest.
+struct Trial {
+  Obstacle obstacle = {};
+  /// Whether its inner loops may do better on their own.
+  bool tryInner = false;
+};
+
+struct RecoverOptions {
+  Rewrites rewrites;
+  Speller spell;
+  /// Gets each nest, outer ones first. It may replace or erase the copies.
+  llvm::function_ref<Trial(Nest &)> attempt;
+  /// Gets each loop that is left to clang.
+  llvm::function_ref<void(const llvm::Loop &, const Reason &)> reject;
+};
+
+/// Copies the largest nests of `function` that can be raised, and returns those
+/// that still have a copy after their attempt. `function` stays as it is.
+std::vector<Nest> recoverNests(llvm::Function &function, llvm::FunctionAnalysisManager &fam,
+                               const RecoverOptions &options);
 
 /// Makes the parent of `nests` call their copies.
 void connectNests(llvm::ArrayRef<Nest> nests);
@@ -61,33 +84,15 @@ void connectNests(llvm::ArrayRef<Nest> nests);
 /// attributes and its own place in the parent's debug info.
 void adoptFunction(llvm::Function &function, const Nest &nest);
 
+/// Erases the declarations that only copies needed.
+void eraseUnusedMarkers(llvm::Module &module);
+
 /// Step 2 alone, for dspc-opt: recovers and connects every nest.
 struct RecoverPass : llvm::PassInfoMixin<RecoverPass> {
   Rewrites rewrites;
 
-  llvm::PreservedAnalyses run(llvm::Module &module,
-                              llvm::ModuleAnalysisManager &mam);
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &mam);
 };
-
-// The parts of `recoverNests`.
-
-/// Whether the user has asked that `loop` keep its shape.
-bool isOptedOut(const llvm::Loop &loop);
-
-/// Whether `call` is to a function worth inlining into a nest.
-bool isSmallHelper(const llvm::CallBase &call, const llvm::Function &parent,
-                   llvm::FunctionAnalysisManager &fam);
-
-/// Why `instruction` cannot be part of a nest.
-Obstacle findObstacle(const llvm::Instruction &instruction, Speller spell);
-
-/// Fills in the inputs, outputs and copy of `nest`, with helpers inlined.
-void copyNest(Nest &nest, llvm::FunctionAnalysisManager &fam);
-
-/// Brings every loop of a copy into the form
-/// `for (uint64_t i = 0; i < count; i++)`, with the test in a header that
-/// holds nothing else, and states what steps along with `i` in terms of `i`.
-Obstacle countLoops(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
 
 } // namespace dspc
 

@@ -1,6 +1,6 @@
 //===- Obstacles.cpp - What can be part of a nest -------------------------===//
 
-#include "passes/recover/Nest.h"
+#include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -10,6 +10,7 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
+using namespace dspc;
 
 /// About what clang's own inliner accepts. Inlining more could fold constants
 /// that clang leaves to run time, where rounding can differ.
@@ -47,50 +48,55 @@ static bool isScalar(const Type *type) {
          (type->isPointerTy() && type->getPointerAddressSpace() == 0);
 }
 
-dspc::Obstacle dspc::findObstacle(const Instruction &instruction,
-                                  Speller spell) {
-  auto quoted = [&](StringRef otherwise) {
-    StringRef text = spell(instruction.getDebugLoc());
-    return text.empty() ? otherwise.str() : ("'" + text + "'").str();
-  };
+std::string dspc::quoted(const Instruction &instruction, Speller spell, StringRef otherwise) {
+  StringRef text = spell(instruction.getDebugLoc());
+  return text.empty() ? otherwise.str() : ("'" + text + "'").str();
+}
 
+static Obstacle findObstacleInCall(const CallBase &call, const RecoverOptions &options) {
+  if (call.isInlineAsm())
+    return Reason{Blocker::Unsupported, "it contains inline assembly; write that in C"};
+  if (call.isLifetimeStartOrEnd() || isa<AssumeInst, NoAliasScopeDeclInst>(call) || isExpectation(call) ||
+      isTriviallyVectorizable(call.getIntrinsicID()))
+    return std::nullopt;
+  const Function *callee = call.getCalledFunction();
+  if (!callee)
+    return Reason{Blocker::Call, "it calls " + quoted(call, options.spell, "a function") +
+                                     " through a pointer; call the function by its name"};
+  bool isBlockMove = isa<MemIntrinsic>(call);
+  if ((isBlockMove && options.rewrites.has(Rewrite::ExpandMemoryCalls) && !call.isVolatile()) ||
+      (options.rewrites.has(Rewrite::ModelCalls) && (isBlockMove || !callee->isIntrinsic()) && summarizeCall(call)))
+    return std::nullopt;
+  return Reason{Blocker::Call, "it calls " + quoted(call, options.spell, ("'" + callee->getName() + "'").str()) +
+                                   ", which may have side effects; move the call out of the loop, or let a "
+                                   "function in this file do the work through its arguments"};
+}
+
+Obstacle dspc::findObstacle(const Instruction &instruction, const RecoverOptions &options) {
+  auto unsupported = [](const Twine &why) { return Reason{Blocker::Unsupported, why.str()}; };
+  if (instruction.isVolatile())
+    return unsupported("it accesses " + quoted(instruction, options.spell, "memory") +
+                       ", which is volatile; copy that to or from a plain variable outside the loop");
+  if (instruction.isAtomic())
+    return unsupported("it has an atomic operation; do that once, outside the loop");
   if (const auto *call = dyn_cast<CallBase>(&instruction)) {
-    if (call->isInlineAsm())
-      return "it contains inline assembly";
-    if (call->isLifetimeStartOrEnd() ||
-        isa<AssumeInst, NoAliasScopeDeclInst>(call))
-      return std::nullopt;
-    if (isa<MemIntrinsic>(call))
-      return "it copies or fills a block of memory; assign the elements "
-             "instead";
-    const Function *callee = call->getCalledFunction();
-    if (!callee)
-      return "it calls a function through a pointer";
-    if (!isTriviallyVectorizable(call->getIntrinsicID()))
-      return ("it calls '" + callee->getName() +
-              "', which may have side effects; move the call out of the loop, "
-              "or make it a small static function")
-          .str();
-  } else if (instruction.isVolatile()) {
-    return "it accesses " + quoted("memory") + ", which is volatile";
-  } else if (instruction.isAtomic()) {
-    return "it has an atomic operation";
+    if (Obstacle obstacle = findObstacleInCall(*call, options))
+      return obstacle;
   } else if (const auto *alloca = dyn_cast<AllocaInst>(&instruction)) {
     if (!alloca->isStaticAlloca())
-      return "it declares a variable-length array; declare it before the loop";
-  } else if (!isa<LoadInst, StoreInst, BinaryOperator, UnaryOperator, CastInst,
-                  CmpInst, SelectInst, PHINode, FreezeInst, GetElementPtrInst,
-                  BranchInst, SwitchInst, ReturnInst>(instruction)) {
-    return (Twine("it needs the operation '") + instruction.getOpcodeName() +
-            "', which is not plain arithmetic")
-        .str();
+      return unsupported("it declares a variable-length array; declare it before the loop");
+  } else if (isa<IndirectBrInst>(instruction)) {
+    return Reason{Blocker::ControlFlow, "it has a computed goto; use a switch"};
+  } else if (!isa<LoadInst, StoreInst, BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, PHINode,
+                  FreezeInst, GetElementPtrInst, BranchInst, SwitchInst, ReturnInst>(instruction)) {
+    return unsupported(Twine("it needs the operation '") + instruction.getOpcodeName() +
+                       "', which is not plain arithmetic; compute on single numbers");
   }
 
   auto isPlain = [](const Value *value) {
-    return isScalar(value->getType()) || value->getType()->isVoidTy() ||
-           isa<BasicBlock>(value);
+    return isScalar(value->getType()) || value->getType()->isVoidTy() || isa<BasicBlock>(value);
   };
   if (!isPlain(&instruction) || !all_of(instruction.operand_values(), isPlain))
-    return "it computes on vectors, structures or special pointers";
+    return unsupported("it computes on vectors, structures or special pointers; use single numbers");
   return std::nullopt;
 }

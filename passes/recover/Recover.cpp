@@ -1,6 +1,6 @@
 //===- Recover.cpp - Choose the nests of a function -----------------------===//
 
-#include "passes/recover/Nest.h"
+#include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -26,23 +26,21 @@ static unsigned depthOf(const Loop &loop) {
   return inner + 1;
 }
 
+static Reason jumpIntoLoop() {
+  return {Blocker::ControlFlow, "a goto or a case label jumps into a loop; enter each loop at its top"};
+}
+
 static Obstacle checkLoops(const Loop &outer) {
   SmallVector<const Loop *, 4> loops = outer.getLoopsInPreorder();
   if (any_of(loops, [](const Loop *loop) { return isOptedOut(*loop); }))
-    return "a pragma turns dspc off for a loop in it";
+    return Reason{Blocker::Unsupported, "a pragma turns dspc off for a loop in it"};
   size_t size = 0;
   for (const BasicBlock *block : outer.blocks())
     size += block->size();
-  if (loops.size() > maxNestLoops || depthOf(outer) > maxNestDepth ||
-      size > maxNestSize)
-    return ("it has more than " + Twine(maxNestLoops) + " loops, " +
-            Twine(maxNestDepth) + " levels or " + Twine(maxNestSize) +
-            " operations")
-        .str();
-  for (const Loop *loop : loops)
-    if (!loop->getExitingBlock() || !loop->getExitBlock())
-      return "it can be left in more than one place, or in none; a break, "
-             "return or goto, or && in a loop's condition, does that";
+  if (loops.size() > maxNestLoops || depthOf(outer) > maxNestDepth || size > maxNestSize)
+    return Reason{Blocker::Unsupported, ("it has more than " + Twine(maxNestLoops) + " loops, " + Twine(maxNestDepth) +
+                                         " levels or " + Twine(maxNestSize) + " operations; split it")
+                                            .str()};
   return std::nullopt;
 }
 
@@ -67,35 +65,38 @@ static SmallPtrSet<const Value *, 8> arraysOfPerfectNest(const Loop &loop) {
 namespace {
 class NestFinder {
 public:
-  NestFinder(Function &function, FunctionAnalysisManager &fam, Speller spell)
-      : function(function), fam(fam), spell(spell),
-        loops(fam.getResult<LoopAnalysis>(function)) {}
+  NestFinder(Function &function, FunctionAnalysisManager &fam, const RecoverOptions &options)
+      : function(function), fam(fam), options(options), loops(fam.getResult<LoopAnalysis>(function)) {}
 
   std::vector<Nest> run() {
+    bool isOff = function.hasOptNone() || function.hasOptSize() || function.hasFnAttribute("dspc-off") ||
+                 function.hasFnAttribute(Attribute::StrictFP) ||
+                 function.hasFnAttribute(Attribute::NoImplicitFloat);
     for (Loop *loop : loops.getLoopsInPreorder()) {
       if (taken.contains(loop->getParentLoop()))
         taken.insert(loop);
       if (taken.contains(loop))
         continue;
-      if (function.hasFnAttribute("dspc-off") || isOptedOut(*loop)) {
-        report(*loop, "dspc is turned off for it");
-        taken.insert(loop);
+      if (isOff || isInOptedOut(loop)) {
+        options.reject(*loop, {Blocker::Unsupported, "dspc is turned off for it, by a pragma, an attribute or a flag"});
         continue;
       }
       SmallVector<Loop *> run = {loop};
-      while (Loop *next = run.size() < maxNeighbours
-                              ? fusibleSuccessor(*run.back())
-                              : nullptr)
+      while (Loop *next = run.size() < maxNeighbours ? fusibleSuccessor(*run.back()) : nullptr)
         run.push_back(next);
-      if (run.size() > 1 && !take(run))
+      if (run.size() > 1 && !take(run) && taken.contains(loop))
         continue;
       if (Obstacle obstacle = take(loop))
-        report(*loop, *obstacle);
+        options.reject(*loop, *obstacle);
     }
     return std::move(nests);
   }
 
 private:
+  static bool isInOptedOut(const Loop *loop) {
+    return loop && (isOptedOut(*loop) || isInOptedOut(loop->getParentLoop()));
+  }
+
   /// The loop that directly follows `loop`, if both are perfect nests of one
   /// depth with an array in common.
   Loop *fusibleSuccessor(const Loop &loop) {
@@ -104,7 +105,7 @@ private:
         none_of(*next, [](Instruction &i) { return i.mayHaveSideEffects(); }))
       next = next->getSingleSuccessor();
     Loop *other = next ? loops.getLoopFor(next) : nullptr;
-    if (!other || other->getHeader() != next || taken.contains(other) ||
+    if (!other || other->getHeader() != next || !other->getLoopPredecessor() || taken.contains(other) ||
         other->getParentLoop() != loop.getParentLoop() ||
         depthOf(*other) != depthOf(loop))
       return nullptr;
@@ -119,103 +120,138 @@ private:
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
-        if (call && isSmallHelper(*call, function, fam))
+        if (call && options.rewrites.has(Rewrite::InlineHelpers) && isSmallHelper(*call, function, fam))
           continue;
-        if (Obstacle obstacle = findObstacle(instruction, spell))
+        if (Obstacle obstacle = findObstacle(instruction, options))
           return obstacle;
-        // The copy gets its own instance of a variable that lives inside it.
-        if (call && call->isLifetimeStartOrEnd() &&
-            any_of(call->getArgOperand(0)->users(), [&](User *user) {
-              auto *use = dyn_cast<Instruction>(user);
-              return !use || !nest.blocks.contains(use->getParent());
-            }))
-          return "a local array is used both inside and outside it";
+        auto *local = call && call->getIntrinsicID() == Intrinsic::lifetime_start
+                          ? dyn_cast<AllocaInst>(call->getArgOperand(0)) : nullptr;
+        if (local && !isPrivateTo(nest, *local))
+          return Reason{Blocker::Aliasing, "a local array is used on the way out of it; declare the array before the loop"};
       }
     return std::nullopt;
   }
 
   Obstacle checkCopy(Function &copy) {
     for (Instruction &instruction : instructions(copy))
-      if (Obstacle obstacle = findObstacle(instruction, spell))
+      if (Obstacle obstacle = findObstacle(instruction, options))
         return obstacle;
     const LoopInfo &copied = fam.getResult<LoopAnalysis>(copy);
     ReversePostOrderTraversal<const Function *> order(&copy);
     if (containsIrreducibleCFG<const BasicBlock *>(order, copied))
-      return "a goto or a case label jumps into a loop";
+      return jumpIntoLoop();
     for (const Loop *loop : copied)
       if (Obstacle obstacle = checkLoops(*loop))
         return obstacle;
-    return countLoops(copy, fam);
+    return std::nullopt;
+  }
+
+  Obstacle delimit(ArrayRef<Loop *> run, Nest &nest) {
+    for (Loop *loop : run) {
+      if (Obstacle obstacle = checkLoops(*loop))
+        return obstacle;
+      BasicBlock *header = loop->getHeader();
+      if (header->hasAddressTaken() || any_of(predecessors(header), [](BasicBlock *block) {
+            return !isa<BranchInst, SwitchInst>(block->getTerminator());
+          }))
+        return jumpIntoLoop();
+      if (loop != run.front())
+        nest.blocks.insert(loop->getLoopPredecessor());
+      nest.blocks.insert_range(loop->blocks());
+    }
+    for (BasicBlock *block : nest.blocks)
+      for (auto [number, next] : enumerate(successors(block)))
+        if (!nest.blocks.contains(next))
+          nest.exits.emplace_back(block, number);
+    if (nest.exits.empty())
+      return Reason{Blocker::ControlFlow, "it never ends; give it a counter with a bound"};
+    nest.location = run.front()->getStartLoc();
+    return checkOriginal(nest);
+  }
+
+  void erase(Function &copy) {
+    fam.clear(copy, copy.getName());
+    copy.eraseFromParent();
+  }
+
+  /// Fills in the copies whose loops can be counted. Says why the general one's
+  /// cannot.
+  Obstacle makeCopies(Nest &nest) {
+    Function *general = copyNest(nest, fam, options.rewrites);
+    if (Obstacle obstacle = checkCopy(*general)) {
+      erase(*general);
+      return obstacle;
+    }
+    SmallVector<NestCopy> all;
+    if (options.rewrites.has(Rewrite::VersionConstants))
+      all = versionConstants(nest, *general, fam, options);
+    all.push_back({general});
+    Obstacle obstacle;
+    for (NestCopy &copy : all) {
+      obstacle = countLoops(*copy.function, fam, options);
+      fam.clear(*copy.function, copy.function->getName());
+      if (obstacle)
+        erase(*copy.function);
+      else
+        nest.copies.push_back(std::move(copy));
+    }
+    return obstacle;
   }
 
   Obstacle take(ArrayRef<Loop *> run) {
     Nest nest;
-    for (Loop *loop : run) {
-      if (Obstacle obstacle = checkLoops(*loop))
-        return obstacle;
-      BasicBlock *entry = loop->getLoopPredecessor();
-      if (!entry || !isa<BranchInst>(entry->getTerminator()) ||
-          loop->getHeader()->hasAddressTaken())
-        return "a goto or a case label jumps to its start";
-      if (loop != run.front())
-        nest.blocks.insert(entry);
-      nest.blocks.insert_range(loop->blocks());
-    }
-    nest.exiting = run.back()->getExitingBlock();
-    nest.location = run.front()->getStartLoc();
-    if (Obstacle obstacle = checkOriginal(nest))
+    if (Obstacle obstacle = delimit(run, nest))
       return obstacle;
-
-    copyNest(nest, fam);
-    Obstacle obstacle = checkCopy(*nest.copy);
-    fam.clear(*nest.copy, nest.copy->getName());
-    if (obstacle) {
-      nest.copy->eraseFromParent();
-      return obstacle;
+    Obstacle uncounted = makeCopies(nest);
+    if (nest.copies.empty())
+      return uncounted;
+    Trial trial = options.attempt(nest);
+    if (!trial.tryInner) {
+      taken.insert_range(run);
+    } else if (run.size() > 1) {
+      // Each of the neighbours gets an attempt of its own.
+      for (const NestCopy &copy : std::exchange(nest.copies, {}))
+        erase(*copy.function);
     }
-    taken.insert_range(run);
-    nests.push_back(std::move(nest));
-    return std::nullopt;
-  }
-
-  void report(const Loop &loop, StringRef why) {
-    function.getContext().diagnose(
-        OptimizationRemarkMissed("dspc", "NotRecovered", loop.getStartLoc(),
-                                 loop.getHeader())
-        << "loop left to clang: " << why);
+    if (!nest.copies.empty())
+      nests.push_back(std::move(nest));
+    return trial.obstacle && uncounted ? uncounted : trial.obstacle;
   }
 
   Function &function;
   FunctionAnalysisManager &fam;
-  Speller spell;
+  const RecoverOptions &options;
   const LoopInfo &loops;
   SmallPtrSet<const Loop *, 16> taken;
   std::vector<Nest> nests;
 };
 } // namespace
 
-std::vector<Nest> dspc::recoverNests(Function &function,
-                                     FunctionAnalysisManager &fam,
-                                     Speller spell) {
-  if (function.isDeclaration() || function.hasAvailableExternallyLinkage() ||
-      function.hasOptNone() || function.hasOptSize() ||
-      function.hasFnAttribute(Attribute::StrictFP) ||
-      function.hasFnAttribute(Attribute::NoImplicitFloat))
+std::vector<Nest> dspc::recoverNests(Function &function, FunctionAnalysisManager &fam,
+                                     const RecoverOptions &options) {
+  if (function.isDeclaration() || function.hasAvailableExternallyLinkage())
     return {};
-  return NestFinder(function, fam, spell).run();
+  return NestFinder(function, fam, options).run();
 }
 
 PreservedAnalyses RecoverPass::run(Module &module, ModuleAnalysisManager &mam) {
-  FunctionAnalysisManager &fam =
-      mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  FunctionAnalysisManager &fam = mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  auto spell = [](const DILocation *) { return StringRef(); };
+  auto attempt = [](Nest &) { return Trial(); };
+  auto reject = [&](const Loop &loop, const Reason &why) {
+    module.getContext().diagnose(
+        OptimizationRemarkMissed("dspc", "NotRecovered", loop.getStartLoc(), loop.getHeader())
+        << "loop left to clang: " << why.text);
+  };
   std::vector<std::vector<Nest>> found;
   for (Function *function : to_vector(make_pointer_range(module)))
-    found.push_back(
-        recoverNests(*function, fam, [](const DILocation *) { return ""; }));
+    found.push_back(recoverNests(*function, fam, {rewrites, spell, attempt, reject}));
   for (const std::vector<Nest> &nests : found) {
     for (const Nest &nest : nests)
-      adoptFunction(*nest.copy, nest);
+      for (const NestCopy &copy : nest.copies)
+        adoptFunction(*copy.function, nest);
     connectNests(nests);
   }
+  eraseUnusedMarkers(module);
   return PreservedAnalyses::none();
 }

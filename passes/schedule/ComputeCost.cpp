@@ -50,15 +50,17 @@ struct Variance {
 static Timing timingOf(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<AffineApplyOp, AffineIfOp, arith::IndexCastOp, arith::BitcastOp,
+      isa<AffineApplyOp, spec::MayAccessOp, LLVM::GEPOp, arith::IndexCastOp, arith::BitcastOp,
           LLVM::FreezeOp>(op))
     return {0, 0};
-  if (isa<arith::DivFOp, LLVM::SqrtOp>(op))
+  if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
+    return {0.5, 5, true};
+  if (isa<arith::DivFOp, LLVM::SqrtOp, spec::SqrtOp>(op))
     return {5, 14};
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return matchPattern(op->getOperand(1), m_Constant()) ? Timing{2, 6}
                                                          : Timing{7, 20, true};
-  if (isInexactCall(op))
+  if (isInexactCall(op) || isa<LLVM::CallOp>(op))
     return {30, 50, true};
   if (isa<arith::MulIOp>(op))
     return {0.5, 3};
@@ -104,7 +106,7 @@ static double walkRecurrences(ArrayRef<Operation *> ops, Value counter,
     if (start < 0)
       continue;
     visit(op);
-    if (isa<scf::YieldOp>(op))
+    if (isa<scf::YieldOp, spec::YieldOp>(op))
       for (Value result : op->getParentOp()->getResults())
         ready[result] = std::max(ready.lookup(result), start + 1);
     for (Value result : op->getResults())
@@ -142,7 +144,7 @@ bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
     });
   return isReduction && llvm::all_of(ops, [&](Operation *op) {
            if (!isa<AffineLoadOp, AffineStoreOp>(op))
-             return !timingOf(op).isScalar;
+             return !timingOf(op).isScalar && !isa<spec::SqrtOp>(op) && (!isa<AffineIfOp>(op) || op->getNumResults() == 0);
            std::optional<int64_t> stride =
                MemoryAccess(op).strideAlong(around.innermost);
            return stride && std::abs(*stride) <= maxInterleave;
@@ -238,7 +240,7 @@ private:
       // A wide vector that is not aligned spans two cache lines.
       if (stride && std::abs(*stride) == 1)
         cycles *= target.getVectorBits() >= 512 ? 2 : 1.25;
-      else if (stride && std::abs(*stride) <= maxInterleave)
+      else if (stride && std::abs(*stride) <= maxInterleave && around.isLeftToLlvm)
         cycles *= 3;
       else
         cycles = elements * (each + 0.75);

@@ -4,6 +4,8 @@
 
 #include "passes/schedule/Lanes.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -19,7 +21,7 @@ static constexpr double maxStreams = 16, startLines = 6;
 
 // Guesses at unknown trip counts.
 static constexpr double sideTrips = 1000, streamTrips = 100000,
-                        windowTrips = 16, repeatTrips = 100;
+                        windowTrips = 16, repeatTrips = 100, borderTrips = 2;
 
 Footprint::Footprint(const MemoryAccess &access)
     : rank(access.type().getRank()),
@@ -62,6 +64,8 @@ Footprint::Shape Footprint::shape(const Extents &extents) const {
 }
 
 static double guessTrips(AffineForOp loop) {
+  if (loop->hasAttr(spec::aliveAttrName))
+    return windowTrips;
   Value counter = loop.getInductionVar();
   SmallVector<Value> outer = countersAround(loop);
   bool isUsed = false, isWindow = false;
@@ -87,8 +91,8 @@ CostModel::CostModel(const Model &model, bool assumeLong)
     root->walk([&](AffineForOp loop) {
       std::optional<int64_t> most =
           assumeLong ? std::nullopt : maxTrips(model.isl, loop);
-      full[loop.getInductionVar()] =
-          most ? std::max<double>(*most, 1) : guessTrips(loop);
+      full[loop.getInductionVar()] = loop->hasAttr(spec::borderAttrName) ? borderTrips
+                                     : most ? std::max<double>(*most, 1) : guessTrips(loop);
     });
 }
 
@@ -185,11 +189,12 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     level.plan->body.front().walk(
         [&](const Plan &inner) { isInnermost &= !inner.loop; });
   }
-  if (isInnermost && !around.vector && processor.getVectorBits() != 0 &&
+  if (isInnermost && llvmVectorizes && !around.vector && processor.getVectorBits() != 0 &&
       wouldLlvmVectorize(plan.ops, around)) {
     unsigned lanes = naturalLanes(plan.ops, processor);
     if (around.trips >= lanes) {
       // It interleaves up to four vectors, and leaves a remainder.
+      around.isLeftToLlvm = true;
       around.vector = around.innermost;
       around.lanes = lanes * (around.trips >= 16 * lanes ? 4 : 1);
       around.trips = std::ceil(around.trips / around.lanes) / 2;
@@ -224,6 +229,7 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   if (total > cost.hottestTotal) {
     cost.hottest = plan.ops.front();
     cost.hottestTotal = total;
+    cost.iterations = iterations;
     cost.hottestEach = compute / iterations;
   }
 }
@@ -243,4 +249,10 @@ Cost CostModel::estimate(const Plan &plan, const Extents &extents) {
   charged.clear();
   visit(plan, extents, cost);
   return cost;
+}
+
+Cost CostModel::estimateOriginal(const Plan &plan) {
+  auto version = block.front().getParentOfType<spec::VersionOp>();
+  llvm::SaveAndRestore blind(llvmVectorizes, !version.getInformed());
+  return estimate(plan, full);
 }

@@ -26,6 +26,8 @@ struct Cost {
   /// An op of the costliest inner loop, and its cycles for each iteration.
   mlir::Operation *hottest = nullptr;
   double hottestTotal = 0, hottestEach = 0;
+  /// How often it runs.
+  double iterations = 1;
 };
 
 /// A part of a plan, as seen from some work inside it.
@@ -44,6 +46,8 @@ struct Surroundings {
   /// Of the innermost loop.
   double trips = 1;
   bool isSequential = false;
+  /// Whether the lanes are those of LLVM's vectorizer.
+  bool isLeftToLlvm = false;
   /// The counters inside the loop that packs, if there is one.
   llvm::SmallVector<mlir::Value> packed;
   /// How often the work reads each packed element.
@@ -94,6 +98,8 @@ public:
   const Extents &fullExtents() const { return full; }
   /// The cost of `plan` where it stands inside loops that leave `extents`.
   Cost estimate(const Plan &plan, const Extents &extents);
+  /// The same as clang would compile the whole of it, without our guard.
+  Cost estimateOriginal(const Plan &plan);
   /// The memory that one run of `plan` touches.
   double bytesOf(const Plan &plan, const Extents &extents);
 
@@ -108,6 +114,7 @@ private:
 
   mlir::Block &block;
   spec::TargetAttr processor;
+  bool llvmVectorizes = true;
   Extents full;
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;

@@ -35,6 +35,8 @@ static AffineForOp createLoop(OpBuilder &b, AffineForOp like,
                           [](OpBuilder &, Location, Value, ValueRange) {});
   loop.getInductionVar().setLoc(like.getInductionVar().getLoc());
   loop->setDiscardableAttrs(like->getDiscardableAttrDictionary());
+  // One row's flag says nothing of the others.
+  loop->removeAttr(spec::aliveAttrName);
   return loop;
 }
 

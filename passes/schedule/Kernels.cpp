@@ -61,6 +61,10 @@ static size_t codeSize(const Statement &statement, Value counter,
   return size;
 }
 
+static bool isAtBorder(const Statement *statement) {
+  return !statement->counters.empty() && getForInductionVarOwner(statement->counters.back())->hasAttr(spec::borderAttrName);
+}
+
 static Plan nest(ArrayRef<std::optional<PlannedLoop>> loops, Plan inner) {
   for (const std::optional<PlannedLoop> &loop : llvm::reverse(loops))
     if (loop)
@@ -88,7 +92,7 @@ std::optional<Planner::Choice> Planner::bestKernel(const Group &group,
     choices.push_back(&candidate);
     outside |= 1U << candidate.position;
   }
-  if (choices.size() == 1)
+  if (choices.size() == 1 || llvm::any_of(group.statements, isAtBorder))
     return std::nullopt;
   common.inner = inTextOrder(group, outside);
 
@@ -129,11 +133,18 @@ Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
         kernel.vector ? kernel.vector->findAmong(statement->counters) : Value(),
         lanes);
 
+  // The more iterations run together, the longer the others wait for the last.
+  bool hasExits = llvm::any_of(ops, [](Operation *root) {
+    return root->walk([](Operation *op) { return WalkResult(failure(op->hasAttr(spec::aliveAttrName))); }).wasInterrupted();
+  });
+  if (hasExits && kernel.rows)
+    return std::nullopt;
+
   std::optional<Choice> best;
   const unsigned one[] = {1};
   for (unsigned vectors : kernel.vector ? ArrayRef(vectorCounts) : one)
     for (unsigned rows : kernel.rows ? ArrayRef(rowCounts) : one) {
-      if (rows * vectors > costs.target().getRegisters() ||
+      if (rows * vectors > (hasExits ? 2 : costs.target().getRegisters()) ||
           (rows * vectors > 1 && size * rows * vectors > maxBlockOps))
         continue;
       if (kernel.vector)

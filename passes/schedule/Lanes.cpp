@@ -45,7 +45,7 @@ static bool isExactIntrinsic(Operation *op) {
 }
 
 bool dspc::isInexactCall(Operation *op) {
-  return op->getName().getStringRef().starts_with("llvm.intr.") &&
+  return (isa<LLVM::CallOp>(op) || op->getName().getStringRef().starts_with("llvm.intr.")) &&
          !isExactIntrinsic(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
 }
@@ -58,7 +58,7 @@ bool dspc::isContiguous(const MemoryAccess &access, Value counter) {
 
 bool dspc::isWorthPacking(const MemoryAccess &access, Value counter,
                           ArrayRef<Value> inner) {
-  if (access.isStore() || !llvm::is_contained(inner, counter) ||
+  if (access.isStore() || !access.isExact() || !llvm::is_contained(inner, counter) ||
       !access.dependsOn(counter))
     return false;
   auto followed = llvm::filter_to_vector(
@@ -138,12 +138,14 @@ std::optional<std::string> Varying::obstacle() const {
       else if (isMasked(op) && !isContiguous(access, counter))
         why = quoted(op->getLoc(), "an access") +
               " is both conditional and strided";
+    } else if (isa<spec::MayAccessOp>(op->getParentOp()) || isa<spec::MayAccessOp>(op)) {
+      why = quoted(op->getLoc(), "an access") + " is not affine";
     } else if (!llvm::all_of(op->getOperandTypes(), fitsLane) ||
                !llvm::all_of(op->getResultTypes(), fitsLane)) {
       why = "it computes on a type that no vector holds";
     } else if (!isa<arith::ArithDialect, AffineDialect, scf::SCFDialect>(
                    op->getDialect()) &&
-               !isExactIntrinsic(op)) {
+               !isExactIntrinsic(op) && !isa<spec::SqrtOp>(op)) {
       why = "'" + op->getName().getStringRef().str() +
             "' has no vector form with the same bits";
     }
@@ -157,7 +159,7 @@ bool Varying::suitsMasks(spec::TargetAttr target) const {
   return target.getMaskedBits() != 0 && llvm::all_of(ops, [&](Operation *root) {
            return llvm::all_of(
                accessesIn(root), [&](const MemoryAccess &access) {
-                 return !access.dependsOn(counter) ||
+                 return !access.isExact() || !access.dependsOn(counter) ||
                         (isContiguous(access, counter) &&
                          bitsOf(access.type().getElementType()) >=
                              target.getMaskedBits());

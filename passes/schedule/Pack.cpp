@@ -266,9 +266,7 @@ struct Pack : dspc::impl::PackPassBase<Pack> {
         if (!isModelled(loop) || loop.getNumResults() != 0 ||
             succeeded(Packer(loop).run()))
           continue;
-        remarkMissed(
-            version.getLoc(),
-            "loop left to clang: its copies are too complex to write out");
+        remarkRejected(version.getLoc(), {Blocker::Unsupported, "its copies are too complex to write out"});
         version.revert();
         break;
       }

@@ -7,6 +7,27 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SplitBordersPass : Pass<"dspc-split-borders", "::mlir::ModuleOp"> {
+  let summary = "Give the iterations that meet no border a loop of their own";
+  let description = [{
+    Where an `affine.if` goes the same way for all but the first and last few
+    iterations of a loop, as a clamp or a padding test does, the loop becomes
+    three. The middle one has no such test; the others are marked `spec.border`.
+    The order of iterations stays the same.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect"];
+}
+
+def UnrollShortLoopsPass : Pass<"dspc-unroll-short-loops", "::mlir::ModuleOp"> {
+  let summary = "Write out inner loops of at most four iterations";
+  let description = [{
+    LLVM would do the same, so this lets the scheduler see which loop will be the
+    innermost. Large bodies and loops with a request stay as they are.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect"];
+}
+
 def ExpandScalarsPass : Pass<"dspc-expand-scalars", "::mlir::ModuleOp"> {
   let summary = "Keep scalars from tying loops together";
   let description = [{

@@ -188,7 +188,9 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
 }
 
 Planner::Choice Planner::original() {
-  return price(inTextOrder(model.whole(), 0), {0, 0, costs.fullExtents()});
+  Plan plan = inTextOrder(model.whole(), 0);
+  Cost cost = costs.estimateOriginal(plan);
+  return {std::move(plan), cost};
 }
 
 Planner::Choice Planner::best() {

@@ -37,9 +37,9 @@ static SmallVector<Element> findPromotable(Isl &isl, AffineForOp loop) {
         .push_back(access);
   }
 
-  DenseMap<Operation *, isl::map> relations;
+  DenseMap<std::pair<Operation *, Value>, isl::map> relations;
   auto relationOf = [&](const MemoryAccess &access) {
-    isl::map &relation = relations[access.operation()];
+    isl::map &relation = relations[{access.operation(), access.array()}];
     if (relation.is_null())
       relation = accessRelation(isl, access, loop->getBlock());
     return relation;

@@ -32,7 +32,7 @@ static Operation *preventFolding(spec::VersionOp version) {
   Operation *exposed = nullptr;
   bool hasAny = false;
   version.getCode().walk([&](Operation *op) {
-    bool isData = isa<AffineLoadOp>(op) ||
+    bool isData = isa<AffineLoadOp, LLVM::LoadOp>(op) ||
                   llvm::any_of(op->getOperands(), [&](Value operand) {
                     return loaded.contains(operand);
                   });
@@ -80,22 +80,23 @@ public:
   VersionScheduler(spec::VersionOp version, const SchedulePassOptions &options)
       : version(version), options(options) {}
 
-  /// Returns why the version is not worth keeping, if it is not.
-  std::optional<std::string> run() {
+  /// Says why, and fails, if the version is not worth keeping.
+  LogicalResult run() {
     if (preventFolding(version))
-      return "LLVM could round a constant in it differently once it is "
-             "unrolled";
-    if (failed(schedule(version.getCode())))
-      return obstacle;
-    if (!changed)
-      return obstacle.empty() ? explainStanding(version) : obstacle;
+      obstacle = "LLVM could round a constant in it differently once it is unrolled";
+    else if (failed(schedule(version.getCode())))
+      return failure();
+    if (!changed) {
+      remarkMissed(version.getLoc(), "loop left to clang: " + (obstacle.empty() ? explainStanding(version) : obstacle));
+      return failure();
+    }
     eraseDeadOps(version);
-    return std::nullopt;
+    return success();
   }
 
 private:
   LogicalResult reject(const Twine &why) {
-    obstacle = why.str();
+    remarkRejected(version.getLoc(), {Blocker::Unsupported, why.str()});
     return failure();
   }
 
@@ -136,6 +137,8 @@ private:
       obstacle = "its loops are too short to gain";
       return success();
     }
+    if (!version.getCycles())
+      version.setCycles(APFloat(after.cost.total / before.cost.iterations));
     hasSizeTest = changed = true;
     return apply(model, after.plan);
   }
@@ -176,11 +179,8 @@ struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
   using Base::Base;
   void runOnOperation() override {
     for (spec::VersionOp version : spec::versionsIn(getOperation()))
-      if (std::optional<std::string> why =
-              VersionScheduler(version, {force, explain, budget}).run()) {
-        remarkMissed(version.getLoc(), "loop left to clang: " + *why);
+      if (failed(VersionScheduler(version, {force, explain, budget}).run()))
         version.revert();
-      }
   }
 };
 } // namespace

@@ -103,6 +103,8 @@ private:
       copy->setOperand(
           1, arith::SelectOp::create(b, mask, copy->getOperand(1),
                                      splat(op->getOperand(1).getType(), 1)));
+    if (mask && isa<spec::SqrtOp>(op))
+      copy->setOperand(0, arith::SelectOp::create(b, mask, copy->getOperand(0), splat(op->getOperand(0).getType(), 0)));
     for (Value result : copy->getResults())
       result.setType(wide(result.getType()));
     copies.map(op->getResults(), b.insert(copy)->getResults());
@@ -114,6 +116,9 @@ private:
     SmallVector<Value> inits = loop
                                    ? passedTo(loop.getInits(), op->getResults())
                                    : SmallVector<Value>();
+    // Lanes that are off must not keep a loop going.
+    if (auto flag = op->getAttrOfType<IntegerAttr>(spec::aliveAttrName); flag && mask && varying.contains(op->getResult(flag.getInt())))
+      inits[flag.getInt()] = arith::SelectOp::create(b, mask, inits[flag.getInt()], splat(b.getI1Type(), 0));
     // A bound may name the counter without depending on it.
     IRMapping outer;
     for (Value operand : op->getOperands())

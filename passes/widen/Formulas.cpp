@@ -27,7 +27,7 @@ static optional<APInt> literal(Value value) {
                                                      : nullopt;
 }
 
-static bool scaleBy(Terms &terms, int64_t number) {
+bool dspc::scaleBy(Terms &terms, int64_t number) {
   return llvm::all_of(terms, [&](Term &term) {
     return !llvm::MulOverflow(term.scale, number, term.scale) &&
            term.scale <= maxScale && term.scale >= -maxScale;
@@ -131,6 +131,27 @@ optional<Formulas::Formula> Formulas::evaluateRingOp(Operation *op) {
   return result;
 }
 
+/// An index into a circular buffer, if it goes round at most once.
+optional<isl::pw_aff> Formulas::remainderByVariable(Operation *op, bool isUnsigned) {
+  if (guard.isInvariant(op->getResult(0)) || !guard.isInvariant(op->getOperand(1)))
+    return nullopt;
+  auto index = exactAffine(op->getOperand(0), isUnsigned);
+  auto length = index ? exactAffine(op->getOperand(1), isUnsigned) : nullopt;
+  if (!index || !length)
+    return nullopt;
+  isl::set values = guard.image(*index, domain);
+  isl::pw_aff zero = isl.constant(0);
+  if (values.dim_max(0).sub(values.dim_min(0)).gt_set(*length).intersect(length->gt_set(zero)).is_empty().is_true() &&
+      guard.assume(index->ge_set(zero).intersect(index->lt_set(length->scale(2))), domain))
+    return index->intersect_params(index->lt_set(*length))
+        .union_add(index->sub(*length).intersect_params(index->ge_set(*length)));
+  if (!allowData || (!isUnsigned && !guard.assume(index->ge_set(zero), domain)) || !guard.assume(length->gt_set(zero), domain))
+    return nullopt;
+  isl::pw_aff any = guard.addData(op->getResult(0));
+  domain = domain.intersect(any.ge_set(zero)).intersect(any.lt_set(*length));
+  return any;
+}
+
 optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
                                                   bool &isUnsigned) {
   isUnsigned = isa<arith::MinUIOp, arith::MaxUIOp, arith::DivUIOp,
@@ -159,6 +180,8 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
   if (!isShift && !isRemainder && !isa<arith::DivSIOp, arith::DivUIOp>(op))
     return nullopt;
   optional<APInt> number = literal(op->getOperand(1));
+  if (!number && isa<arith::RemSIOp, arith::RemUIOp>(op))
+    return remainderByVariable(op, isUnsigned);
   if (!number || number->isNegative() || number->uge(isShift ? 31 : 1U << 31))
     return nullopt;
   auto divisor = static_cast<int64_t>(number->getZExtValue());
@@ -176,7 +199,7 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
   // C rounds towards zero and isl downwards; they agree from zero up.
   if (isa<arith::DivSIOp, arith::RemSIOp>(op) &&
       !guard.assume(dividend->ge_set(isl.constant(0)), domain))
-    return nullopt;
+    return isRemainder ? dividend->tdiv_r(isl.constant(divisor)) : dividend->tdiv_q(isl.constant(divisor));
   return isRemainder ? dividend->mod(divisor)
                      : dividend->scale_down(divisor).floor();
 }
@@ -247,6 +270,11 @@ optional<Formulas::Formula> Formulas::evaluate(Value value) {
   }
   if (!result && guard.isInvariant(value))
     result = Formula{{{guard.symbol(value)}}, true, false};
+  if (!result && allowData && widthOf(value) > 1) {
+    isl::pw_aff any = guard.addData(value), half(isl.universe(), isl::val(isl.ctx(), widthOf(value) - 1).pow2());
+    domain = domain.intersect(any.ge_set(half.neg())).intersect(any.lt_set(half));
+    result = Formula{{{any, 1, {}, true}}, true, false};
+  }
   unknown = result ? earlier : unknown ? unknown : value;
   return known[value] = result;
 }
@@ -262,6 +290,8 @@ optional<Terms> Formulas::exact(Value value, bool isUnsigned) {
     return Terms{{isl.constant(static_cast<int64_t>(number->getZExtValue()))}};
 
   optional<isl::pw_aff> function = flatten(formula->terms);
+  if (!function && allowData)
+    return nullopt;
   if (!function) {
     rangeChecks.push_back({formula->terms, domain, width, isUnsigned});
     return formula->terms;
@@ -270,8 +300,15 @@ optional<Terms> Formulas::exact(Value value, bool isUnsigned) {
   isl::pw_aff top(isl.universe(), size);
   isl::set fits = function->ge_set(isUnsigned ? isl.constant(0) : top.neg())
                       .intersect(function->lt_set(top));
-  if (guard.assume(fits, domain))
+  // A char or short is narrowed on purpose, and data takes any value.
+  bool wraps = width <= 16 || allowData;
+  if (wraps ? guard.proves(fits, domain) : guard.assume(fits, domain))
     return formula->terms;
+  if (wraps) {
+    isl::pw_aff shift = isUnsigned ? isl.constant(0) : top;
+    isl::pw_aff wrapped = function->add(shift).mod(isl::val(isl.ctx(), width).pow2()).sub(shift);
+    return Terms{{wrapped, 1, {}, !guard.isInvariant(value)}};
+  }
   unknown = unknown ? unknown : value;
   return nullopt;
 }
@@ -336,101 +373,14 @@ optional<isl::set> Formulas::evaluateCondition(Value value) {
              : lhs->le_set(*rhs);
 }
 
-optional<isl::pw_aff> Formulas::tripCount(Value count, bool isUnsigned,
-                                          const isl::set &domain) {
+optional<isl::pw_aff> Formulas::tripCount(Value count, bool isUnsigned, const isl::set &domain) {
   startIn(domain, true);
-  return exactAffine(count, isUnsigned);
+  return tentatively([&] { return exactAffine(count, isUnsigned); });
 }
 
 optional<isl::set> Formulas::condition(Value value, const isl::set &domain) {
   startIn(domain, false);
-  isl::set before = guard.assumptions();
-  size_t checks = rangeChecks.size();
-  optional<isl::set> result = evaluateCondition(value);
-  if (!result) {
-    guard.retract(before);
-    rangeChecks.truncate(checks);
-  }
-  return result;
-}
-
-static bool selectsField(LLVM::GEPOp step) {
-  Type type = step.getElemType();
-  for (size_t i = 1; i < step.getIndices().size(); ++i) {
-    auto array = dyn_cast<LLVM::LLVMArrayType>(type);
-    if (!array)
-      return true;
-    type = array.getElementType();
-  }
-  return false;
-}
-
-bool Formulas::addOffsets(LLVM::GEPOp step, Terms &offset) {
-  DataLayout layout = DataLayout::closest(step);
-  auto sizeOf = [&](Type type) {
-    return static_cast<int64_t>(llvm::alignTo(
-        layout.getTypeSize(type), layout.getTypeABIAlignment(type)));
-  };
-  Type type = LLVM::LLVMArrayType::get(step.getElemType(), 1);
-  for (auto index : step.getIndices()) {
-    auto number = dyn_cast<IntegerAttr>(index);
-    if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
-      int64_t position = 0;
-      for (auto [i, field] :
-           llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
-        position += i == 0 ? 0 : sizeOf(type);
-        type = field;
-        if (!record.isPacked())
-          position = static_cast<int64_t>(
-              llvm::alignTo(position, layout.getTypeABIAlignment(type)));
-      }
-      offset.push_back({isl.constant(position)});
-      continue;
-    }
-    auto array = dyn_cast<LLVM::LLVMArrayType>(type);
-    if (!array)
-      return false;
-    type = array.getElementType();
-    if (layout.getTypeSize(type).isScalable())
-      return false;
-
-    optional<Terms> terms;
-    if (number)
-      terms = Terms{{isl.constant(number.getInt())}};
-    else if (auto value = cast<Value>(index);
-             value.getType().isSignlessInteger() &&
-             widthOf(value) < spec::indexBits(step))
-      terms = exact(value, false);
-    else if (optional<Formula> formula = evaluate(value))
-      terms = formula->terms;
-    if (!terms)
-      return false;
-    if (isa<LLVM::LLVMArrayType>(type))
-      for (Term &term : *terms)
-        if (term.factors.empty())
-          term = {term.index.scale(term.scale), 1, {}, term.varies, true};
-    if (!scaleBy(*terms, sizeOf(type)))
-      return false;
-    llvm::append_range(offset, *terms);
-  }
-  return true;
-}
-
-optional<Address> Formulas::address(Value pointer, const isl::set &domain) {
-  startIn(domain, false);
-  Terms offset;
-  while (auto step = pointer.getDefiningOp<LLVM::GEPOp>()) {
-    // Each array in a structure is an array of its own.
-    if (selectsField(step) && guard.isInvariant(pointer))
-      break;
-    if (!addOffsets(step, offset))
-      return nullopt;
-    pointer = step.getBase();
-  }
-  if (guard.isInvariant(pointer))
-    return Address{guard.hoist(pointer), offset};
-  unknown = pointer;
-  return nullopt;
+  return tentatively([&] { return evaluateCondition(value); });
 }
 
 void Formulas::requireRanges() {

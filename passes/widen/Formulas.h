@@ -10,6 +10,7 @@
 #ifndef DSPC_PASSES_WIDEN_FORMULAS_H
 #define DSPC_PASSES_WIDEN_FORMULAS_H
 
+#include "passes/analysis/Verdict.h"
 #include "passes/widen/Guard.h"
 
 namespace dspc {
@@ -31,7 +32,16 @@ using Terms = llvm::SmallVector<Term, 4>;
 struct Address {
   mlir::Value base;
   Terms offset;
+  /// When it is used, and the range of any data in `offset`.
+  isl::set domain;
+  /// If set, `base` is a table, and `offset` counts from the pointer that
+  /// `rowLoad` reads at this position.
+  isl::pw_aff row = {};
+  mlir::Operation *rowLoad = nullptr;
 };
+
+/// Fails if a scale grows too large.
+bool scaleBy(Terms &terms, int64_t number);
 
 /// Evaluates integers on behalf of an op that runs in some domain, assuming
 /// what it must about that domain.
@@ -44,10 +54,13 @@ public:
                                        const isl::set &domain);
   /// Where an i1 is true.
   std::optional<isl::set> condition(mlir::Value value, const isl::set &domain);
-  std::optional<Address> address(mlir::Value pointer, const isl::set &domain);
+  std::optional<Address> address(mlir::Value pointer, const isl::set &domain, bool allowRows);
+  /// The same with each integer that cannot be followed as any of its type.
+  std::optional<Address> possibleAddress(mlir::Value pointer, const isl::set &domain);
 
-  /// The value at which the last failure gave up.
-  mlir::Value culprit() const { return unknown; }
+  /// Why the last of these failed, as the rest of a sentence.
+  Reason explain() const;
+  std::optional<isl::pw_aff> flatten(const Terms &terms) const;
 
   const isl::pw_aff &factor(unsigned position) const {
     return factors[position];
@@ -82,15 +95,28 @@ private:
                                 mlir::Value byValue);
   std::optional<Terms> exact(mlir::Value value, bool isUnsigned);
   std::optional<isl::pw_aff> exactAffine(mlir::Value value, bool isUnsigned);
-  std::optional<isl::pw_aff> flatten(const Terms &terms) const;
-  bool addOffsets(mlir::LLVM::GEPOp step, Terms &offset);
+  std::optional<isl::pw_aff> remainderByVariable(mlir::Operation *op, bool isUnsigned);
+  std::optional<Address> evaluateAddress(mlir::Value pointer, bool allowRows);
+  bool addOffsets(mlir::LLVM::GEPOp op, Terms &offset);
+
+  /// Drops what `attempt` has assumed if it gives nothing.
+  template <typename Attempt> auto tentatively(Attempt attempt) {
+    isl::set before = guard.assumptions();
+    size_t checks = rangeChecks.size();
+    auto result = attempt();
+    if (!result) {
+      guard.retract(before);
+      rangeChecks.truncate(checks);
+    }
+    return result;
+  }
 
   Isl &isl;
   Guard &guard;
   llvm::SmallVector<isl::pw_aff> factors;
   llvm::SmallVector<RangeCheck, 0> rangeChecks;
   isl::set domain;
-  bool keepPieces = false;
+  bool keepPieces = false, allowData = false;
   unsigned depth = 0;
   llvm::DenseMap<mlir::Value, std::optional<Formula>> known;
   mlir::Value unknown;

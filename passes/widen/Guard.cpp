@@ -3,6 +3,7 @@
 #include "passes/widen/Guard.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OperationSupport.h"
 
@@ -12,72 +13,44 @@ using namespace dspc;
 /// A guard with more cases than this costs more to compile than it is worth.
 static constexpr unsigned maxCases = 6;
 
-Value dspc::rootOf(Value pointer) {
-  while (isa_and_present<LLVM::GEPOp, LLVM::FreezeOp>(pointer.getDefiningOp()))
-    pointer = pointer.getDefiningOp()->getOperand(0);
-  return pointer;
-}
+/// A size that an assumption keeps below this has become a special case.
+static constexpr int64_t minSizeLimit = 100;
 
-static LLVM::LLVMFuncOp functionOfArgument(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  return argument && argument.getOwner()->isEntryBlock()
-             ? dyn_cast<LLVM::LLVMFuncOp>(argument.getOwner()->getParentOp())
-             : nullptr;
-}
-
-bool dspc::areDistinctObjects(Value lhs, Value rhs) {
-  auto isNamed = [](Value root) {
-    return functionOfArgument(root) || root.getDefiningOp<LLVM::AllocaOp>();
-  };
-  auto isSoleName = [](Value root) {
-    LLVM::LLVMFuncOp function = functionOfArgument(root);
-    return !function ||
-           function.getArgAttr(cast<BlockArgument>(root).getArgNumber(),
-                               LLVM::LLVMDialect::getNoAliasAttrName());
-  };
-  lhs = rootOf(lhs);
-  rhs = rootOf(rhs);
-  return lhs != rhs && isNamed(lhs) && isNamed(rhs) &&
-         (isSoleName(lhs) || isSoleName(rhs));
-}
-
-/// The scalar type that `tags` name, and those above it, up to the root.
-static SmallVector<Attribute> typeAncestry(ArrayAttr tags) {
-  SmallVector<Attribute> path;
-  if (!tags || tags.size() != 1)
-    return path;
-  path.push_back(cast<LLVM::TBAATagAttr>(tags[0]).getAccessType());
-  while (auto type = dyn_cast<LLVM::TBAATypeDescriptorAttr>(path.back())) {
-    if (type.getMembers().size() != 1)
-      return {};
-    path.push_back(type.getMembers().front().getTypeDesc());
-  }
-  return path;
-}
-
-/// Whether C forbids one object to be accessed with both types.
-static bool haveIncompatibleTypes(LLVM::LoadOp load, LLVM::StoreOp store) {
-  SmallVector<Attribute> read = typeAncestry(load.getTbaaAttr());
-  SmallVector<Attribute> written = typeAncestry(store.getTbaaAttr());
-  return !read.empty() && !written.empty() && read.back() == written.back() &&
-         !llvm::is_contained(read, written.front()) &&
-         !llvm::is_contained(written, read.front());
-}
-
-Guard::Guard(Isl &isl, ArrayRef<Operation *> ops, spec::VersionOp version)
+Guard::Guard(Isl &isl, ArrayRef<Operation *> ops, spec::VersionOp version, bool speculate)
     : isl(isl), nest(ops.begin(), ops.end()), version(version),
-      end(ImplicitLocOpBuilder::atBlockEnd(version.getLoc(),
-                                           &version.getCode())),
-      limit(int64_t(1) << (spec::indexBits(version) >= 64 ? 31 : 20)),
-      checked(isl.universe()), assumed(isl.universe()) {
-  for (Operation *op : ops)
-    op->walk([&](LLVM::StoreOp store) { stores.push_back(store); });
-  setReach(version->getBlock(), {isl.universe(), true});
+      end(ImplicitLocOpBuilder::atBlockEnd(version.getLoc(), &version.getCode())),
+      limit(int64_t(1) << (spec::indexBits(version) >= 64 ? 31 : 20)), checked(isl.universe()), assumed(isl.universe()) {
+  for (Operation *top : ops)
+    top->walk([&](Operation *op) {
+      bool isAccess = isa<LLVM::LoadOp, LLVM::StoreOp>(op);
+      if (isAccess)
+        accesses.push_back(op);
+      if ((isAccess || isCall(op)) && (writesMemory(op) || setsErrno(op)))
+        writers.push_back(op);
+      if (speculate && (isAccess || isa<spec::ExpectOp>(op)))
+        noteShaping(op->getOperands().back());
+      if (auto loop = dyn_cast<scf::ForOp>(op); loop && speculate)
+        noteShaping(loop.getUpperBound());
+    });
+  setReach(version->getBlock(), {isl.universe(), isl.universe()});
+}
+
+void Guard::noteShaping(Value value) {
+  for (SmallVector<Value> work = {value}; !work.empty();) {
+    Operation *op = work.back().getDefiningOp();
+    if (shaping.insert(work.pop_back_val()).second && op && op->getNumRegions() == 0)
+      llvm::append_range(work, op->getOperands());
+  }
+}
+
+isl::pw_aff Guard::addData(Value value) {
+  variables.insert(value);
+  return isl.parameter(isl.id(value));
 }
 
 isl::pw_aff Guard::addCounter(Value counter) {
   counters.insert(counter);
-  return isl.parameter(isl.id(counter));
+  return addData(counter);
 }
 
 bool Guard::contains(Value value) const {
@@ -86,11 +59,52 @@ bool Guard::contains(Value value) const {
   return nest.contains(version->getBlock()->findAncestorOpInBlock(*op));
 }
 
-bool Guard::isOverwritten(LLVM::LoadOp load) const {
-  return llvm::any_of(stores, [&](LLVM::StoreOp store) {
-    return !haveIncompatibleTypes(load, store) &&
-           !areDistinctObjects(load.getAddr(), store.getAddr());
-  });
+Guard::Overwrite Guard::overwriteOf(Operation *load, Operation *writer) const {
+  if (!writer) {
+    Overwrite worst = Overwrite::Never;
+    for (Operation *op : writers)
+      worst = std::max(worst, overwriteOf(load, op));
+    return worst;
+  }
+  if (!mayConflict(load, writer))
+    return Overwrite::Never;
+  if (isCall(writer))
+    return Overwrite::Surely;
+  Place read = placeOf(addressOf(load)), written = placeOf(addressOf(writer));
+  if (!isSameExpression(read.root, written.root))
+    return Overwrite::Maybe;
+  if (!read.offset || !written.offset)
+    return written.isInField && read.offset ? Overwrite::Maybe : Overwrite::Surely;
+  bool isApart = *read.offset + accessedBytes(load) <= *written.offset ||
+                 *written.offset + accessedBytes(writer) <= *read.offset;
+  // Two loads that look alike may still give different roots.
+  return !isApart ? Overwrite::Surely : read.root == written.root ? Overwrite::Never : Overwrite::Maybe;
+}
+
+bool Guard::comesFirst(Operation *op) const {
+  Block *block = version->getBlock();
+  return op->getBlock() == block && llvm::all_of(nest, [&](Operation *other) {
+           return !other->isBeforeInBlock(op) ||
+                  (other->getNumRegions() == 0 && !isCall(other) && !isa<LLVM::StoreOp>(other));
+         });
+}
+
+isl::set Guard::whenSafe(Operation *op) {
+  isl::set sure = reachOf(op->getBlock()).sure;
+  Place place = isa<LLVM::LoadOp>(op) ? placeOf(addressOf(op)) : Place{{}, std::nullopt};
+  if (!place.offset || *place.offset < 0)
+    return sure;
+  int64_t reach = *place.offset + accessedBytes(op);
+  if (static_cast<uint64_t>(reach) <= readableBytes(place.root))
+    return isl.universe();
+  // An object has no holes, so an access further into it vouches for this one.
+  for (Operation *other : accesses) {
+    Place known = placeOf(addressOf(other));
+    if (sure.is_null() && known.offset && known.isInBounds && *known.offset + accessedBytes(other) >= reach &&
+        known.root == place.root)
+      sure = reachOf(other->getBlock()).sure;
+  }
+  return sure;
 }
 
 bool Guard::isInvariant(Value value) {
@@ -105,9 +119,9 @@ bool Guard::isInvariant(Value value) {
                 });
   if (result && !isPure(op)) {
     // It may trap, so the guard runs it only if the nest is sure to.
-    auto load = dyn_cast<LLVM::LoadOp>(op);
-    result = reachOf(op->getBlock()).isUnconditional &&
-             (load ? !isOverwritten(load) : isMemoryEffectFree(op));
+    Overwrite allowed = shaping.contains(value) ? Overwrite::Maybe : Overwrite::Never;
+    result = (isa<LLVM::LoadOp>(op) ? comesFirst(op) || overwriteOf(op) <= allowed : isMemoryEffectFree(op)) &&
+             !whenSafe(op).is_null();
   }
   return invariants[value] = result;
 }
@@ -149,7 +163,7 @@ Value Guard::hoist(Value value) {
   for (Value operand : op->getOperands())
     operands.map(operand, hoist(operand));
   if (!isPure(op)) {
-    assumed = assumed.intersect(forSomeCounters(reachOf(op->getBlock()).domain))
+    assumed = assumed.intersect(forSomeCounters(whenSafe(op)))
                   .coalesce();
     requireAssumptions();
   }
@@ -195,6 +209,17 @@ void Guard::retract(const isl::set &earlier) {
   assumed = earlier.intersect(checked);
 }
 
+bool Guard::isSpecialCase(const isl::set &narrowed) const {
+  if (!isl::set(assumed.remove_divs().affine_hull()).is_subset(narrowed.remove_divs().affine_hull()).is_true())
+    return true;
+  return llvm::any_of(symbols, [&](Value symbol) {
+    isl::set isLarge = isl.parameter(isl.id(symbol)).ge_set(isl.constant(minSizeLimit));
+    isl::set isNegative = isl.parameter(isl.id(symbol)).lt_set(isl.constant(0));
+    return narrowed.is_disjoint(isLarge).is_true() && narrowed.is_disjoint(isNegative).is_true() &&
+           assumed.is_disjoint(isLarge).is_false();
+  });
+}
+
 bool Guard::assume(const isl::set &condition, const isl::set &domain) {
   isl::set broken = domain.intersect(assumed).subtract(condition);
   if (broken.is_empty().is_true())
@@ -203,7 +228,7 @@ bool Guard::assume(const isl::set &condition, const isl::set &domain) {
   isl::set narrowed = assumed.subtract(broken).coalesce();
   // If all that is left skips the domain, the condition never holds in it.
   if (!narrowed.intersect(domain).is_empty().is_false() ||
-      count(narrowed.n_basic_set()) > maxCases)
+      count(narrowed.n_basic_set()) > maxCases || isSpecialCase(narrowed))
     return false;
   assumed = narrowed;
   return true;

@@ -5,8 +5,8 @@
 
 #include "dialects/spec/Spec.h"
 #include "passes/analysis/IslExprs.h"
+#include "passes/widen/Pointers.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace dspc {
 
@@ -14,14 +14,17 @@ namespace dspc {
 /// Those ops are only read.
 class Guard {
 public:
-  Guard(Isl &isl, llvm::ArrayRef<mlir::Operation *> nest,
-        spec::VersionOp version);
+  /// With `speculate`, a load that addresses or bounds need counts as invariant
+  /// if only a run-time test can tell whether it is overwritten.
+  Guard(Isl &isl, llvm::ArrayRef<mlir::Operation *> nest, spec::VersionOp version, bool speculate);
 
   /// When the ops of a block in the nest run, as far as that is affine.
   struct Reach {
     isl::set domain;
-    /// Whether no condition, affine or not, stands around the block.
-    bool isUnconditional = true;
+    /// When they are sure to; null under any condition but a loop's.
+    isl::set sure;
+    /// Whether they run in all of `domain`.
+    bool isExact = true;
   };
   void setReach(mlir::Block *block, Reach reach) {
     reaches[block] = std::move(reach);
@@ -31,6 +34,19 @@ public:
   /// The isl parameter for a loop's counter.
   isl::pw_aff addCounter(mlir::Value counter);
   bool isCounter(mlir::Value value) const { return counters.contains(value); }
+
+  /// The isl parameter for a value that may differ each time it is computed.
+  isl::pw_aff addData(mlir::Value value);
+
+  enum class Overwrite : uint8_t { Never, Maybe, Surely };
+  /// Whether `writer`, or else any op of the nest, changes what `load` reads.
+  Overwrite overwriteOf(mlir::Operation *load, mlir::Operation *writer = nullptr) const;
+  /// Whether `op` runs once, before anything is written.
+  bool comesFirst(mlir::Operation *op) const;
+  /// Whether it takes a test to show that a hoisted `load` is not overwritten.
+  bool isSpeculated(mlir::Operation *load) const {
+    return !comesFirst(load) && overwriteOf(load) != Overwrite::Never;
+  }
 
   bool contains(mlir::Value value) const;
   /// Whether `value` is the same throughout the nest and can be had before it.
@@ -49,13 +65,17 @@ public:
   const isl::set &assumptions() const { return assumed; }
   /// Drops what was assumed since `assumptions` returned `earlier`.
   void retract(const isl::set &earlier);
-  /// Assumes that `condition` holds throughout `domain`, unless it never can.
+  /// Whether `condition` is known to hold throughout `domain`.
+  bool proves(const isl::set &condition, const isl::set &domain) const {
+    return domain.intersect(assumed).is_subset(condition).is_true();
+  }
+  /// Assumes that it does, unless that leaves only special sizes or none.
   bool assume(const isl::set &condition, const isl::set &domain);
   /// Assumes that `domain` is not empty, if that is simple to say.
   void assumeEntered(const isl::set &domain);
   /// The values of the symbols for which `set` holds for some counters.
   isl::set forSomeCounters(const isl::set &set) {
-    return isl.forSome(set, counters.getArrayRef());
+    return isl.forSome(set, variables.getArrayRef());
   }
 
   /// Checks what has been assumed so far.
@@ -65,7 +85,7 @@ public:
   /// The values that `function` takes on `domain`.
   isl::set image(const isl::pw_aff &function, const isl::set &domain) {
     return isl.image(function, domain.intersect(assumed),
-                     counters.getArrayRef());
+                     variables.getArrayRef());
   }
   /// A function of the symbols, as an index at the end of the guard.
   mlir::Value compute(const isl::pw_aff &function);
@@ -73,7 +93,11 @@ public:
   mlir::ImplicitLocOpBuilder &builder() { return end; }
 
 private:
-  bool isOverwritten(mlir::LLVM::LoadOp load) const;
+  void noteShaping(mlir::Value value);
+  /// When the guard can run `op` without a trap that the nest would not have;
+  /// null if that is not known.
+  isl::set whenSafe(mlir::Operation *op);
+  bool isSpecialCase(const isl::set &narrowed) const;
   /// Inserts `op`, or returns the result of an equal op that is there already.
   mlir::Value place(mlir::Operation *op, bool isSpeculatable);
 
@@ -82,21 +106,17 @@ private:
   spec::VersionOp version;
   mlir::ImplicitLocOpBuilder end;
   int64_t limit;
-  llvm::SmallVector<mlir::LLVM::StoreOp> stores;
+  llvm::SmallVector<mlir::Operation *> accesses, writers;
+  /// What addresses, bounds and expectations are computed from.
+  llvm::DenseSet<mlir::Value> shaping;
   llvm::DenseMap<mlir::Block *, Reach> reaches;
-  llvm::SetVector<mlir::Value> counters, symbols;
+  llvm::SetVector<mlir::Value> counters, variables, symbols;
   llvm::DenseMap<mlir::Value, bool> invariants;
   llvm::DenseMap<mlir::Value, mlir::Value> hoisted;
   llvm::SmallVector<mlir::Operation *> placed;
   isl::set checked, assumed;
   mlir::Operation *firstRequirement = nullptr;
 };
-
-/// Whether two pointers are known to lead to different objects.
-bool areDistinctObjects(mlir::Value lhs, mlir::Value rhs);
-
-/// The pointer that `pointer` is an offset from.
-mlir::Value rootOf(mlir::Value pointer);
 
 } // namespace dspc
 

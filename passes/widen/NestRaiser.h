@@ -3,7 +3,7 @@
 #ifndef DSPC_PASSES_WIDEN_NESTRAISER_H
 #define DSPC_PASSES_WIDEN_NESTRAISER_H
 
-#include "passes/widen/Shapes.h"
+#include "passes/widen/Accesses.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -15,12 +15,10 @@ namespace dspc {
 class NestRaiser {
 public:
   NestRaiser(llvm::ArrayRef<mlir::Operation *> nest, spec::VersionOp version,
-             unsigned budget);
+             const RaiseToAffinePassOptions &options);
 
-  /// Leaves in `copies` what has become of each value.
-  mlir::LogicalResult run(mlir::IRMapping &copies);
-  /// Why `run` failed.
-  llvm::StringRef reason() const { return obstacle; }
+  /// Leaves in `copies` what has become of each value, or says why it cannot.
+  std::optional<Reason> run(mlir::IRMapping &copies);
 
 private:
   struct Branch {
@@ -29,36 +27,44 @@ private:
     bool isInverted;
   };
 
-  mlir::LogicalResult reject(const llvm::Twine &why);
-  std::string describeCulprit() const;
-
-  mlir::LogicalResult modelControl(mlir::Operation *op);
-  mlir::LogicalResult modelLoop(mlir::scf::ForOp loop,
-                                const Guard::Reach &around);
+  // NestRaiser.cpp
+  std::optional<Reason> model();
+  std::optional<Reason> modelOp(mlir::Operation *op);
+  std::optional<Reason> modelLoop(mlir::scf::ForOp loop, const Guard::Reach &around);
+  bool fitBounds(mlir::scf::ForOp loop, const isl::pw_aff &trips, const Guard::Reach &around);
   void modelBranch(mlir::scf::IfOp branch, const Guard::Reach &around);
-  mlir::LogicalResult modelAccesses();
+  std::optional<Reason> modelExpectation(spec::ExpectOp op, const Guard::Reach &around);
 
+  // NestCopier.cpp
   void copy(mlir::Operation *op, mlir::OpBuilder &b, mlir::IRMapping &copies);
   void copyBody(mlir::Block &from, mlir::Block &to, mlir::IRMapping &copies);
+  void copyLoop(mlir::scf::ForOp loop, mlir::OpBuilder &b, mlir::IRMapping &copies);
+  void copyBranch(mlir::Operation *op, const Branch &branch, mlir::OpBuilder &b, mlir::IRMapping &copies);
+  mlir::Value copyAccess(mlir::Operation *op, llvm::ArrayRef<Shapes::Case> cases, mlir::Value stored, mlir::OpBuilder &b);
   AppliedMap convert(llvm::ArrayRef<isl::pw_aff> functions);
+  AppliedSet convert(const isl::set &condition);
   /// A bound on what `expr` computes on its way; too large a one is noted.
-  double magnitudeOf(mlir::AffineExpr expr, unsigned dims,
-                     mlir::ValueRange operands);
+  double magnitudeOf(mlir::AffineExpr expr, unsigned dims, mlir::ValueRange operands);
 
   Isl isl;
   llvm::ArrayRef<mlir::Operation *> nest;
   spec::VersionOp version;
   Guard guard;
   Formulas formulas;
-  Shapes shapes;
+  Accesses accesses;
   mlir::OpBuilder symbols;
   IslExprs exprs;
+  llvm::SmallVector<mlir::Operation *> memoryOps;
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<isl::pw_aff>> bounds;
   llvm::DenseMap<mlir::Operation *, Branch> branches;
   llvm::DenseMap<mlir::Value, double> magnitudes;
   double largest = 0;
-  std::string obstacle;
+  bool isInformed = false;
 };
+
+/// The position of the value that `loop` carries to say that it is not idle yet:
+/// once that is false, an iteration changes nothing.
+std::optional<unsigned> findAliveFlag(mlir::scf::ForOp loop);
 
 } // namespace dspc
 

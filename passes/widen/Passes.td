@@ -6,9 +6,9 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
   let summary = "Give each nest an affine version, under a guard";
   let description = [{
     Needs `scf.for` loops from 0 in steps of 1, over `llvm.load` and
-    `llvm.store`. Each becomes a `spec.version` with `affine.for` loops over
-    `spec.view` arrays. Where a nest cannot be raised, a remark says why and
-    its inner loops are tried.
+    `llvm.store`. All loops of a `spec.nest` function, or each outermost loop of
+    another, become a `spec.version` with `affine.for` loops over `spec.view`
+    arrays. Where they cannot, a remark says why.
 
     The guard checks what cannot be proved: that no integer in a subscript,
     bound or condition wraps, that sizes are small enough for `index`, that
@@ -16,11 +16,21 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
     overlap no others. It also requires that loops are entered, which keeps the
     other tests simple; the original is as good at doing nothing.
 
-    A condition that is not affine stays an `scf.if`.
+    It establishes each `spec.expect`, and takes over the loads of sizes and base
+    pointers. A condition that is not affine stays an `scf.if`. A subscript in
+    pieces, as a clamp or a circular buffer has, becomes an access for each piece
+    under `affine.if`. An address that cannot be followed, or a call, becomes a
+    `spec.may_access`.
   }];
   let options = [
     Option<"budget", "budget", "unsigned", "dspc::defaultIslBudget",
-           "The isl operations that one nest may use">];
+           "The isl operations that one nest may use">,
+    Option<"hoistLoads", "hoist-loads", "bool", "true",
+           "Test at run time that no store overwrites a size or a base pointer">,
+    Option<"rowTables", "row-tables", "bool", "true",
+           "See a table of row pointers as a two-dimensional array">,
+    Option<"mayAccesses", "may-accesses", "bool", "true",
+           "Over-approximate the accesses that are not affine">];
   let dependentDialects = [
     "::dspc::spec::SpecDialect", "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect"];

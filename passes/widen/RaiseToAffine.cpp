@@ -16,9 +16,14 @@ namespace dspc {
 using namespace mlir;
 using namespace dspc;
 
+/// The place of the first loop.
+static Location locate(ArrayRef<Operation *> nest) {
+  const auto *loop = llvm::find_if(nest, [](Operation *op) { return op->getNumRegions() != 0; });
+  return (loop == nest.end() ? nest.front() : *loop)->getLoc();
+}
+
 /// Replaces the ops from `first` to `last` by a version; else says why not.
-static std::optional<std::string> raise(Operation *first, Operation *last,
-                                        unsigned budget) {
+static std::optional<Reason> raise(Operation *first, Operation *last, const RaiseToAffinePassOptions &options) {
   Block *block = first->getBlock();
   SmallVector<Operation *> nest = llvm::to_vector(llvm::make_pointer_range(
       llvm::make_range(first->getIterator(), std::next(last->getIterator()))));
@@ -32,15 +37,13 @@ static std::optional<std::string> raise(Operation *first, Operation *last,
         results.push_back(result);
 
   OpBuilder b(first);
-  auto version = spec::VersionOp::create(b, first->getLoc(),
-                                         ValueRange(results).getTypes());
+  auto version = spec::VersionOp::create(b, locate(nest), ValueRange(results).getTypes(), false, nullptr);
   version.getSpecialized().emplaceBlock();
   Block &original = version.getOriginal().emplaceBlock();
   IRMapping copies;
-  NestRaiser raiser(nest, version, budget);
-  if (failed(raiser.run(copies))) {
+  if (std::optional<Reason> why = NestRaiser(nest, version, options).run(copies)) {
     version.erase();
-    return raiser.reason().str();
+    return why;
   }
 
   b.setInsertionPointToEnd(&version.getCode());
@@ -60,34 +63,47 @@ static std::optional<std::string> raise(Operation *first, Operation *last,
   return std::nullopt;
 }
 
-static void raiseLoopsIn(Block &block, unsigned budget) {
-  // Neighbours at the top of a nest function were put there to be fused.
-  SmallVector<scf::ForOp> loops(block.getOps<scf::ForOp>());
-  if (loops.size() > 1 && block.getParentOp()->hasAttr(spec::nestAttrName) &&
-      !raise(loops.front(), loops.back(), budget))
-    return;
-  for (Operation &op : llvm::make_early_inc_range(block)) {
-    if (isa<spec::VersionOp>(op))
-      continue;
-    if (isa<scf::ForOp>(op)) {
-      std::optional<std::string> obstacle = raise(&op, &op, budget);
-      if (!obstacle)
-        continue;
-      remarkMissed(op.getLoc(), "loop left to clang: " + *obstacle);
-    }
-    for (Region &region : op.getRegions())
-      for (Block &inner : region)
-        raiseLoopsIn(inner, budget);
-  }
+static bool needsVersion(Operation &root) {
+  return root
+      .walk<WalkOrder::PreOrder>([](Operation *op) {
+        if (isa<spec::VersionOp>(op))
+          return WalkResult::skip();
+        return WalkResult(failure(isa<scf::ForOp, scf::WhileOp, spec::ExpectOp>(op)));
+      })
+      .wasInterrupted();
 }
 
 namespace {
 struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
   using Base::Base;
+
   void runOnOperation() override {
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      for (Block &block : function.getBody())
-        raiseLoopsIn(block, budget);
+      for (Block &block : function.getBody()) {
+        SmallVector<Operation *> parts;
+        for (Operation &op : block)
+          if (needsVersion(op))
+            parts.push_back(&op);
+        if (!function->hasAttr(spec::nestAttrName))
+          for (Operation *op : parts)
+            attempt(op, op);
+        else if (!parts.empty())
+          attempt(firstLoadOr(parts.front()), parts.back());
+      }
+  }
+
+  /// Loads that recovery took out of the loops are compared with those it left.
+  static Operation *firstLoadOr(Operation *first) {
+    for (Operation &op : *first->getBlock())
+      if (&op == first || isa<LLVM::LoadOp>(op))
+        return &op;
+    return first;
+  }
+
+  void attempt(Operation *first, Operation *last) {
+    Location location = last->getLoc();
+    if (std::optional<Reason> why = raise(first, last, {budget, hoistLoads, rowTables, mayAccesses}))
+      remarkRejected(location, *why);
   }
 };
 } // namespace

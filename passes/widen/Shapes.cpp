@@ -8,10 +8,6 @@
 
 #include "passes/widen/Shapes.h"
 
-#include "passes/analysis/Remarks.h"
-
-#include "mlir/Dialect/Arith/IR/Arith.h"
-
 #include <numeric>
 
 using namespace mlir;
@@ -31,21 +27,24 @@ static std::optional<int64_t> literalOf(const Term &term) {
   return product;
 }
 
-LogicalResult Shapes::add(Operation *op, Address address) {
-  bool isStore = isa<LLVM::StoreOp>(op);
-  Type element = (isStore ? op->getOperand(0) : op->getResult(0)).getType();
-  DataLayout layout = DataLayout::closest(op);
-  auto size = static_cast<int64_t>(llvm::alignTo(
-      layout.getTypeSize(element), layout.getTypeABIAlignment(element)));
+bool Shapes::fits(Operation *access, const Address &address) {
+  int64_t size = accessedBytes(access), bytes = 0;
+  for (const Term &term : address.offset) {
+    if (!literalOf(term) && term.scale % size != 0)
+      return false;
+    bytes += literalOf(term).value_or(0);
+  }
+  return !address.rowLoad || bytes % size == 0;
+}
 
-  Access access = {op, {}, guard.reachOf(op->getBlock()).domain};
-  int64_t bytes = 0;
+void Shapes::add(Operation *op, Address address) {
+  Type element = accessedType(op);
+  int64_t size = accessedBytes(op), bytes = 0;
+  Access access = {op, {}, address.domain, address.row};
   for (Term &term : address.offset) {
     std::optional<int64_t> number = literalOf(term);
     if (number && !(term.isRow && term.scale % size == 0)) {
       bytes += *number;
-    } else if (term.scale % size != 0) {
-      return failure();
     } else if (term.scale != 0 && toInteger(term.index) != 0) {
       term.scale /= size;
       access.offset.push_back(term);
@@ -55,15 +54,14 @@ LogicalResult Shapes::add(Operation *op, Address address) {
   if (bytes != skew)
     access.offset.push_back({isl.constant((bytes - skew) / size)});
 
+  bool hasRows = address.rowLoad != nullptr;
   auto *array = llvm::find_if(arrays, [&](const Array &other) {
-    return other.base == address.base && other.element == element &&
-           other.skew == skew;
+    return other.base == address.base && other.element == element && other.skew == skew && other.hasRows == hasRows;
   });
   if (array == arrays.end())
-    array = &arrays.emplace_back(Array{address.base, element, skew});
+    array = &arrays.emplace_back(Array{address.base, element, skew, hasRows});
   array->accesses.push_back(std::move(access));
-  array->isWritten |= isStore;
-  return success();
+  array->isWritten |= isa<LLVM::StoreOp>(op);
 }
 
 static auto termsOf(ArrayRef<Shapes::Access> accesses) {
@@ -104,7 +102,7 @@ void Shapes::regroupProducts(Array &array) {
 
 static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
   SmallVector<const Term *> terms = termsOf(accesses);
-  bool hasRows =
+  bool hasTypedRows =
       llvm::any_of(terms, [](const Term *term) { return term->isRow; });
   SmallVector<Stride> strides;
   for (const Term *term : terms) {
@@ -116,7 +114,7 @@ static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
     if (same != strides.end())
       same->scale = std::gcd(same->scale, stride.scale);
     else if (!term->factors.empty() || (stride.scale >= minRowLength &&
-                                        (hasRows ? term->isRow : term->varies)))
+                                        (hasTypedRows ? term->isRow : term->varies)))
       strides.push_back(stride);
   }
 
@@ -128,7 +126,7 @@ static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
   };
   SmallVector<Stride> kept;
   for (const Stride &stride : strides)
-    if (hasRows || !stride.factors.empty() ||
+    if (hasTypedRows || !stride.factors.empty() ||
         llvm::none_of(strides, [&](const Stride &inner) {
           return inner.factors.empty() && inner != stride &&
                  stride.scale % inner.scale == 0 &&
@@ -199,20 +197,46 @@ void Shapes::moveWholeRows(const Array &array, Access &access) {
   }
 }
 
+void Shapes::splitCases(const Access &access, ArrayRef<isl::pw_aff> subscripts) {
+  SmallVector<Case, 1> &cases = elements[access.op].cases;
+  isl::set open = access.domain.intersect(guard.assumptions());
+  cases = {{isl.universe(), {}}};
+  for (const isl::pw_aff &subscript : subscripts) {
+    auto pieces = piecesOf(subscript.coalesce());
+    SmallVector<Case, 1> finer;
+    for (const Case &coarse : cases)
+      for (const auto &[where, value] : pieces) {
+        isl::set part = pieces.size() == 1 ? coarse.condition : coarse.condition.intersect(where);
+        isl::manage(isl_set_make_disjoint(part.coalesce().release())).foreach_basic_set([&](const isl::basic_set &convex) {
+          if (pieces.size() == 1 || open.is_disjoint(convex).is_false())
+            finer.emplace_back(Case{convex, coarse.subscripts}).subscripts.push_back(value);
+          return isl::stat::ok();
+        });
+      }
+    cases = finer;
+  }
+  // Without a case the access never happens.
+  if (cases.empty())
+    cases = {{isl.universe(), SmallVector<isl::pw_aff>(subscripts.size(), isl.constant(0))}};
+  if (cases.size() > 1)
+    for (Case &each : cases)
+      each.condition = each.condition.gist(open);
+}
+
 void Shapes::assignSubscripts(Array &array) {
   SmallVector<Stride> &strides = array.strides;
   // `x[i * inc]` has no dimension of stride 1.
-  if (strides.size() > 1 &&
-      llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
+  if (!array.hasRows && strides.size() > 1 && llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
         return dimensionOf(*term, strides) + 1 == strides.size();
       }))
     strides.pop_back();
   array.ranges.assign(strides.size(), isl::set());
   for (const Access &access : array.accesses) {
-    SmallVector<isl::pw_aff> &subscripts = elements[access.op].subscripts;
-    subscripts.assign(strides.size(), isl.constant(0));
+    SmallVector<isl::pw_aff> subscripts(strides.size(), isl.constant(0));
+    if (array.hasRows)
+      subscripts.front() = access.row;
     for (const Term &term : access.offset) {
-      size_t dim = dimensionOf(term, strides);
+      size_t dim = array.hasRows ? 1 : dimensionOf(term, strides);
       subscripts[dim] = subscripts[dim].add(
           term.index.scale(term.scale / strides[dim].scale));
     }
@@ -220,6 +244,7 @@ void Shapes::assignSubscripts(Array &array) {
       isl::set values = guard.image(subscript, access.domain);
       range = range.is_null() ? values : range.unite(values).coalesce();
     }
+    splitCases(access, subscripts);
   }
 }
 
@@ -242,13 +267,19 @@ std::optional<isl::set> Shapes::whenDistinct(const Array &array) {
   return result;
 }
 
-void Shapes::recover() {
+SmallVector<Operation *> Shapes::recover() {
+  SmallVector<Operation *> dropped = dropClashes();
   for (Array &array : arrays) {
+    if (array.hasRows) {
+      array.strides = {{{}, 1}, {{}, 1}};
+      assignSubscripts(array);
+      continue;
+    }
     regroupProducts(array);
     array.strides = guessStrides(array.accesses);
-    bool hasRows = llvm::any_of(termsOf(array.accesses),
+    bool hasTypedRows = llvm::any_of(termsOf(array.accesses),
                                 [](const Term *term) { return term->isRow; });
-    if (array.strides.size() > 1 && !hasRows)
+    if (array.strides.size() > 1 && !hasTypedRows)
       for (Access &access : array.accesses)
         moveWholeRows(array, access);
     assignSubscripts(array);
@@ -265,73 +296,5 @@ void Shapes::recover() {
     array.isKnownDistinct =
         flatten || guard.assumptions().is_subset(*distinct).is_true();
   }
-}
-
-/// `b` for `b[i + 1]` and for `*b++`; a global's own name if it is the base.
-static std::string arrayName(Value base, Operation *access) {
-  StringRef own = isa<NameLoc>(rootOf(base).getLoc())
-                      ? spellingOf(rootOf(base).getLoc())
-                      : "";
-  if (!own.empty() && base == rootOf(base))
-    return own.str();
-  StringRef text = spellingOf(access->getLoc()).ltrim("*(+- ");
-  text = text.take_until([](char c) { return StringRef("[+) ").contains(c); });
-  return text.rtrim('-').str();
-}
-
-Value Shapes::createView(const Array &array) {
-  ImplicitLocOpBuilder &b = guard.builder();
-  SmallVector<Value> first, last, strides;
-  SmallVector<int64_t> fixed;
-  for (auto [stride, range] : llvm::zip_equal(array.strides, array.ranges)) {
-    first.push_back(guard.compute(range.dim_min(0)));
-    last.push_back(guard.compute(range.dim_max(0)));
-    Value product = guard.compute(isl.constant(stride.scale));
-    for (unsigned factor : stride.factors)
-      product = b.createOrFold<arith::MulIOp>(
-          guard.compute(formulas.factor(factor)), product);
-    strides.push_back(product);
-    fixed.push_back(stride.factors.empty() ? stride.scale
-                                           : ShapedType::kDynamic);
-  }
-
-  uint64_t alignment = DataLayout::closest(array.accesses.front().op)
-                           .getTypeABIAlignment(array.element);
-  for (const Access &access : array.accesses)
-    if (auto stated = access.op->getAttrOfType<IntegerAttr>("alignment"))
-      alignment = std::min<uint64_t>(alignment, stated.getInt());
-  Value base = array.base;
-  if (array.skew != 0)
-    base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base,
-                               LLVM::GEPArg(static_cast<int32_t>(array.skew)));
-  auto type = MemRefType::get(
-      SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic), array.element,
-      StridedLayoutAttr::get(b.getContext(), 0, fixed));
-  std::string name = arrayName(array.base, array.accesses.front().op);
-  Location location = name.empty()
-                          ? b.getLoc()
-                          : NameLoc::get(b.getStringAttr(name), b.getLoc());
-  return spec::ViewOp::create(b, location, type, base, first, last, strides,
-                              alignment);
-}
-
-void Shapes::createViews() {
-  ImplicitLocOpBuilder &b = guard.builder();
-  SmallVector<Value> views;
-  for (const Array &array : arrays) {
-    views.push_back(createView(array));
-    for (const Access &access : array.accesses)
-      elements[access.op].view = views.back();
-  }
-  auto name = [&](size_t i) { return quoted(views[i].getLoc(), "an array"); };
-  for (auto [i, array] : llvm::enumerate(arrays)) {
-    if (array.isWritten && !array.isKnownDistinct)
-      guard.require(spec::DistinctOp::create(b, views[i]),
-                    "the rows of " + name(i) + " do not overlap");
-    for (auto [j, other] : llvm::enumerate(ArrayRef(arrays).take_front(i)))
-      if ((array.isWritten || other.isWritten) &&
-          !areDistinctObjects(array.base, other.base))
-        guard.require(spec::DisjointOp::create(b, views[j], views[i]),
-                      name(j) + " and " + name(i) + " do not overlap");
-  }
+  return dropped;
 }

@@ -14,19 +14,26 @@ public:
   Shapes(Isl &isl, Guard &guard, Formulas &formulas)
       : isl(isl), guard(guard), formulas(formulas) {}
 
-  /// Fails if the address does not move by whole elements.
-  mlir::LogicalResult add(mlir::Operation *access, Address address);
-  /// Settles the subscripts of all accesses.
-  void recover();
+  /// Whether `address` moves by whole elements.
+  static bool fits(mlir::Operation *access, const Address &address);
+  void add(mlir::Operation *access, Address address);
+  /// Settles the subscripts. Drops, and returns, the accesses that touch the
+  /// same memory with different types.
+  llvm::SmallVector<mlir::Operation *> recover();
   void createViews();
 
-  struct Element {
-    mlir::Value view;
+  /// The subscripts that hold if `condition` does and no earlier case's.
+  struct Case {
+    isl::set condition;
     llvm::SmallVector<isl::pw_aff> subscripts;
   };
-  const Element &elementOf(mlir::Operation *access) const {
-    return elements.at(access);
-  }
+  struct Element {
+    mlir::Value view;
+    llvm::SmallVector<Case, 1> cases;
+  };
+  bool contains(mlir::Operation *access) const { return elements.contains(access); }
+  const Element &elementOf(mlir::Operation *access) const { return elements.at(access); }
+  bool shareArray(mlir::Operation *lhs, mlir::Operation *rhs) const;
 
   /// The distance in elements between neighbours: `scale` times `factors`.
   struct Stride {
@@ -40,6 +47,7 @@ public:
     /// In elements.
     Terms offset;
     isl::set domain;
+    isl::pw_aff row;
   };
 
 private:
@@ -48,6 +56,8 @@ private:
     mlir::Type element;
     /// Bytes from `base` to the grid that the elements lie on.
     int64_t skew;
+    /// Whether `base` is a table of row pointers.
+    bool hasRows;
     llvm::SmallVector<Access, 0> accesses = {};
     llvm::SmallVector<Stride> strides = {};
     llvm::SmallVector<isl::set> ranges = {};
@@ -58,6 +68,12 @@ private:
   void moveWholeRows(const Array &array, Access &access);
   void assignSubscripts(Array &array);
   std::optional<isl::set> whenDistinct(const Array &array);
+  void splitCases(const Access &access, llvm::ArrayRef<isl::pw_aff> subscripts);
+
+  // Overlaps.cpp
+  static bool areInterleaved(const Array &lhs, const Array &rhs);
+  static bool mayOverlap(const Array &lhs, const Array &rhs);
+  llvm::SmallVector<mlir::Operation *> dropClashes();
   mlir::Value createView(const Array &array);
 
   Isl &isl;

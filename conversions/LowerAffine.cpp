@@ -1,0 +1,80 @@
+//===- LowerAffine.cpp - Affine loops to scf, with their early exits ------===//
+
+#include "conversions/Passes.h"
+#include "dialects/spec/Spec.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace dspc {
+#define GEN_PASS_DEF_LOWERAFFINEPASS
+#include "conversions/Passes.h.inc"
+} // namespace dspc
+
+using namespace mlir;
+using namespace dspc;
+
+static Value anyLane(ImplicitLocOpBuilder &b, Value flags) {
+  return isa<VectorType>(flags.getType()) ? vector::ReductionOp::create(b, vector::CombiningKind::OR, flags) : flags;
+}
+
+static void stopWhenIdle(affine::AffineForOp loop, unsigned flag) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  Value end = lowerAffineUpperBound(loop, b);
+  SmallVector<Value> inits = {lowerAffineLowerBound(loop, b)};
+  llvm::append_range(inits, loop.getInits());
+  auto lowered = scf::WhileOp::create(b, ValueRange(inits).getTypes(), inits);
+
+  Block *test = b.createBlock(&lowered.getBefore(), {}, lowered.getResultTypes(), SmallVector<Location>(inits.size(), b.getLoc()));
+  Value inRange = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, test->getArgument(0), end);
+  scf::ConditionOp::create(b, arith::AndIOp::create(b, inRange, anyLane(b, test->getArgument(flag + 1))), test->getArguments());
+
+  lowered.getAfter().takeBody(loop.getRegion());
+  Operation *yield = lowered.getAfterBody()->getTerminator();
+  b.setInsertionPoint(yield);
+  SmallVector<Value> next = {arith::AddIOp::create(b, lowered.getAfterArguments().front(),
+                                                   arith::ConstantIndexOp::create(b, loop.getStepAsInt()))};
+  llvm::append_range(next, yield->getOperands());
+  scf::YieldOp::create(b, next);
+  yield->erase();
+  loop->replaceAllUsesWith(lowered.getResults().drop_front());
+  loop.erase();
+}
+
+/// The instruction gives the result, and the library sets `errno`.
+static void lowerRoot(spec::SqrtOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value value = op.getValue();
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(value.getType()));
+  Value isNegative = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, value, zero);
+  op.replaceAllUsesWith(LLVM::SqrtOp::create(b, value).getResult());
+  b.setInsertionPointToStart(scf::IfOp::create(b, anyLane(b, isNegative)).thenBlock());
+  Type element = getElementTypeOrSelf(value);
+  Value invalid = arith::ConstantOp::create(b, b.getFloatAttr(element, -1));
+  LLVM::CallOp::create(b, element, op.getCalleeAttr(), invalid).setNoUnwind(true);
+  op.erase();
+}
+
+namespace {
+struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
+  void runOnOperation() override {
+    getOperation().walk(lowerRoot);
+    getOperation().walk([](affine::AffineForOp loop) {
+      if (auto flag = loop->getAttrOfType<IntegerAttr>(spec::aliveAttrName))
+        stopWhenIdle(loop, flag.getInt());
+    });
+    RewritePatternSet patterns(&getContext());
+    populateAffineToStdConversionPatterns(patterns);
+    ConversionTarget target(getContext());
+    target.addLegalDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect>();
+    if (failed(applyPartialConversion(getOperation(), target, std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace

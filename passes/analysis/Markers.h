@@ -1,0 +1,18 @@
+//===- Markers.h - How LLVM IR spells what becomes a spec op --------------===//
+
+#ifndef DSPC_PASSES_ANALYSIS_MARKERS_H
+#define DSPC_PASSES_ANALYSIS_MARKERS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace dspc {
+
+/// `void(i1)`, for `spec.expect`.
+constexpr llvm::StringLiteral expectMarker = "dspc.expect";
+/// `void(i64 min, i64 max)`, for `spec.bounds`; also the name of the loop
+/// property that holds the two until a module is shown as MLIR.
+constexpr llvm::StringLiteral boundsMarker = "dspc.bounds";
+
+} // namespace dspc
+
+#endif

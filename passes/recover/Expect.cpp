@@ -1,0 +1,36 @@
+//===- Expect.cpp - Conditions that a guard must establish ----------------===//
+//
+// They are calls of a function that does not exist. Unlike `llvm.assume`, no
+// analysis takes them for facts, and so none can use one to prove itself.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/analysis/Markers.h"
+#include "passes/recover/Steps.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+void dspc::expect(IRBuilderBase &builder, Value *condition) {
+  if (PatternMatch::match(condition, PatternMatch::m_One()))
+    return;
+  FunctionCallee marker = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      expectMarker, builder.getVoidTy(), builder.getInt1Ty());
+  auto *function = cast<Function>(marker.getCallee());
+  function->setOnlyAccessesInaccessibleMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  builder.CreateCall(marker, condition);
+}
+
+bool dspc::isExpectation(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == expectMarker;
+}
+
+void dspc::eraseUnusedMarkers(Module &module) {
+  if (Function *marker = module.getFunction(expectMarker); marker && marker->use_empty())
+    marker->eraseFromParent();
+}

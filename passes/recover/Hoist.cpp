@@ -1,0 +1,164 @@
+//===- Hoist.cpp - Take what counts a loop out of it ----------------------===//
+//
+//   while (i < s->n)                n = s->n;
+//     *p++ = 0;            =>       while (expect(s->n == n), i < n)
+//                                     *p++ = 0;
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/recover/Steps.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+
+
+using namespace llvm;
+using namespace dspc;
+
+namespace {
+enum class Overwrite : uint8_t { Never, Maybe, Surely };
+
+class Hoister {
+public:
+  Hoister(Loop &loop, FunctionAnalysisManager &fam, bool speculate)
+      : loop(loop), header(loop.getHeader()), speculate(speculate),
+        aliases(fam.getResult<AAManager>(*header->getParent())),
+        dominators(fam.getResult<DominatorTreeAnalysis>(*header->getParent())) {
+    loop.getExitingBlocks(exiting);
+    for (BasicBlock *block : exiting)
+      addControl(block->getTerminator(), 0);
+    for (PHINode &phi : header->phis())
+      if (!phi.getType()->isFloatingPointTy())
+        addControl(phi.getIncomingValueForBlock(loop.getLoopLatch()), 0);
+  }
+
+  void run() {
+    const Loop *outermost = loop.getOutermostLoop();
+    for (BasicBlock *block : loop.blocks())
+      for (Instruction &instruction : make_early_inc_range(*block)) {
+        if (!loop.hasLoopInvariantOperands(&instruction))
+          continue;
+        bool changed = false;
+        if (isa<LoadInst>(instruction) || instruction.isIntDivRem())
+          changed = control.contains(&instruction) && hoistTrapping(instruction);
+        // Data that leaves only an inner loop would tie statements together.
+        if (!changed && (!instruction.getType()->isFloatingPointTy() ||
+                         outermost->hasLoopInvariantOperands(&instruction)))
+          loop.makeLoopInvariant(&instruction, changed);
+      }
+  }
+
+private:
+  /// Notes what a test or a step is computed from.
+  void addControl(Value *value, unsigned depth) {
+    auto *instruction = dyn_cast<Instruction>(value);
+    if (instruction && loop.contains(instruction) && depth < 12 &&
+        !instruction->getType()->isFloatingPointTy() &&
+        !(isa<PHINode>(instruction) && instruction->getParent() == header) && control.insert(instruction).second)
+      for (Value *operand : instruction->operands())
+        addControl(operand, depth + 1);
+  }
+
+  Overwrite overwriteOf(LoadInst &load) const {
+    Overwrite result = Overwrite::Never;
+    MemoryLocation read = MemoryLocation::get(&load);
+    for (BasicBlock *block : loop.blocks())
+      for (Instruction &instruction : *block) {
+        if (!instruction.mayWriteToMemory() || !isModSet(aliases.getModRefInfo(&instruction, read)))
+          continue;
+        auto *store = dyn_cast<StoreInst>(&instruction);
+        if (store && aliases.alias(MemoryLocation::get(store), read) != AliasResult::MayAlias)
+          return Overwrite::Surely;
+        result = Overwrite::Maybe;
+      }
+    return result;
+  }
+
+  /// Expects, before the loop, that its header lets the first iteration in.
+  bool expectEntered() {
+    auto *test = dyn_cast<BranchInst>(header->getTerminator());
+    auto *compare = test && test->isConditional() ? dyn_cast<ICmpInst>(test->getCondition()) : nullptr;
+    if (isEntered || !compare)
+      return isEntered;
+    IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+    builder.SetCurrentDebugLocation(loop.getStartLoc());
+    std::function<Value *(Value *)> atStart = [&](Value *value) -> Value * {
+      auto *instruction = dyn_cast<Instruction>(value);
+      if (!instruction || !loop.contains(instruction))
+        return value;
+      if (auto *phi = dyn_cast<PHINode>(instruction))
+        return phi->getIncomingValueForBlock(loop.getLoopPreheader());
+      SmallVector<Value *> operands = map_to_vector(instruction->operand_values(), atStart);
+      if (is_contained(operands, nullptr) || !isSafeToSpeculativelyExecute(instruction) ||
+          instruction->mayReadFromMemory())
+        return nullptr;
+      Instruction *clone = builder.Insert(instruction->clone());
+      for (auto [position, operand] : enumerate(operands))
+        clone->setOperand(position, operand);
+      return clone;
+    };
+    Value *first = atStart(compare);
+    if (first)
+      expect(builder, loop.contains(test->getSuccessor(0)) ? first : builder.CreateNot(first));
+    return isEntered = first != nullptr;
+  }
+
+  bool hoistTrapping(Instruction &instruction) {
+    auto *load = dyn_cast<LoadInst>(&instruction);
+    Overwrite overwrite = load ? overwriteOf(*load) : Overwrite::Never;
+    if (overwrite == Overwrite::Surely || (overwrite == Overwrite::Maybe && !speculate))
+      return false;
+    BasicBlock *block = instruction.getParent();
+    auto comesFirst = [&](BasicBlock *other) { return dominators.dominates(block, other); };
+    bool runsIfEntered = comesFirst(loop.getLoopLatch()) && all_of(exiting, [&](BasicBlock *other) {
+                           return other == header || comesFirst(other);
+                         });
+    bool isSafe = (runsIfEntered && all_of(exiting, comesFirst)) || isSafeToSpeculativelyExecute(&instruction);
+    if (!isSafe && !(runsIfEntered && speculate && isStep(instruction) && expectEntered()))
+      return false;
+
+    Instruction *hoisted = instruction.clone();
+    hoisted->insertBefore(loop.getLoopPreheader()->getTerminator()->getIterator());
+    instruction.replaceAllUsesWith(hoisted);
+    if (overwrite == Overwrite::Never) {
+      instruction.eraseFromParent();
+      return true;
+    }
+    IRBuilder<> builder(instruction.getNextNode());
+    builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+    expect(builder, builder.CreateICmpEQ(&instruction, hoisted));
+    return true;
+  }
+
+  /// Whether `value` is added to a variable of the loop, perhaps scaled.
+  bool isStep(Value &value, unsigned depth = 0) const {
+    return depth < 5 && any_of(value.users(), [&](User *user) {
+             if (!isa<BinaryOperator, CastInst, GetElementPtrInst>(user))
+               return false;
+             return any_of(user->operand_values(),
+                           [&](Value *operand) {
+                             auto *phi = dyn_cast<PHINode>(operand);
+                             return phi && phi->getParent() == header &&
+                                    is_contained(phi->incoming_values(), user);
+                           }) ||
+                    isStep(*user, depth + 1);
+           });
+  }
+
+  Loop &loop;
+  BasicBlock *header;
+  bool speculate;
+  AAResults &aliases;
+  DominatorTree &dominators;
+  SmallVector<BasicBlock *> exiting;
+  SmallPtrSet<Instruction *, 16> control;
+  bool isEntered = false;
+};
+} // namespace
+
+void dspc::hoistInvariants(Loop &loop, FunctionAnalysisManager &fam, bool speculate) {
+  Hoister(loop, fam, speculate).run();
+}

@@ -1,0 +1,142 @@
+//===- TripCount.cpp - How often a loop repeats, or why that is unknown ---===//
+
+#include "passes/recover/Steps.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+using namespace dspc;
+
+/// The blocks whose exit test runs in every iteration, in order.
+static SmallVector<BasicBlock *> regularExits(const Loop &loop, FunctionAnalysisManager &fam) {
+  Function &function = *loop.getHeader()->getParent();
+  const LoopInfo &loops = fam.getResult<LoopAnalysis>(function);
+  SmallVector<BasicBlock *> blocks;
+  for (DomTreeNode *node = fam.getResult<DominatorTreeAnalysis>(function).getNode(loop.getLoopLatch());
+       loop.contains(node->getBlock()); node = node->getIDom())
+    if (loops.getLoopFor(node->getBlock()) == &loop && loop.isLoopExiting(node->getBlock()))
+      blocks.insert(blocks.begin(), node->getBlock());
+  return blocks;
+}
+
+namespace {
+class CountFinder {
+public:
+  CountFinder(Loop &loop, ScalarEvolution &evolution)
+      : loop(loop), evolution(evolution), before(loop.getLoopPreheader()->getTerminator()),
+        expander(evolution, "count", /*PreserveLCSSA=*/false), builder(before) {
+    expander.disableCanonicalMode();
+    builder.SetCurrentDebugLocation(loop.getStartLoc());
+  }
+
+  Value *count(BasicBlock *exiting, bool mayAssume) {
+    SmallVector<const SCEVPredicate *> needs;
+    const SCEV *formula = mayAssume ? evolution.getPredicatedExitCount(&loop, exiting, &needs)
+                                    : evolution.getExitCount(&loop, exiting);
+    if (!canExpand(formula) || !all_of(needs, [&](const SCEVPredicate *need) { return canState(*need); }))
+      return nullptr;
+    Value *backEdges = builder.CreateZExt(expand(formula), builder.getInt64Ty());
+    for (const SCEVPredicate *need : needs)
+      state(*need, backEdges);
+    return backEdges;
+  }
+
+private:
+  bool canExpand(const SCEV *formula) const {
+    return !isa<SCEVCouldNotCompute>(formula) && evolution.getTypeSizeInBits(formula->getType()) <= 64 &&
+           evolution.isLoopInvariant(formula, &loop) && expander.isSafeToExpandAt(formula, before);
+  }
+
+  Value *expand(const SCEV *formula) { return expander.expandCodeFor(formula, formula->getType(), before); }
+
+  bool canState(const SCEVPredicate &need) const {
+    if (const auto *compare = dyn_cast<SCEVComparePredicate>(&need))
+      return canExpand(compare->getLHS()) && canExpand(compare->getRHS());
+    const auto *wrap = dyn_cast<SCEVWrapPredicate>(&need);
+    const SCEVAddRecExpr *walk = wrap ? wrap->getExpr() : nullptr;
+    if (!walk || walk->getLoop() != &loop || !walk->isAffine() || !walk->getType()->isIntegerTy() ||
+        !canExpand(walk->getStart()) || !canExpand(walk->getOperand(1)))
+      return false;
+    const auto *step = dyn_cast<SCEVConstant>(walk->getOperand(1));
+    return walk->getType()->getIntegerBitWidth() <= 32 || (step && step->getAPInt().isSignedIntN(16));
+  }
+
+  /// LLVM's own checks use overflow intrinsics, which are not affine.
+  void state(const SCEVPredicate &need, Value *backEdges) {
+    if (const auto *compare = dyn_cast<SCEVComparePredicate>(&need))
+      return expect(builder, builder.CreateICmp(compare->getPredicate(), expand(compare->getLHS()),
+                                                expand(compare->getRHS())));
+    const auto &wrap = cast<SCEVWrapPredicate>(need);
+    unsigned width = wrap.getExpr()->getType()->getIntegerBitWidth();
+    Value *step = builder.CreateSExt(expand(wrap.getExpr()->getOperand(1)), builder.getInt64Ty());
+    for (bool isSigned : {false, true}) {
+      if ((wrap.getFlags() & (isSigned ? SCEVWrapPredicate::IncrementNSSW : SCEVWrapPredicate::IncrementNUSW)) == 0)
+        continue;
+      Value *start = builder.CreateIntCast(expand(wrap.getExpr()->getStart()), builder.getInt64Ty(), isSigned);
+      Value *last = builder.CreateAdd(start, builder.CreateMul(backEdges, step));
+      if (width > 32) {
+        if (cast<ConstantInt>(step)->isNegative())
+          std::swap(start, last);
+        expect(builder, builder.CreateICmp(isSigned ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, start, last));
+        continue;
+      }
+      expect(builder, builder.CreateICmpSGE(last, builder.getInt64(isSigned ? minIntN(width) : 0)));
+      expect(builder, builder.CreateICmpSLE(last, builder.getInt64(isSigned ? maxIntN(width) : maxUIntN(width))));
+    }
+  }
+
+  Loop &loop;
+  ScalarEvolution &evolution;
+  Instruction *before;
+  SCEVExpander expander;
+  IRBuilder<> builder;
+};
+} // namespace
+
+std::optional<Count> dspc::findCount(Loop &loop, FunctionAnalysisManager &fam) {
+  CountFinder finder(loop, fam.getResult<ScalarEvolutionAnalysis>(*loop.getHeader()->getParent()));
+  for (bool mayAssume : {false, true})
+    for (BasicBlock *exiting : regularExits(loop, fam))
+      if (Value *backEdges = finder.count(exiting, mayAssume))
+        return Count{exiting, backEdges};
+  return std::nullopt;
+}
+
+/// The nearest load or call inside `loop` that `root` is computed from.
+static Instruction *findSource(Instruction &root, const Loop &loop) {
+  SmallSetVector<Instruction *, 16> seen;
+  seen.insert(&root);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    if (isa<LoadInst>(seen[i]) || (isa<CallInst>(seen[i]) && !cast<CallInst>(seen[i])->getIntrinsicID()))
+      return seen[i];
+    for (Value *operand : seen[i]->operands())
+      if (auto *source = dyn_cast<Instruction>(operand); source && loop.contains(source))
+        seen.insert(source);
+  }
+  return nullptr;
+}
+
+Reason dspc::explainUncounted(const Loop &loop, FunctionAnalysisManager &fam, Speller spell) {
+  DebugLoc start = loop.getStartLoc();
+  StringRef counter = spell(start);
+  std::string name = "the loop" + (start ? " on line " + std::to_string(start.getLine()) : "");
+  SmallVector<BasicBlock *> exits = regularExits(loop, fam);
+  if (exits.empty())
+    return {Blocker::ControlFlow, name + " has no exit test that every iteration passes; give it a counter with a bound"};
+  if (Instruction *source = findSource(*exits.front()->getTerminator(), loop)) {
+    if (isa<CallInst>(source))
+      return {Blocker::Call, name + " ends on the result of " + quoted(*source, spell, "a call") +
+                                 "; if that does not change, call it once before the loop"};
+    if (loop.hasLoopInvariantOperands(source))
+      return {Blocker::Aliasing, name + " ends on " + quoted(*source, spell, "a value in memory") +
+                                     ", which it may write; keep that in a local variable"};
+    return {Blocker::ControlFlow, name + " ends on the data in " + quoted(*source, spell, "memory") +
+                                      "; add a counter with a bound to its condition"};
+  }
+  return {Blocker::Induction,
+          (counter.empty() ? "the counter of " + name : ("'" + counter + "' in " + name).str()) +
+              " does not move towards a fixed bound by the same integer in every iteration; count with one that does"};
+}

@@ -1,0 +1,266 @@
+//===- Versions.cpp - Copies of a nest for constant values ----------------===//
+//
+// A version is made before loops are counted, so that a step or a divisor that
+// has become a constant can make them countable and affine.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/recover/Candidates.h"
+#include "passes/recover/Steps.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LowerSwitch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace dspc;
+
+static constexpr int64_t likelyStrides[] = {1, -1, 2, 4, 8}, likelyFactors[] = {1, 2, 4, 8};
+static constexpr int64_t maxStride = 8, maxFactor = 64, maxSize = 8;
+static constexpr unsigned maxDepth = 16;
+
+/// Whether both are the same argument, or the same load of one.
+static bool isSameVariable(Value *lhs, Value *rhs) {
+  auto *left = dyn_cast<Instruction>(lhs), *right = dyn_cast<Instruction>(rhs);
+  return lhs == rhs || (left && right && isa<LoadInst, GetElementPtrInst>(left) &&
+                        left->isSameOperationAs(right) &&
+                        equal(left->operand_values(), right->operand_values(), isSameVariable));
+}
+
+namespace {
+/// Finds the run-time values that shape the addresses and bounds of a copy.
+class Roles {
+public:
+  Roles(Function &copy, const LoopInfo &loops) : loops(loops) {
+    for (Instruction &instruction : instructions(copy)) {
+      Value *pointer = getLoadStorePointerOperand(&instruction);
+      if (!pointer)
+        continue;
+      scanAfresh(pointer);
+      if (hasUnitStep || found.empty())
+        continue;
+      // Arguments come in the order of the source.
+      llvm::stable_sort(found, [](Value *lhs, Value *rhs) {
+        return isa<Argument>(lhs) && (!isa<Argument>(rhs) || cast<Argument>(lhs)->getArgNo() < cast<Argument>(rhs)->getArgNo());
+      });
+      strideLists.push_back(found);
+    }
+    for (Loop *loop : loops.getLoopsInPreorder())
+      if (BranchInst *test = exitTestOf(*loop))
+        if (auto *compare = dyn_cast<ICmpInst>(test->getCondition()))
+          scanTest(*compare, *loop);
+  }
+
+  /// For each access without a constant step, the strides that it has.
+  SmallVector<SmallVector<Value *>> strideLists;
+  /// Values without which something is not affine, and inner loops' bounds.
+  SmallSetVector<Value *, 4> factors, sizes;
+
+private:
+  static BranchInst *exitTestOf(const Loop &loop) {
+    for (BasicBlock *block : {loop.getHeader(), loop.getLoopLatch()})
+      if (block && loop.isLoopExiting(block))
+        return dyn_cast<BranchInst>(block->getTerminator());
+    return nullptr;
+  }
+
+  static bool isInvariant(Value *value, unsigned depth = 0) {
+    auto *instruction = dyn_cast<Instruction>(value);
+    return !instruction || (depth < maxDepth / 2 && !isa<PHINode>(instruction) &&
+                            all_of(instruction->operand_values(),
+                                   [&](Value *operand) { return isInvariant(operand, depth + 1); }));
+  }
+
+  /// The integer argument or load that `value` is a plain multiple or power of.
+  Value *variableOf(Value *value) {
+    Value *inner = nullptr;
+    if (match(value, m_CombineOr(m_ZExtOrSExt(m_Value(inner)), m_Trunc(m_Value(inner)))) ||
+        match(value, m_c_Mul(m_Value(inner), m_ConstantInt())) || match(value, m_Neg(m_Value(inner))) ||
+        match(value, m_Shl(m_ConstantInt(), m_Value(inner))))
+      return variableOf(inner);
+    if (!isa<Argument, LoadInst>(value) || !value->getType()->isIntegerTy() || !isInvariant(value))
+      return nullptr;
+    auto *same = find_if(variables, [&](Value *other) { return isSameVariable(value, other); });
+    return same == variables.end() ? variables.emplace_back(value) : *same;
+  }
+
+  void scanAfresh(Value *value) {
+    hasUnitStep = false;
+    found.clear();
+    seen.clear();
+    scan(value, nullptr, 0);
+  }
+
+  void noteStep(Value *step) {
+    if (!step || isa<Constant>(step))
+      hasUnitStep = true;
+    else if (Value *variable = variableOf(step); variable && !is_contained(found, variable))
+      found.push_back(variable);
+  }
+
+  /// Looks at `value` times `scale`, which is null for a constant.
+  void scan(Value *value, Value *scale, unsigned depth) {
+    auto *op = dyn_cast<Instruction>(value);
+    if (!op || depth > maxDepth || isa<LoadInst, CallInst>(op) || isInvariant(op) || !seen.insert(op).second)
+      return;
+    if (auto *phi = dyn_cast<PHINode>(op); phi && loops.isLoopHeader(phi->getParent())) {
+      for (Value *incoming : phi->incoming_values()) {
+        auto *next = dyn_cast<Instruction>(incoming);
+        if (next && isa<BinaryOperator, GetElementPtrInst>(next) && next->getOperand(0) == phi) {
+          Value *step = next->getOperand(next->getNumOperands() - 1);
+          noteStep(isa<Constant>(step) ? scale : step);
+        } else {
+          scan(incoming, scale, depth + 1);
+        }
+      }
+      return;
+    }
+    if (op->isShift() || op->isIntDivRem())
+      if (Value *variable = variableOf(op->getOperand(1)))
+        factors.insert(variable);
+    for (Use &operand : op->operands()) {
+      Value *other = op->getOpcode() == Instruction::Mul ? op->getOperand(1 - operand.getOperandNo()) : nullptr;
+      scan(operand, other && !isa<Constant>(other) && !scale ? other : scale, depth + 1);
+    }
+  }
+
+  void scanTest(ICmpInst &compare, const Loop &loop) {
+    for (Value *side : compare.operand_values()) {
+      if (Value *variable = loop.isOutermost() ? nullptr : variableOf(side))
+        sizes.insert(variable);
+      // A count that is divided by a step is affine only if nothing else moves.
+      scanAfresh(side);
+      auto *phi = dyn_cast<PHINode>(side);
+      if (!phi || phi->getParent() != loop.getHeader() || !phi->hasNUses(1) || !loop.isOutermost())
+        factors.insert_range(found);
+    }
+  }
+
+  const LoopInfo &loops;
+  SmallVector<Value *> variables, found;
+  SmallPtrSet<Value *, 16> seen;
+  bool hasUnitStep = false;
+};
+
+using Assignment = SmallMapVector<Value *, int64_t, 4>;
+
+class Versioner {
+public:
+  Versioner(const Nest &nest, Function &general, FunctionAnalysisManager &fam)
+      : nest(nest), general(general), fam(fam), roles(general, fam.getResult<LoopAnalysis>(general)) {}
+
+  /// The most promising first, each with whether it fixes a size.
+  SmallVector<std::pair<Assignment, bool>> propose(unsigned limit) {
+    SmallVector<std::pair<Assignment, bool>> result;
+    auto add = [&](const Assignment &values) {
+      bool fixesSize = any_of(values.keys(), [&](Value *variable) { return roles.sizes.contains(variable); });
+      if (!values.empty() && result.size() < limit &&
+          none_of(result, [&](const auto &other) { return equal(other.first, values); }))
+        result.emplace_back(values, fixesSize);
+    };
+    for (unsigned rank : seq(limit)) {
+      // Of two strides, the first or the last may be that of the elements.
+      for (bool takeLast : {false, true})
+        add(assign(rank, takeLast));
+      for (Value *size : roles.sizes)
+        if (SmallVector<int64_t> values = candidatesOf(size, 2, maxSize, {}); rank < values.size()) {
+          Assignment only;
+          only[size] = values[rank];
+          add(only);
+        }
+    }
+    return result;
+  }
+
+  Function *make(const Assignment &values) {
+    ValueToValueMapTy copies;
+    Function *version = CloneFunction(&general, copies);
+    version->setName(general.getName() + ".for");
+    auto fix = [&](Value *value, int64_t number, BasicBlock::iterator position) {
+      IRBuilder<> builder(position->getParent(), position);
+      Constant *constant = ConstantInt::getSigned(value->getType(), number);
+      value->replaceAllUsesWith(constant);
+      expect(builder, builder.CreateICmpEQ(value, constant));
+    };
+    for (auto [variable, number] : values) {
+      if (isa<Argument>(variable))
+        fix(version->getArg(cast<Argument>(variable)->getArgNo()), number, version->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      for (Instruction &instruction : instructions(general))
+        if (isSameVariable(&instruction, variable)) {
+          auto *load = cast<Instruction>(copies[&instruction]);
+          fix(load, number, std::next(load->getIterator()));
+        }
+    }
+runPasses(*version, fam, EarlyCSEPass(), SimplifyCFGPass(), LowerSwitchPass());
+    return version;
+  }
+
+private:
+  SmallVector<int64_t> candidatesOf(Value *variable, int64_t least, int64_t most, ArrayRef<int64_t> likely) {
+    auto [entry, isNew] = known.try_emplace(variable);
+    if (isNew)
+      entry->second = findCandidates(variable, nest.inputs);
+    SmallSetVector<int64_t, 8> values;
+    for (int64_t value : concat<const int64_t>(entry->second, likely))
+      if (value != 0 && value >= least && value <= most && isIntN(variable->getType()->getIntegerBitWidth(), value))
+        values.insert(value);
+    return to_vector(values);
+  }
+
+  Assignment assign(unsigned rank, bool takeLast) {
+    Assignment result;
+    auto pick = [&](Value *variable, ArrayRef<int64_t> values) {
+      if (!values.empty())
+        result.insert({variable, values[std::min<size_t>(rank, values.size() - 1)]});
+    };
+    for (Value *factor : roles.factors)
+      pick(factor, candidatesOf(factor, 1, maxFactor, likelyFactors));
+    for (ArrayRef<Value *> strides : roles.strideLists)
+      if (none_of(strides, [&](Value *stride) { return result.contains(stride); })) {
+        Value *stride = takeLast ? strides.back() : strides.front();
+        // Each choice between strides already takes two versions.
+        pick(stride, candidatesOf(stride, -maxStride, maxStride, ArrayRef(likelyStrides).take_front(strides.size() > 1 ? 1 : SIZE_MAX)));
+      }
+    return result;
+  }
+
+  const Nest &nest;
+  Function &general;
+  FunctionAnalysisManager &fam;
+  Roles roles;
+  DenseMap<Value *, SmallVector<int64_t>> known;
+};
+} // namespace
+
+static std::string nameOf(Value *variable, const Nest &nest, Speller spell) {
+  if (auto *load = dyn_cast<Instruction>(variable))
+    return quoted(*load, spell, "a value in memory");
+  Value *input = nest.inputs[cast<Argument>(variable)->getArgNo()];
+  if (auto *load = dyn_cast<LoadInst>(input))
+    return quoted(*load, spell, "a variable");
+  auto *parameter = dyn_cast<Argument>(input);
+  if (!parameter)
+    return "a variable";
+  return parameter->hasName() ? ("'" + parameter->getName() + "'").str()
+                              : "parameter " + std::to_string(parameter->getArgNo() + 1);
+}
+
+SmallVector<NestCopy> dspc::versionConstants(const Nest &nest, Function &general, FunctionAnalysisManager &fam,
+                                             const RecoverOptions &options) {
+  Versioner versioner(nest, general, fam);
+  SmallVector<NestCopy> versions;
+  for (const auto &[values, fixesSize] : versioner.propose(options.rewrites.maxVersions)) {
+    SmallVector<std::string> parts;
+    for (auto [variable, number] : values)
+      parts.push_back(nameOf(variable, nest, options.spell) + " is " + std::to_string(number));
+    versions.push_back({versioner.make(values), join(parts, " and "), fixesSize});
+  }
+  return versions;
+}

@@ -1,0 +1,122 @@
+//===- Overlaps.cpp - The views of a nest, and the tests between them -----===//
+
+#include "passes/analysis/Remarks.h"
+#include "passes/widen/Shapes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace dspc;
+
+/// Whether two arrays on one base pick different fields of each structure, or
+/// lie one behind the other.
+bool Shapes::areInterleaved(const Array &lhs, const Array &rhs) {
+  return llvm::all_of(lhs.accesses, [&](const Access &one) {
+    return llvm::all_of(rhs.accesses, [&](const Access &other) {
+      int64_t period = 0, gap = rhs.skew - lhs.skew;
+      for (const Access *access : {&one, &other})
+        for (const Term &term : access->offset) {
+          int64_t bytes = term.scale * accessedBytes(access->op);
+          if (std::optional<int64_t> number = term.factors.empty() ? toInteger(term.index) : std::nullopt)
+            gap += (access == &other ? bytes : -bytes) * *number;
+          else
+            period = std::gcd(period, bytes);
+        }
+      if (period == 0)
+        return gap >= accessedBytes(one.op) || -gap >= accessedBytes(other.op);
+      gap = llvm::mod(gap, period);
+      return gap >= accessedBytes(one.op) && period - gap >= accessedBytes(other.op);
+    });
+  });
+}
+
+bool Shapes::mayOverlap(const Array &lhs, const Array &rhs) {
+  bool sharePointer = lhs.base == rhs.base && !lhs.hasRows && !rhs.hasRows;
+  return llvm::any_of(lhs.accesses,
+                      [&](const Access &one) {
+                        return llvm::any_of(rhs.accesses, [&](const Access &other) { return mayConflict(one.op, other.op); });
+                      }) &&
+         !(sharePointer && areInterleaved(lhs, rhs));
+}
+
+SmallVector<Operation *> Shapes::dropClashes() {
+  SmallVector<bool> clashes;
+  for (const Array &array : arrays)
+    clashes.push_back(llvm::any_of(arrays, [&](const Array &other) {
+      return &other != &array && other.base == array.base && other.hasRows == array.hasRows && mayOverlap(array, other);
+    }));
+  SmallVector<Operation *> dropped;
+  for (size_t i = arrays.size(); i-- > 0;)
+    if (clashes[i]) {
+      for (const Access &access : arrays[i].accesses)
+        dropped.push_back(access.op);
+      arrays.erase(arrays.begin() + i);
+    }
+  return dropped;
+}
+
+bool Shapes::shareArray(Operation *lhs, Operation *rhs) const {
+  return llvm::any_of(arrays, [&](const Array &array) {
+    return llvm::count_if(array.accesses, [&](const Access &access) { return access.op == lhs || access.op == rhs; }) == 2;
+  });
+}
+
+/// `b` for `b[i + 1]` and for `*b++`; a global's own name if it is the base.
+static std::string arrayName(Value base, Operation *access) {
+  StringRef own = isa<NameLoc>(rootOf(base).getLoc()) ? spellingOf(rootOf(base).getLoc()) : "";
+  if (!own.empty() && base == rootOf(base))
+    return own.str();
+  StringRef text = spellingOf(access->getLoc()).ltrim("*(+- ");
+  text = text.take_until([](char c) { return StringRef("[+) ").contains(c); });
+  return text.rtrim('-').str();
+}
+
+Value Shapes::createView(const Array &array) {
+  ImplicitLocOpBuilder &b = guard.builder();
+  SmallVector<Value> first, last, strides;
+  SmallVector<int64_t> fixed;
+  for (auto [stride, range] : llvm::zip_equal(array.strides, array.ranges)) {
+    first.push_back(guard.compute(range.dim_min(0)));
+    last.push_back(guard.compute(range.dim_max(0)));
+    Value product = guard.compute(isl.constant(stride.scale));
+    for (unsigned factor : stride.factors)
+      product = b.createOrFold<arith::MulIOp>(guard.compute(formulas.factor(factor)), product);
+    strides.push_back(product);
+    fixed.push_back(stride.factors.empty() ? stride.scale : ShapedType::kDynamic);
+  }
+  if (array.hasRows)
+    fixed.front() = ShapedType::kDynamic;
+
+  uint64_t alignment = DataLayout::closest(array.accesses.front().op).getTypeABIAlignment(array.element);
+  for (const Access &access : array.accesses)
+    if (auto stated = access.op->getAttrOfType<IntegerAttr>("alignment"))
+      alignment = std::min<uint64_t>(alignment, stated.getInt());
+  Value base = array.base;
+  if (array.skew != 0)
+    base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base, LLVM::GEPArg(static_cast<int32_t>(array.skew)));
+  auto type = MemRefType::get(SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic), array.element,
+                              StridedLayoutAttr::get(b.getContext(), 0, fixed));
+  std::string name = arrayName(array.base, array.accesses.front().op);
+  Location location = name.empty() ? b.getLoc() : NameLoc::get(b.getStringAttr(name), b.getLoc());
+  return spec::ViewOp::create(b, location, type, base, first, last, strides, alignment, /*opaque=*/false, array.hasRows);
+}
+
+void Shapes::createViews() {
+  ImplicitLocOpBuilder &b = guard.builder();
+  SmallVector<Value> views;
+  for (const Array &array : arrays) {
+    views.push_back(createView(array));
+    for (const Access &access : array.accesses)
+      elements[access.op].view = views.back();
+  }
+  auto name = [&](size_t i) { return quoted(views[i].getLoc(), "an array"); };
+  for (auto [i, array] : llvm::enumerate(arrays)) {
+    if (array.isWritten && !array.isKnownDistinct)
+      guard.require(spec::DistinctOp::create(b, views[i]), "the rows of " + name(i) + " do not overlap");
+    for (auto [j, other] : llvm::enumerate(ArrayRef(arrays).take_front(i)))
+      if (mayOverlap(array, other))
+        guard.require(spec::DisjointOp::create(b, views[j], views[i]), name(j) + " and " + name(i) + " do not overlap");
+  }
+}

@@ -1,0 +1,166 @@
+//===- NestRunner.cpp - Take copies of nests through MLIR -----------------===//
+
+#include "tools/NestRunner.h"
+
+#include "passes/analysis/Remarks.h"
+#include "tools/Optimize.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace mlir;
+using namespace dspc;
+
+static llvm::Function &parentOf(const Nest &nest) { return *nest.blocks.front()->getParent(); }
+
+NestRunner::NestRunner(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options, const SourceNames &names)
+    : fam(fam), options(options), bridge(context, names) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.loadAllAvailableDialects();
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) { note(diagnostic); });
+}
+
+void NestRunner::note(Diagnostic &diagnostic) {
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+    why = Reason{Blocker::Unsupported, "a fault in dspc: " + diagnostic.str()};
+  if (diagnostic.getSeverity() != DiagnosticSeverity::Remark)
+    return;
+  if (Obstacle rejection = rejectionIn(diagnostic))
+    why = rejection;
+  else
+    remarks.push_back({isMissedRemark(diagnostic), bridge.originOf(diagnostic.getLocation()), diagnostic.str()});
+}
+
+void NestRunner::markNest(StringRef name, const Nest &nest) {
+  Operation *function = module->lookupSymbol(name);
+  function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
+  function->setAttr(spec::targetAttrName,
+                    describeTarget(parentOf(nest), fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest)), context));
+}
+
+bool NestRunner::run(Stage first, Stage last) {
+  PassManager passes(&context);
+  addStages(passes, first, last, options);
+  return succeeded(passes.run(*module));
+}
+
+Obstacle NestRunner::raise(llvm::Function &copy, const Nest &nest) {
+  llvm::TimeTraceScope timer("dspc raise", parentOf(nest).getName());
+  auto alone = std::make_unique<llvm::Module>("nest", copy.getContext());
+  alone->setDataLayout(copy.getDataLayout());
+  name = copy.getName();
+  why.reset();
+  moveFunctions(&copy, *alone);
+  module = bridge.toMlir(std::move(alone));
+  if (module) {
+    markNest(name, nest);
+    run(Stage::Imported, Stage::Affine);
+  }
+  if (!why && spec::versionsIn(*module).empty())
+    why = Reason{Blocker::ControlFlow, "it never repeats; it can be an if"};
+  return why;
+}
+
+Verdict dspc::verdictAt(const llvm::DILocation *start, StringRef function) {
+  if (!start)
+    return {"", 0, 0, function.str(), Status::Rejected, false, {}};
+  StringRef own = start->getScope()->getSubprogram()->getName();
+  return {start->getFilename().str(), start->getLine(), start->getColumn(), (own.empty() ? function : own).str(),
+          Status::Rejected, false, {}};
+}
+
+static std::vector<Reason> approximationsIn(Operation *root) {
+  std::vector<Reason> reasons;
+  auto add = [&](Blocker blocker, const Twine &text) {
+    if (llvm::none_of(reasons, [&](const Reason &other) { return other.text == text.str(); }))
+      reasons.push_back({blocker, text.str()});
+  };
+  root->walk([&](Operation *op) {
+    if (auto access = dyn_cast<spec::MayAccessOp>(op); access && access.getReason())
+      add(isa<LLVM::LoadOp, LLVM::StoreOp>(access.getBody().front().front()) ? Blocker::NonAffine : Blocker::Call,
+          *access.getReason());
+    if (op->hasAttr(spec::aliveAttrName))
+      add(Blocker::ControlFlow, describeLoop(cast<affine::AffineForOp>(op).getInductionVar()) +
+                                    " may be left before its bound; let it run to the end");
+  });
+  return reasons;
+}
+
+bool NestRunner::isApproximated() {
+  return module->walk([](spec::MayAccessOp op) { return WalkResult(failure(op.getReason().has_value())); }).wasInterrupted();
+}
+
+std::vector<Verdict> NestRunner::verdicts() {
+  std::vector<Verdict> result;
+  module->walk([&](affine::AffineForOp loop) {
+    Verdict verdict = verdictAt(bridge.originOf(loop.getLoc()), "");
+    verdict.reasons = approximationsIn(loop);
+    verdict.status = verdict.reasons.empty() ? Status::Exact : Status::Approximated;
+    verdict.versioned = !loop->getParentOfType<spec::VersionOp>().getCode().getOps<spec::RequireOp>().empty();
+    result.push_back(std::move(verdict));
+  });
+  return result;
+}
+
+std::optional<double> NestRunner::schedule() {
+  llvm::TimeTraceScope timer("dspc schedule", name);
+  if (!run(Stage::Scheduled, Stage::Mapped))
+    return std::nullopt;
+  SmallVector<spec::VersionOp> versions = spec::versionsIn(*module);
+  if (versions.empty())
+    return std::nullopt;
+  return versions.front().getCyclesAttr().getValueAsDouble();
+}
+
+/// Keeps LLVM from undoing the scheduler's work.
+static void markTuned(llvm::Function &function) {
+  // Its SLP vectorizer can take minutes over long chains of inserted lanes.
+  if (llvm::any_of(instructions(function), llvm::IsaPred<llvm::InsertElementInst, llvm::ExtractElementInst>))
+    function.addFnAttr(vectorizedAttrName);
+  // It would merge the loads of jammed rows into x86's gathers, which are slower.
+  StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  if (function.getParent()->getTargetTriple().isX86() && !features.empty())
+    function.addFnAttr("target-features", (features + ",+prefer-no-gather,+prefer-no-scatter").str());
+}
+
+llvm::Function *NestRunner::lower(const Nest &nest) {
+  llvm::TimeTraceScope timer("dspc lower", name);
+  llvm::Module &home = *parentOf(nest).getParent();
+  std::unique_ptr<llvm::Module> result =
+      run(Stage::Lowered, Stage::Lowered) ? bridge.toLlvm(*module, home.getContext()) : nullptr;
+  if (!result)
+    return nullptr;
+  llvm::Function *entry = result->getFunction(name);
+  entry->addFnAttr(llvm::Attribute::AlwaysInline);
+  auto functions = llvm::filter_to_vector(llvm::make_pointer_range(*result),
+                                          [](llvm::Function *function) { return !function->isDeclaration(); });
+  moveFunctions(functions, home);
+  for (llvm::Function *function : functions) {
+    adoptFunction(*function, nest);
+    if (function != entry)
+      markTuned(*function);
+  }
+  return entry;
+}
+
+llvm::Error NestRunner::print(std::unique_ptr<llvm::Module> whole, ArrayRef<const Nest *> nests, Stage stage,
+                              llvm::raw_ostream &os) {
+  why.reset();
+  module = bridge.toMlir(std::move(whole));
+  for (const Nest *nest : module ? nests : ArrayRef<const Nest *>())
+    for (const NestCopy &copy : nest->copies)
+      markNest(copy.function->getName(), *nest);
+  if (!module || !run(Stage::Imported, stage))
+    return llvm::createStringError("cannot write this file as MLIR, after " + (why ? why->text : "a fault in dspc"));
+  module->print(os, OpPrintingFlags().enableDebugInfo().printNameLocAsPrefix());
+  os << '\n';
+  return llvm::Error::success();
+}

@@ -1,0 +1,70 @@
+//===- NestRunner.h - Take copies of nests through MLIR -------------------===//
+//
+// Each copy makes the trip alone, so the rest of the module never depends on
+// what MLIR can hold, and a nest that gains nothing leaves no trace.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_TOOLS_NESTRUNNER_H
+#define DSPC_TOOLS_NESTRUNNER_H
+
+#include "conversions/Bridge.h"
+#include "passes/recover/Nest.h"
+#include "tools/Pipeline.h"
+
+namespace dspc {
+
+struct Remark {
+  bool isMissed;
+  /// Null stands for the start of the nest.
+  const llvm::DILocation *location;
+  std::string text;
+};
+
+/// The MLIR side of one compilation. It holds one module at a time.
+class NestRunner {
+public:
+  NestRunner(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options, const SourceNames &names);
+
+  /// Takes `copy` out of its module, and as far as the affine stage.
+  Obstacle raise(llvm::Function &copy, const Nest &nest);
+  /// On the loops that were raised.
+  std::vector<Verdict> verdicts();
+  bool isApproximated();
+  /// Runs the stages before lowering. Returns the estimated cycles of one
+  /// iteration, or nothing if the nest is not worth keeping.
+  std::optional<double> schedule();
+  /// Puts the finished code in the parent's module; null after a fault.
+  llvm::Function *lower(const Nest &nest);
+
+  /// Imports `whole`, in which the copies of `nests` stand under their names,
+  /// and prints it as it is after `stage`.
+  llvm::Error print(std::unique_ptr<llvm::Module> whole, llvm::ArrayRef<const Nest *> nests, Stage stage,
+                    llvm::raw_ostream &os);
+
+  /// What was said since the last call.
+  std::vector<Remark> takeRemarks() { return std::exchange(remarks, {}); }
+  /// Why a stage has given up on the current module, if one has.
+  const Obstacle &obstacle() const { return why; }
+
+private:
+  void markNest(llvm::StringRef name, const Nest &nest);
+  bool run(Stage first, Stage last);
+  void note(mlir::Diagnostic &diagnostic);
+
+  llvm::FunctionAnalysisManager &fam;
+  const PipelineOptions &options;
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  Bridge bridge;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::string name;
+  std::vector<Remark> remarks;
+  Obstacle why;
+};
+
+/// A verdict on the loop that starts at `start` in `function`.
+Verdict verdictAt(const llvm::DILocation *start, llvm::StringRef function);
+
+} // namespace dspc
+
+#endif
