@@ -2,14 +2,15 @@ dspc_library(dspcPipeline MLIR
   SOURCES NestRunner.cpp Optimize.cpp Pipeline.cpp
   LINKS dspcConversions dspcRecover dspcSchedule dspcWiden)
 
-add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp)
-target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline)
+add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
+               PollyLoops.cpp ScopReport.cpp)
+target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline dspcSpecialize)
 target_compile_definitions(dspc PRIVATE
   DSPC_CLANG_PATH="${LLVM_TOOLS_BINARY_DIR}/clang"
   DSPC_VERSION="${PROJECT_VERSION}")
 
 add_executable(dspc-opt dspc-opt.cpp)
-target_link_libraries(dspc-opt PRIVATE dspcPipeline)
+target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcSpecialize)
 
 add_executable(dspc-lsp-server dspc-lsp-server.cpp)
 target_link_libraries(dspc-lsp-server PRIVATE dspcPipeline)

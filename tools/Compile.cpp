@@ -12,6 +12,7 @@
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
 #include "tools/Optimize.h"
+#include "tools/PollyLoops.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -68,20 +69,26 @@ public:
   bool run();
 
 private:
+  /// Runs one of the member functions that say whether analyses have to go.
   struct Pass : PassInfoMixin<Pass> {
-    explicit Pass(Job &job) : job(job) {}
+    using Step = bool (Job::*)(Module &, ModuleAnalysisManager &);
+    Pass(Job &job, Step step) : job(job), step(step) {}
     static StringRef name() { return "dspc"; }
     static bool isRequired() { return true; }
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &mam) {
-      return job.runOnModule(module, mam) ? PreservedAnalyses::none()
-                                          : PreservedAnalyses::all();
+      return (job.*step)(module, mam) ? PreservedAnalyses::none()
+                                      : PreservedAnalyses::all();
     }
     Job &job;
+    Step step;
   };
 
+  bool wantsReport() const { return !flags.reportPath.empty(); }
   void requestLocations();
   void extendPipeline(PassBuilder &builder);
+  bool listLoops(Module &module, ModuleAnalysisManager &mam);
   bool runOnModule(Module &module, ModuleAnalysisManager &mam);
+  void makeReport(Module &module, FunctionAnalysisManager &fam);
   void emit(Module &module, FunctionAnalysisManager &fam);
 
   clang::CompilerInstance &compiler;
@@ -89,6 +96,8 @@ private:
   std::optional<Stage> stage;
   PipelineOptions options;
   SourceNames names;
+  std::vector<PollyLoop> sourceLoops;
+  std::optional<ScopReport> report;
   /// The module has locations that clang alone would not have given it.
   bool addedLocations = false;
   bool reachedStage = false;
@@ -107,7 +116,7 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
     compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
     codegen.DiscardValueNames = false;
   }
-  if (stage || !options.disabled)
+  if (stage || wantsReport() || !options.disabled)
     requestLocations();
   codegen.PassBuilderCallbacks.push_back(
       [this](PassBuilder &builder) { extendPipeline(builder); });
@@ -134,12 +143,17 @@ void Job::requestLocations() {
 }
 
 void Job::extendPipeline(PassBuilder &builder) {
+  if (wantsReport())
+    builder.registerPipelineStartEPCallback(
+        [this](ModulePassManager &passes, OptimizationLevel) {
+          passes.addPass(Pass(*this, &Job::listLoops));
+        });
   builder.registerPipelineEarlySimplificationEPCallback(
       [this](ModulePassManager &passes, OptimizationLevel,
              ThinOrFullLTOPhase phase) {
         // After the link the loops have already been through dspc once.
         if (phase != ThinOrFullLTOPhase::ThinLTOPostLink)
-          passes.addPass(Pass(*this));
+          passes.addPass(Pass(*this, &Job::runOnModule));
       });
   // A pipeline cannot be left halfway, but its remaining passes can be skipped.
   builder.getPassInstrumentationCallbacks()
@@ -152,19 +166,42 @@ void Job::extendPipeline(PassBuilder &builder) {
           });
 }
 
-/// Returns whether cached analyses have to go.
+bool Job::listLoops(Module &module, ModuleAnalysisManager &) {
+  if (Error error = askPolly(module).moveInto(sourceLoops))
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  return false;
+}
+
+void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
+  if (options.disabled) {
+    report = compareWithPolly(
+        {}, sourceLoops,
+        flags.enabled ? "dspc's optimizer does not run at this level; pass -O2 "
+                        "or -O3"
+                      : "dspc's optimizer is turned off; drop -fno-dspc");
+    return;
+  }
+  std::vector<Verdict> verdicts = judgeLoops(module, fam, options, names);
+  rejectTangledLoops(module, verdicts);
+  report = compareWithPolly(
+      verdicts, sourceLoops,
+      "it is not reached, or never repeats, once constants are folded");
+}
+
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   bool hadAnnotations = lowerOptOutAnnotations(module);
-  if (options.disabled && !stage)
+  if (options.disabled && !stage && !wantsReport())
     return hadAnnotations;
 
   FunctionAnalysisManager &fam =
       mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   if (flags.specialize && !options.disabled && stage != Stage::Imported)
     specializeFunctions(module, fam, flags.cloning);
+  if (wantsReport())
+    makeReport(module, fam);
   if (stage)
     emit(module, fam);
-  else
+  else if (!options.disabled)
     optimizeModule(module, fam, options, names);
   if (addedLocations)
     stripLocations(module);
@@ -187,7 +224,8 @@ void Job::emit(Module &module, FunctionAnalysisManager &fam) {
 
 bool Job::run() {
   bool needsNames =
-      stage || (!options.disabled && wantsRemarks(compiler.getCodeGenOpts()));
+      stage || (!options.disabled &&
+                (wantsReport() || wantsRemarks(compiler.getCodeGenOpts())));
   FrontendExtensions extensions(needsNames ? &names : nullptr);
   if (!clang::ExecuteCompilerInvocation(&compiler))
     return false;
@@ -195,6 +233,11 @@ bool Job::run() {
     reportError(compiler.getDiagnostics(),
                 "'--emit' wrote nothing: these flags turn off the LLVM passes "
                 "among which dspc runs");
+    return false;
+  }
+  if (Error error =
+          report ? report->write(flags.reportPath) : Error::success()) {
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
     return false;
   }
   return true;

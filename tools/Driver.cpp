@@ -9,6 +9,7 @@
 
 #include "tools/Compile.h"
 #include "tools/Flags.h"
+#include "tools/ScopReport.h"
 
 #include "clang/Basic/Stack.h"
 #include "clang/Driver/Compilation.h"
@@ -20,12 +21,16 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
+#include <list>
 #include <sysexits.h>
 
 using namespace llvm;
@@ -144,6 +149,57 @@ static int execute(driver::Driver &clangDriver,
   return jobStatus < 0 ? EXIT_FAILURE : jobStatus;
 }
 
+/// Adds the report of one job to `report`, and says whether there was one: a
+/// job that stops before the optimizer leaves its file empty.
+static Expected<bool> readPart(StringRef path, ScopReport &report) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> part = MemoryBuffer::getFile(path);
+  if (!part)
+    return createFileError(path, part.getError());
+  if ((*part)->getBuffer().empty())
+    return false;
+  if (Error error = report.read((*part)->getBuffer()))
+    return createFileError(path, std::move(error));
+  return true;
+}
+
+/// Like `execute`, and then writes one report on all inputs to `path`. Jobs may
+/// be processes of their own, so each leaves its part in a temporary file.
+static Expected<int> executeAndReport(driver::Driver &clangDriver,
+                                      driver::Compilation &compilation,
+                                      StringRef path) {
+  std::vector<std::string> parts;
+  std::list<FileRemover> removers;
+  for (driver::Command &job :
+       make_filter_range(compilation.getJobs(), isCompileJob)) {
+    SmallString<128> part;
+    if (std::error_code code =
+            sys::fs::createTemporaryFile("dspc-report", "json", part))
+      return createFileError(part, code);
+    parts.emplace_back(part);
+    removers.emplace_back(part);
+    sys::RemoveFileOnSignal(part);
+    opt::ArgStringList args = job.getArguments();
+    args.insert(args.begin() + 1,
+                compilation.getArgs().MakeArgString("--scop-report=" + part));
+    job.replaceArguments(std::move(args));
+  }
+  if (int status = execute(clangDriver, compilation))
+    return status;
+
+  ScopReport report;
+  bool hasAny = false;
+  for (StringRef part : parts) {
+    Expected<bool> found = readPart(part, report);
+    if (!found)
+      return found.takeError();
+    hasAny |= *found;
+  }
+  // Build systems pass the same flags to the line that only links.
+  if (Error error = hasAny ? report.write(path) : Error::success())
+    return error;
+  return EXIT_SUCCESS;
+}
+
 /// Plans and runs the jobs for `args`, which does not hold the program's name.
 static int drive(const char *self, Arguments args) {
   opt::Visibility visibility(options::ClangOption);
@@ -203,7 +259,13 @@ static int drive(const char *self, Arguments args) {
       !diags.hasErrorOccurred() && !optimizesEveryInput(*compilation))
     return fail(diags, "'--emit' needs C source or LLVM IR as input");
   adoptCompileJobs(*compilation, self, *flags);
-  return execute(clangDriver, *compilation);
+  if (flags->reportPath.empty())
+    return execute(clangDriver, *compilation);
+  Expected<int> status =
+      executeAndReport(clangDriver, *compilation, flags->reportPath);
+  return status ? *status
+                : fail(diags, "cannot write the SCoP report: " +
+                                  toString(status.takeError()));
 }
 
 int runDriver(ArrayRef<const char *> argv) {

@@ -60,6 +60,14 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     return true;
   }
 
+  if (std::optional<StringRef> path = valueOf(text, "--scop-report")) {
+    if (path->empty())
+      return createStringError("missing file in '" + text +
+                               "'; write --scop-report=FILE");
+    flags.reportPath = *path;
+    return true;
+  }
+
   auto forward = [&](Error problem = Error::success()) -> Expected<bool> {
     if (problem)
       return problem;
@@ -144,6 +152,7 @@ DSPC OPTIONS:
   --emit=STAGE            Write MLIR to -o (default: <input>.mlir) and stop:
                           )"
      << stageNames << R"(
+  --scop-report=FILE      Write as JSON which loops dspc and Polly can model
   -Rpass=dspc             Report the loops transformed and the functions cloned
   -Rpass-missed=dspc      Report those that were not, and why
 

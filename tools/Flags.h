@@ -27,8 +27,10 @@ struct Flags {
   SpecializeOptions cloning;
   /// Set by `--emit=STAGE`.
   std::optional<Stage> emit;
+  /// Set by `--scop-report=FILE`; empty for no report.
+  llvm::StringRef reportPath;
 
-  /// The arguments that say all of the above but `emit`, for a -cc1 job.
+  /// The arguments that say all of the above but the last two, for a -cc1 job.
   llvm::SmallVector<const char *> forwarded;
   /// The argument that set `emit`. Only the last job of an input gets it.
   const char *emitArgument = nullptr;

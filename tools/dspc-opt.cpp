@@ -93,9 +93,9 @@ int main(int argc, char **argv) {
 
   ModulePassManager passes;
   if (specialize)
-    passes.addPass(std::move(specializePass));
+    passes.addPass(dspc::SpecializePass(specializePass));
   if (recover)
-    passes.addPass(std::move(recoverPass));
+    passes.addPass(dspc::RecoverPass(recoverPass));
   if (!passes.isEmpty())
     return runOnLlvmIr(passes, input, output);
   return mlir::asMainReturnCode(
