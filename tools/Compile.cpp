@@ -100,6 +100,8 @@ private:
   std::optional<ScopReport> report;
   /// The module has locations that clang alone would not have given it.
   bool addedLocations = false;
+  /// The same for the names of local values.
+  bool addedNames = false;
   bool reachedStage = false;
 };
 
@@ -112,10 +114,8 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   options.rewrites = flags.rewrites;
   options.disabled =
       !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
-  if (stage) {
+  if (stage)
     compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
-    codegen.DiscardValueNames = false;
-  }
   if (stage || wantsReport() || !options.disabled)
     requestLocations();
   codegen.PassBuilderCallbacks.push_back(
@@ -205,6 +205,8 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
     optimizeModule(module, fam, options, names);
   if (addedLocations)
     stripLocations(module);
+  if (addedNames)
+    stripLocalNames(module);
   // Even if nothing changed: what scalar evolution answers depends on what it
   // was asked before, and clang's passes must see their own answers.
   return true;
@@ -226,6 +228,10 @@ bool Job::run() {
   bool needsNames =
       stage || (!options.disabled &&
                 (wantsReport() || wantsRemarks(compiler.getCodeGenOpts())));
+  if (needsNames) {
+    addedNames = compiler.getCodeGenOpts().DiscardValueNames;
+    compiler.getCodeGenOpts().DiscardValueNames = false;
+  }
   FrontendExtensions extensions(needsNames ? &names : nullptr);
   if (!clang::ExecuteCompilerInvocation(&compiler))
     return false;

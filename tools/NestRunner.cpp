@@ -7,25 +7,33 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace mlir;
 using namespace dspc;
 
-static llvm::Function &parentOf(const Nest &nest) { return *nest.blocks.front()->getParent(); }
+static llvm::Function &parentOf(const Nest &nest) {
+  return *nest.blocks.front()->getParent();
+}
 
-NestRunner::NestRunner(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options, const SourceNames &names)
+NestRunner::NestRunner(llvm::FunctionAnalysisManager &fam,
+                       const PipelineOptions &options, const SourceNames &names)
     : fam(fam), options(options), bridge(context, names) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
   context.loadAllAvailableDialects();
   context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) { note(diagnostic); });
+  context.getDiagEngine().registerHandler(
+      [this](Diagnostic &diagnostic) { note(diagnostic); });
 }
 
 void NestRunner::note(Diagnostic &diagnostic) {
@@ -36,20 +44,27 @@ void NestRunner::note(Diagnostic &diagnostic) {
   if (Obstacle rejection = rejectionIn(diagnostic))
     why = rejection;
   else
-    remarks.push_back({isMissedRemark(diagnostic), bridge.originOf(diagnostic.getLocation()), diagnostic.str()});
+    remarks.push_back({isMissedRemark(diagnostic),
+                       bridge.originOf(diagnostic.getLocation()),
+                       diagnostic.str()});
 }
 
 void NestRunner::markNest(StringRef name, const Nest &nest) {
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
-  function->setAttr(spec::targetAttrName,
-                    describeTarget(parentOf(nest), fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest)), context));
+  function->setAttr(
+      spec::targetAttrName,
+      describeTarget(parentOf(nest),
+                     fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest)),
+                     context));
 }
 
 bool NestRunner::run(Stage first, Stage last) {
   PassManager passes(&context);
   addStages(passes, first, last, options);
-  return succeeded(passes.run(*module));
+  // Once for a stage is enough to keep a fault from reaching the object.
+  passes.enableVerifier(false);
+  return succeeded(passes.run(*module)) && succeeded(verify(*module));
 }
 
 Obstacle NestRunner::raise(llvm::Function &copy, const Nest &nest) {
@@ -73,29 +88,52 @@ Verdict dspc::verdictAt(const llvm::DILocation *start, StringRef function) {
   if (!start)
     return {"", 0, 0, function.str(), Status::Rejected, false, {}};
   StringRef own = start->getScope()->getSubprogram()->getName();
-  return {start->getFilename().str(), start->getLine(), start->getColumn(), (own.empty() ? function : own).str(),
-          Status::Rejected, false, {}};
+  return {start->getFilename().str(),
+          start->getLine(),
+          start->getColumn(),
+          (own.empty() ? function : own).str(),
+          Status::Rejected,
+          false,
+          {}};
 }
 
 static std::vector<Reason> approximationsIn(Operation *root) {
   std::vector<Reason> reasons;
   auto add = [&](Blocker blocker, const Twine &text) {
-    if (llvm::none_of(reasons, [&](const Reason &other) { return other.text == text.str(); }))
+    if (llvm::none_of(reasons, [&](const Reason &other) {
+          return other.text == text.str();
+        }))
       reasons.push_back({blocker, text.str()});
   };
   root->walk([&](Operation *op) {
-    if (auto access = dyn_cast<spec::MayAccessOp>(op); access && access.getReason())
-      add(isa<LLVM::LoadOp, LLVM::StoreOp>(access.getBody().front().front()) ? Blocker::NonAffine : Blocker::Call,
+    if (auto access = dyn_cast<spec::MayAccessOp>(op);
+        access && access.getReason())
+      add(isa<LLVM::LoadOp, LLVM::StoreOp>(access.getBody().front().front())
+              ? Blocker::NonAffine
+              : Blocker::Call,
           *access.getReason());
     if (op->hasAttr(spec::aliveAttrName))
-      add(Blocker::ControlFlow, describeLoop(cast<affine::AffineForOp>(op).getInductionVar()) +
-                                    " may be left before its bound; let it run to the end");
+      add(Blocker::ControlFlow,
+          describeLoop(cast<affine::AffineForOp>(op).getInductionVar()) +
+              " may be left before its bound; let it run to the end");
   });
   return reasons;
 }
 
 bool NestRunner::isApproximated() {
-  return module->walk([](spec::MayAccessOp op) { return WalkResult(failure(op.getReason().has_value())); }).wasInterrupted();
+  return module
+      ->walk([](spec::MayAccessOp op) {
+        return WalkResult(failure(op.getReason().has_value()));
+      })
+      .wasInterrupted();
+}
+
+bool NestRunner::hasPieces() {
+  return module
+      ->walk([](affine::AffineIfOp op) {
+        return WalkResult(success(op.getNumResults() == 0));
+      })
+      .wasInterrupted();
 }
 
 std::vector<Verdict> NestRunner::verdicts() {
@@ -103,8 +141,12 @@ std::vector<Verdict> NestRunner::verdicts() {
   module->walk([&](affine::AffineForOp loop) {
     Verdict verdict = verdictAt(bridge.originOf(loop.getLoc()), "");
     verdict.reasons = approximationsIn(loop);
-    verdict.status = verdict.reasons.empty() ? Status::Exact : Status::Approximated;
-    verdict.versioned = !loop->getParentOfType<spec::VersionOp>().getCode().getOps<spec::RequireOp>().empty();
+    verdict.status =
+        verdict.reasons.empty() ? Status::Exact : Status::Approximated;
+    verdict.versioned = !loop->getParentOfType<spec::VersionOp>()
+                             .getCode()
+                             .getOps<spec::RequireOp>()
+                             .empty();
     result.push_back(std::move(verdict));
   });
   return result;
@@ -122,26 +164,41 @@ std::optional<double> NestRunner::schedule() {
 
 /// Keeps LLVM from undoing the scheduler's work.
 static void markTuned(llvm::Function &function) {
+  llvm::DominatorTree dominators(function);
+  llvm::LoopInfo loops(dominators);
+  for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+    addStringMetadataToLoop(loop, "llvm.loop.interleave.count", 1);
+  }
   // Its SLP vectorizer can take minutes over long chains of inserted lanes.
-  if (llvm::any_of(instructions(function), llvm::IsaPred<llvm::InsertElementInst, llvm::ExtractElementInst>))
+  if (llvm::any_of(
+          instructions(function),
+          llvm::IsaPred<llvm::InsertElementInst, llvm::ExtractElementInst>))
     function.addFnAttr(vectorizedAttrName);
-  // It would merge the loads of jammed rows into x86's gathers, which are slower.
-  StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  // It would merge the loads of jammed rows into x86's gathers, which are
+  // slower.
+  StringRef features =
+      function.getFnAttribute("target-features").getValueAsString();
   if (function.getParent()->getTargetTriple().isX86() && !features.empty())
-    function.addFnAttr("target-features", (features + ",+prefer-no-gather,+prefer-no-scatter").str());
+    function.addFnAttr(
+        "target-features",
+        (features + ",+prefer-no-gather,+prefer-no-scatter").str());
 }
 
 llvm::Function *NestRunner::lower(const Nest &nest) {
   llvm::TimeTraceScope timer("dspc lower", name);
   llvm::Module &home = *parentOf(nest).getParent();
   std::unique_ptr<llvm::Module> result =
-      run(Stage::Lowered, Stage::Lowered) ? bridge.toLlvm(*module, home.getContext()) : nullptr;
+      run(Stage::Lowered, Stage::Lowered)
+          ? bridge.toLlvm(*module, home.getContext())
+          : nullptr;
   if (!result)
     return nullptr;
   llvm::Function *entry = result->getFunction(name);
   entry->addFnAttr(llvm::Attribute::AlwaysInline);
-  auto functions = llvm::filter_to_vector(llvm::make_pointer_range(*result),
-                                          [](llvm::Function *function) { return !function->isDeclaration(); });
+  auto functions = llvm::filter_to_vector(
+      llvm::make_pointer_range(*result),
+      [](llvm::Function *function) { return !function->isDeclaration(); });
   moveFunctions(functions, home);
   for (llvm::Function *function : functions) {
     adoptFunction(*function, nest);
@@ -151,7 +208,8 @@ llvm::Function *NestRunner::lower(const Nest &nest) {
   return entry;
 }
 
-llvm::Error NestRunner::print(std::unique_ptr<llvm::Module> whole, ArrayRef<const Nest *> nests, Stage stage,
+llvm::Error NestRunner::print(std::unique_ptr<llvm::Module> whole,
+                              ArrayRef<const Nest *> nests, Stage stage,
                               llvm::raw_ostream &os) {
   why.reset();
   module = bridge.toMlir(std::move(whole));
@@ -159,7 +217,8 @@ llvm::Error NestRunner::print(std::unique_ptr<llvm::Module> whole, ArrayRef<cons
     for (const NestCopy &copy : nest->copies)
       markNest(copy.function->getName(), *nest);
   if (!module || !run(Stage::Imported, stage))
-    return llvm::createStringError("cannot write this file as MLIR, after " + (why ? why->text : "a fault in dspc"));
+    return llvm::createStringError("cannot write this file as MLIR, after " +
+                                   (why ? why->text : "a fault in dspc"));
   module->print(os, OpPrintingFlags().enableDebugInfo().printNameLocAsPrefix());
   os << '\n';
   return llvm::Error::success();

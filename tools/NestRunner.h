@@ -24,13 +24,16 @@ struct Remark {
 /// The MLIR side of one compilation. It holds one module at a time.
 class NestRunner {
 public:
-  NestRunner(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options, const SourceNames &names);
+  NestRunner(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options,
+             const SourceNames &names);
 
   /// Takes `copy` out of its module, and as far as the affine stage.
   Obstacle raise(llvm::Function &copy, const Nest &nest);
   /// On the loops that were raised.
   std::vector<Verdict> verdicts();
   bool isApproximated();
+  /// Whether some value is chosen by an affine condition, as a clamp's is.
+  bool hasPieces();
   /// Runs the stages before lowering. Returns the estimated cycles of one
   /// iteration, or nothing if the nest is not worth keeping.
   std::optional<double> schedule();
@@ -39,7 +42,8 @@ public:
 
   /// Imports `whole`, in which the copies of `nests` stand under their names,
   /// and prints it as it is after `stage`.
-  llvm::Error print(std::unique_ptr<llvm::Module> whole, llvm::ArrayRef<const Nest *> nests, Stage stage,
+  llvm::Error print(std::unique_ptr<llvm::Module> whole,
+                    llvm::ArrayRef<const Nest *> nests, Stage stage,
                     llvm::raw_ostream &os);
 
   /// What was said since the last call.

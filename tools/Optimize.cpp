@@ -6,10 +6,14 @@
 #include "tools/NestRunner.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -24,7 +28,8 @@ static constexpr double maxVersionShare = 0.8;
 namespace {
 class Optimizer {
 public:
-  Optimizer(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options, const SourceNames &names)
+  Optimizer(Module &module, FunctionAnalysisManager &fam,
+            const PipelineOptions &options, const SourceNames &names)
       : module(module), fam(fam), options(options), names(names) {}
 
   void optimize() {
@@ -36,17 +41,25 @@ public:
   std::vector<Verdict> judge() {
     isQuiet = true;
     for (Function &function : module)
-      if (!function.isDeclaration() && !function.hasAvailableExternallyLinkage())
-        for (Loop *loop : fam.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-          unjudged.try_emplace(keyOf(verdictAt(loop->getStartLoc(), "")), verdictAt(loop->getStartLoc(), function.getName()));
+      if (!function.isDeclaration() &&
+          !function.hasAvailableExternallyLinkage())
+        for (Loop *loop :
+             fam.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+          unjudged.try_emplace(
+              keyOf(verdictAt(loop->getStartLoc(), "")),
+              verdictAt(loop->getStartLoc(), function.getName()));
     std::map<Key, Verdict> all = unjudged;
     recover(&Optimizer::keepIfRaised);
     // A fill or copy is a loop only to us.
-    llvm::erase_if(verdicts, [&](const Verdict &verdict) { return !all.contains(keyOf(verdict)); });
+    llvm::erase_if(verdicts, [&](const Verdict &verdict) {
+      return !all.contains(keyOf(verdict));
+    });
     for (Verdict &verdict : verdicts)
       verdict.function = all[keyOf(verdict)].function;
     for (Verdict &verdict : make_second_range(unjudged)) {
-      verdict.reasons = {{Blocker::ControlFlow, "it has no effect, or never repeats, in the nest around it"}};
+      verdict.reasons = {
+          {Blocker::ControlFlow,
+           "it has no effect, or never repeats, in the nest around it"}};
       verdicts.push_back(verdict);
     }
     return std::move(verdicts);
@@ -56,10 +69,14 @@ public:
 
 private:
   using Key = std::tuple<std::string, unsigned, unsigned>;
-  static Key keyOf(const Verdict &verdict) { return {verdict.file, verdict.line, verdict.column}; }
+  static Key keyOf(const Verdict &verdict) {
+    return {verdict.file, verdict.line, verdict.column};
+  }
 
   /// Setting MLIR up costs more than most files need.
-  NestRunner &runner() { return lazyRunner ? *lazyRunner : lazyRunner.emplace(fam, options, names); }
+  NestRunner &runner() {
+    return lazyRunner ? *lazyRunner : lazyRunner.emplace(fam, options, names);
+  }
 
   /// All nests are copied before any is connected, so that a helper is inlined
   /// as the source has it.
@@ -67,14 +84,16 @@ private:
     auto spell = [&](const DILocation *at) { return names.lookup(at); };
     auto tryNest = [&](Nest &nest) { return (this->*attempt)(nest); };
     auto reject = [&](const Loop &loop, const Reason &why) {
-      say({true, loop.getStartLoc(), "loop left to clang: " + why.text}, *loop.getHeader());
+      say({true, loop.getStartLoc(), "loop left to clang: " + why.text},
+          *loop.getHeader());
       Verdict verdict = verdictAt(loop.getStartLoc(), "");
       verdict.reasons = {why};
       record(std::move(verdict));
     };
     std::vector<std::vector<Nest>> found;
     for (Function *function : to_vector(make_pointer_range(module)))
-      found.push_back(recoverNests(*function, fam, {options.rewrites, spell, tryNest, reject}));
+      found.push_back(recoverNests(*function, fam,
+                                   {options.rewrites, spell, tryNest, reject}));
     return found;
   }
 
@@ -88,10 +107,14 @@ private:
     if (isQuiet || !said.emplace(remark.location, remark.text).second)
       return;
     if (remark.isMissed)
-      module.getContext().diagnose(OptimizationRemarkMissed("dspc", "NotTransformed", DebugLoc(remark.location), &block)
-                                   << remark.text);
+      module.getContext().diagnose(
+          OptimizationRemarkMissed("dspc", "NotTransformed",
+                                   DebugLoc(remark.location), &block)
+          << remark.text);
     else
-      module.getContext().diagnose(OptimizationRemark("dspc", "Transformed", DebugLoc(remark.location), &block)
+      module.getContext().diagnose(OptimizationRemark("dspc", "Transformed",
+                                                      DebugLoc(remark.location),
+                                                      &block)
                                    << remark.text);
   }
 
@@ -102,6 +125,7 @@ private:
     }
   }
 
+  Trial leavePlainLoop(Nest &nest);
   Trial improve(Nest &nest);
   Trial keepIfRaised(Nest &nest);
 
@@ -117,29 +141,83 @@ private:
 };
 } // namespace
 
+/// Whether `copy` is one loop with nothing in it that LLVM needs help with: no
+/// expectation or call, no pointer or offset from memory, and no index that is
+/// chosen.
+static bool isPlainLoop(const Function &copy) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(copy, backEdges);
+  auto isIndex = [](const User *user) {
+    return isa<GetElementPtrInst, SExtInst, ZExtInst>(user);
+  };
+  return backEdges.size() == 1 &&
+         none_of(instructions(copy), [&](const Instruction &instruction) {
+           return (isa<CallInst>(instruction) &&
+                   !isa<IntrinsicInst>(instruction)) ||
+                  (isa<LoadInst>(instruction) &&
+                   (instruction.getType()->isPointerTy() ||
+                    (instruction.getType()->isIntegerTy() &&
+                     isa<Argument>(instruction.getOperand(0)
+                                       ->stripInBoundsConstantOffsets())))) ||
+                  (isa<SelectInst>(instruction) &&
+                   any_of(instruction.users(), isIndex));
+         });
+}
+
+/// Saves the time of an attempt, unless it is to tell the user more.
+Trial Optimizer::leavePlainLoop(Nest &nest) {
+  Function *copy = nest.copies.pop_back_val().function;
+  Trial plain = {
+      Reason{Blocker::Unsupported,
+             "it is a single loop, which clang's vectorizer handles"}};
+  if (!OptimizationRemarkEmitter::allowExtraAnalysis(module.getContext(),
+                                                     "dspc")) {
+    copy->eraseFromParent();
+    return plain;
+  }
+  bool gains = !runner().raise(*copy, nest) && runner().schedule();
+  std::vector<Remark> remarks = runner().takeRemarks();
+  if (gains)
+    return plain;
+  say(std::move(remarks), nest);
+  return {runner().obstacle()};
+}
+
 /// Replaces the copies of `nest` by faster ones, and erases the others.
 Trial Optimizer::improve(Nest &nest) {
+  if (!options.force && nest.copies.size() == 1 &&
+      isPlainLoop(*nest.copies.front().function))
+    return leavePlainLoop(nest);
   Trial trial = {Reason{}, true};
   double generalCycles = INFINITY;
+  bool isRegular = false;
   SmallVector<NestCopy, 1> copies = std::exchange(nest.copies, {});
   // The general copy comes first, as the one to beat.
   for (const NestCopy &copy : reverse(copies)) {
     bool isGeneral = copy.condition.empty();
+    if (!isGeneral && !isRegular && !copy.removesBlocker && !options.force) {
+      copy.function->eraseFromParent();
+      continue;
+    }
     std::optional<double> cycles;
     if (!runner().raise(*copy.function, nest)) {
       bool isApproximated = runner().isApproximated();
+      isRegular |= isGeneral && !isApproximated && !runner().hasPieces();
       cycles = runner().schedule();
       if (isGeneral)
         trial.tryInner = isApproximated || runner().obstacle();
     }
-    bool pays = cycles && (options.force || *cycles < maxVersionShare * generalCycles);
+    bool pays =
+        cycles && (options.force || *cycles < maxVersionShare * generalCycles);
     Function *fast = pays ? runner().lower(nest) : nullptr;
     std::vector<Remark> remarks = runner().takeRemarks();
     if (isGeneral) {
       trial.obstacle = runner().obstacle();
       generalCycles = cycles.value_or(INFINITY);
     } else if (fast) {
-      remarks.insert(remarks.begin(), {false, nullptr, "made a version of this nest for when " + copy.condition});
+      remarks.insert(remarks.begin(), {false, nullptr,
+                                       "made a version of this nest for when " +
+                                           copy.condition});
     }
     if (isGeneral || fast)
       say(std::move(remarks), nest);
@@ -155,7 +233,8 @@ Trial Optimizer::keepIfRaised(Nest &nest) {
   Trial trial = {Reason{}, true};
   llvm::erase_if(nest.copies, [&](const NestCopy &copy) {
     ValueToValueMapTy unused;
-    Obstacle obstacle = runner().raise(*CloneFunction(copy.function, unused), nest);
+    Obstacle obstacle =
+        runner().raise(*CloneFunction(copy.function, unused), nest);
     runner().takeRemarks();
     if (copy.condition.empty())
       trial = {obstacle, obstacle || runner().isApproximated()};
@@ -178,10 +257,14 @@ static void showBounds(Function &function) {
     MDNode *bounds = findOptionMDForLoop(loop, boundsMarker);
     if (!bounds || bounds->getNumOperands() != 3)
       continue;
-    IRBuilder<> builder(loop->getHeader(), loop->getHeader()->getFirstInsertionPt());
+    IRBuilder<> builder(loop->getHeader(),
+                        loop->getHeader()->getFirstInsertionPt());
     builder.SetCurrentDebugLocation(loop->getStartLoc());
-    builder.CreateCall(function.getParent()->getOrInsertFunction(boundsMarker, builder.getVoidTy(), builder.getInt64Ty(), builder.getInt64Ty()),
-                       {mdconst::extract<ConstantInt>(bounds->getOperand(1)), mdconst::extract<ConstantInt>(bounds->getOperand(2))});
+    builder.CreateCall(function.getParent()->getOrInsertFunction(
+                           boundsMarker, builder.getVoidTy(),
+                           builder.getInt64Ty(), builder.getInt64Ty()),
+                       {mdconst::extract<ConstantInt>(bounds->getOperand(1)),
+                        mdconst::extract<ConstantInt>(bounds->getOperand(2))});
   }
 }
 
@@ -206,7 +289,9 @@ Error Optimizer::emit(Stage stage, raw_ostream &os) {
   std::unique_ptr<Module> whole = CloneModule(module);
   for (Function &function : make_early_inc_range(*whole)) {
     // MLIR has no op for `asm goto`, so such a function shows as a declaration.
-    if (any_of(function, [](const BasicBlock &block) { return isa<CallBrInst>(block.getTerminator()); }))
+    if (any_of(function, [](const BasicBlock &block) {
+          return isa<CallBrInst>(block.getTerminator());
+        }))
       function.deleteBody();
     if (!function.isDeclaration() && !copies.contains(function.getName()))
       showBounds(function);
@@ -217,21 +302,26 @@ Error Optimizer::emit(Stage stage, raw_ostream &os) {
   return error;
 }
 
-void dspc::optimizeModule(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options,
+void dspc::optimizeModule(Module &module, FunctionAnalysisManager &fam,
+                          const PipelineOptions &options,
                           const SourceNames &names) {
   Optimizer(module, fam, options, names).optimize();
 }
 
-std::vector<Verdict> dspc::judgeLoops(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options,
+std::vector<Verdict> dspc::judgeLoops(Module &module,
+                                      FunctionAnalysisManager &fam,
+                                      const PipelineOptions &options,
                                       const SourceNames &names) {
   std::unique_ptr<Module> scratch = CloneModule(module);
-  std::vector<Verdict> verdicts = Optimizer(*scratch, fam, options, names).judge();
+  std::vector<Verdict> verdicts =
+      Optimizer(*scratch, fam, options, names).judge();
   for (Function &function : *scratch)
     fam.clear(function, function.getName());
   return verdicts;
 }
 
-Error dspc::emitStage(Module &module, FunctionAnalysisManager &fam, const PipelineOptions &options,
-                      const SourceNames &names, Stage stage, raw_ostream &os) {
+Error dspc::emitStage(Module &module, FunctionAnalysisManager &fam,
+                      const PipelineOptions &options, const SourceNames &names,
+                      Stage stage, raw_ostream &os) {
   return Optimizer(module, fam, options, names).emit(stage, os);
 }

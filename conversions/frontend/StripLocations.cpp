@@ -81,4 +81,17 @@ void stripLocations(Module &module) {
   }
 }
 
+void stripLocalNames(Module &module) {
+  for (Function &function : module) {
+    for (Argument &argument : function.args())
+      argument.setName("");
+    for (BasicBlock &block : function) {
+      block.setName("");
+      for (Instruction &instruction : block)
+        instruction.setName("");
+    }
+  }
+  module.getContext().setDiscardValueNames(true);
+}
+
 } // namespace dspc

@@ -13,6 +13,9 @@ namespace dspc {
 /// locations. A module with real debug info stays as it is.
 void stripLocations(llvm::Module &module);
 
+/// Does the same for the names of arguments, blocks and instructions.
+void stripLocalNames(llvm::Module &module);
+
 } // namespace dspc
 
 #endif

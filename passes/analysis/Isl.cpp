@@ -112,31 +112,28 @@ isl::set Isl::holds(IntegerSet set, ValueRange operands) {
   return result;
 }
 
-isl::set Isl::boundsOf(Operation *op) {
-  isl::set result = universe();
-  for (Operation *parent = op->getParentOp();
-       parent && !parent->hasTrait<OpTrait::AffineScope>();
-       op = parent, parent = op->getParentOp()) {
-    if (auto loop = dyn_cast<affine::AffineForOp>(parent)) {
-      isl::pw_aff counter = index(loop.getInductionVar());
-      auto lower = apply(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
-      isl::pw_aff start = lower.front();
-      for (const isl::pw_aff &bound : lower) {
-        result = result.intersect(counter.ge_set(bound));
-        start = loop.getStepAsInt() > 1 ? start.max(bound) : start;
-      }
-      for (const isl::pw_aff &bound :
-           apply(loop.getUpperBoundMap(), loop.getUpperBoundOperands()))
-        result = result.intersect(counter.lt_set(bound));
-      if (loop.getStepAsInt() > 1)
-        result = result.intersect(
-            counter.sub(start).mod(loop.getStepAsInt()).eq_set(constant(0)));
-    } else if (auto branch = dyn_cast<affine::AffineIfOp>(parent)) {
-      isl::set taken = holds(branch.getIntegerSet(), branch.getOperands());
-      result = op->getBlock() == branch.getThenBlock() ? result.intersect(taken)
-                                                       : result.subtract(taken);
-    }
+isl::set Isl::conditionOf(Block *block) {
+  if (auto branch = dyn_cast<affine::AffineIfOp>(block->getParentOp())) {
+    isl::set taken = holds(branch.getIntegerSet(), branch.getOperands());
+    return block == branch.getThenBlock() ? taken : taken.complement();
   }
+  isl::set result = universe();
+  auto loop = dyn_cast<affine::AffineForOp>(block->getParentOp());
+  if (!loop)
+    return result;
+  isl::pw_aff counter = index(loop.getInductionVar());
+  auto lower = apply(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
+  isl::pw_aff start = lower.front();
+  for (const isl::pw_aff &bound : lower) {
+    result = result.intersect(counter.ge_set(bound));
+    start = loop.getStepAsInt() > 1 ? start.max(bound) : start;
+  }
+  for (const isl::pw_aff &bound :
+       apply(loop.getUpperBoundMap(), loop.getUpperBoundOperands()))
+    result = result.intersect(counter.lt_set(bound));
+  if (loop.getStepAsInt() > 1)
+    result = result.intersect(
+        counter.sub(start).mod(loop.getStepAsInt()).eq_set(constant(0)));
   return result;
 }
 
@@ -150,8 +147,14 @@ isl::set Isl::requirementsOf(Operation *version) {
 }
 
 isl::set Isl::domainOf(Operation *op) {
-  return boundsOf(op).intersect(
-      requirementsOf(op->getParentOfType<spec::VersionOp>()));
+  Block *block = op->getBlock();
+  if (auto known = domains.find(block); known != domains.end())
+    return known->second;
+  Operation *parent = block->getParentOp();
+  isl::set domain = isa<spec::VersionOp>(parent)
+                        ? requirementsOf(parent)
+                        : domainOf(parent).intersect(conditionOf(block));
+  return domains[block] = domain;
 }
 
 isl::set Isl::forSome(isl::set set, ValueRange values) {

@@ -26,6 +26,8 @@ namespace dspc {
 
 /// The isl operations that one analysis of one nest may use: about a second.
 constexpr unsigned defaultIslBudget = 3'000'000;
+/// Less for raising, which every nest goes through.
+constexpr unsigned defaultRaisingBudget = 500'000;
 
 /// An isl context. It must outlive every isl object made from it.
 class Isl {
@@ -54,11 +56,8 @@ public:
 
   /// When `op` runs: the bounds and affine conditions around it, and the
   /// `spec.satisfies` requirements of its version. Other conditions are taken
-  /// to hold.
+  /// to hold. The answer is remembered, so no block may be erased meanwhile.
   isl::set domainOf(mlir::Operation *op);
-  /// The same without the requirements.
-  isl::set boundsOf(mlir::Operation *op);
-  isl::set requirementsOf(mlir::Operation *version);
 
   /// `set` with some value chosen for each of `values`.
   isl::set forSome(isl::set set, mlir::ValueRange values);
@@ -68,11 +67,14 @@ public:
                  mlir::ValueRange counters);
 
 private:
+  isl::set conditionOf(mlir::Block *block);
+  isl::set requirementsOf(mlir::Operation *version);
   isl::pw_aff convert(mlir::AffineExpr expr, unsigned dims,
                       mlir::ValueRange operands);
 
   std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context;
   llvm::DenseMap<mlir::Value, unsigned> numbers;
+  llvm::DenseMap<mlir::Block *, isl::set> domains;
   bool gaveUp = false;
 };
 

@@ -10,7 +10,8 @@ namespace dspc {
 /// `void(i1)`, for `spec.expect`.
 constexpr llvm::StringLiteral expectMarker = "dspc.expect";
 /// `void(i64 min, i64 max)`, for `spec.bounds`; also the name of the loop
-/// property that holds the two until a module is shown as MLIR.
+/// property `!{!"dspc.bounds", i64 MIN, i64 MAX}` that holds the two until a
+/// module is shown as MLIR.
 constexpr llvm::StringLiteral boundsMarker = "dspc.bounds";
 
 } // namespace dspc

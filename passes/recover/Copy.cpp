@@ -56,8 +56,9 @@ static Function *createFunction(Function &parent, ArrayRef<Value *> inputs,
 }
 
 static bool isUsedOutside(const Instruction &instruction, const Nest &nest) {
-  return any_of(instruction.users(),
-                [&](const User *user) { return !nest.blocks.contains(cast<Instruction>(user)->getParent()); });
+  return any_of(instruction.users(), [&](const User *user) {
+    return !nest.blocks.contains(cast<Instruction>(user)->getParent());
+  });
 }
 
 bool dspc::isPrivateTo(const Nest &nest, const AllocaInst &local) {
@@ -67,14 +68,19 @@ bool dspc::isPrivateTo(const Nest &nest, const AllocaInst &local) {
            (marker && marker->getIntrinsicID() == Intrinsic::lifetime_end);
   };
   auto leaksAddress = [&](const Instruction &instruction) {
-    return instruction.getType()->isPointerTy() && getUnderlyingObject(&instruction) == &local &&
+    return instruction.getType()->isPointerTy() &&
+           getUnderlyingObject(&instruction) == &local &&
            isUsedOutside(instruction, nest);
   };
   return all_of(local.users(), staysInside) &&
-         none_of(nest.blocks, [&](const BasicBlock *block) { return any_of(*block, leaksAddress); });
+         none_of(nest.blocks, [&](const BasicBlock *block) {
+           return any_of(*block, leaksAddress);
+         });
 }
 
-static unsigned slotsOf(const Nest &nest) { return nest.outputs.size() + (nest.exits.size() > 1 ? 1 : 0); }
+static unsigned slotsOf(const Nest &nest) {
+  return nest.outputs.size() + (nest.exits.size() > 1 ? 1 : 0);
+}
 
 namespace {
 /// What a nest takes from the rest of its function.
@@ -84,7 +90,8 @@ struct Surroundings {
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block)
         if (instruction.isLifetimeStartOrEnd())
-          if (auto *local = dyn_cast<AllocaInst>(instruction.getOperand(0)); local && isPrivateTo(nest, *local))
+          if (auto *local = dyn_cast<AllocaInst>(instruction.getOperand(0));
+              local && isPrivateTo(nest, *local))
             recomputed.insert(local);
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block)
@@ -128,32 +135,44 @@ struct Surroundings {
 } // namespace
 
 /// Leads each exit of `copy` to stores of the outputs that exist there.
-static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map, const DominatorTree &dominators) {
+static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map,
+                     const DominatorTree &dominators) {
   IRBuilder<> builder(BasicBlock::Create(copy.getContext(), "end", &copy));
   BasicBlock *end = builder.GetInsertBlock();
   builder.CreateRet(builder.getTrue());
   for (auto [number, edge] : enumerate(nest.exits)) {
-    builder.SetInsertPoint(BasicBlock::Create(copy.getContext(), "exit", &copy, end));
-    for (auto [output, slot] : zip(nest.outputs, drop_begin(copy.args(), nest.inputs.size())))
+    builder.SetInsertPoint(
+        BasicBlock::Create(copy.getContext(), "exit", &copy, end));
+    for (auto [output, slot] :
+         zip(nest.outputs, drop_begin(copy.args(), nest.inputs.size())))
       if (dominators.dominates(output->getParent(), edge.first))
         builder.CreateStore(output, &slot);
     if (nest.exits.size() > 1)
-      builder.CreateStore(builder.getInt32(number), copy.getArg(copy.arg_size() - 1));
+      builder.CreateStore(builder.getInt32(number),
+                          copy.getArg(copy.arg_size() - 1));
     builder.CreateBr(end);
-    // The exit may also be the block that enters the nest, so not through `map`.
-    cast<BasicBlock>(map[edge.first])->getTerminator()->setSuccessor(edge.second, builder.GetInsertBlock());
+    // The exit may also be the block that enters the nest, so not through
+    // `map`.
+    cast<BasicBlock>(map[edge.first])
+        ->getTerminator()
+        ->setSuccessor(edge.second, builder.GetInsertBlock());
   }
 }
 
-static Function *cloneBlocks(Nest &nest, Function &parent, FunctionAnalysisManager &fam) {
+static Function *cloneBlocks(Nest &nest, Function &parent,
+                             FunctionAnalysisManager &fam) {
   Surroundings around(nest, fam.getResult<LoopAnalysis>(parent));
   BasicBlock *header = nest.blocks.front();
-  auto isOutside = [&](BasicBlock *block) { return !nest.blocks.contains(block); };
+  auto isOutside = [&](BasicBlock *block) {
+    return !nest.blocks.contains(block);
+  };
   // A variable that starts with different values is passed as its own phi.
   SmallVector<PHINode *> merged;
   for (PHINode &phi : header->phis())
     if (!all_equal(map_range(make_filter_range(phi.blocks(), isOutside),
-                             [&](BasicBlock *block) { return phi.getIncomingValueForBlock(block); }))) {
+                             [&](BasicBlock *block) {
+                               return phi.getIncomingValueForBlock(block);
+                             }))) {
       merged.push_back(&phi);
       around.inputs.insert(&phi);
     }
@@ -170,16 +189,20 @@ static Function *cloneBlocks(Nest &nest, Function &parent, FunctionAnalysisManag
   IRBuilder<> builder(BasicBlock::Create(parent.getContext(), "entry", copy));
   for (Instruction *instruction : around.recomputed)
     map[instruction] = builder.Insert(instruction->clone());
-  builder.CreateBr(header);
+  // A loop made of gotos is known only by this place.
+  builder.CreateBr(header)->setDebugLoc(nest.location);
   for (BasicBlock *block : nest.blocks)
     map[block] = CloneBasicBlock(block, map, "", copy);
   for (PHINode &phi : header->phis()) {
-    Value *start = is_contained(merged, &phi) ? copy->getArg(find(nest.inputs, &phi) - nest.inputs.begin())
-                                              : phi.getIncomingValueForBlock(*find_if(phi.blocks(), isOutside));
+    Value *start =
+        is_contained(merged, &phi)
+            ? copy->getArg(find(nest.inputs, &phi) - nest.inputs.begin())
+            : phi.getIncomingValueForBlock(*find_if(phi.blocks(), isOutside));
     auto *own = cast<PHINode>(map[&phi]);
     own->addIncoming(start, &copy->getEntryBlock());
     own->removeIncomingValueIf([&](unsigned i) {
-      return i + 1 < own->getNumIncomingValues() && isOutside(own->getIncomingBlock(i));
+      return i + 1 < own->getNumIncomingValues() &&
+             isOutside(own->getIncomingBlock(i));
     });
   }
   addExits(nest, *copy, map, fam.getResult<DominatorTreeAnalysis>(parent));
@@ -187,7 +210,8 @@ static Function *cloneBlocks(Nest &nest, Function &parent, FunctionAnalysisManag
   for (Instruction &instruction : instructions(copy)) {
     instruction.dropDbgRecords();
     instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
-    RemapInstruction(&instruction, map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+    RemapInstruction(&instruction, map,
+                     RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
   }
   return copy;
 }
@@ -254,7 +278,8 @@ static unsigned rankOf(const Value *input) {
 
 /// Returns the copy with its final signature: the inputs still in use, and
 /// globals.
-static Function *passGlobals(Nest &nest, Function *old, Function &parent, FunctionAnalysisManager &fam) {
+static Function *passGlobals(Nest &nest, Function *old, Function &parent,
+                             FunctionAnalysisManager &fam) {
   SmallVector<Use *> globalUses = exposeGlobals(*old);
   SmallVector<std::pair<Use *, Value *>> uses;
   for (auto [input, argument] : zip(nest.inputs, old->args()))
@@ -262,8 +287,10 @@ static Function *passGlobals(Nest &nest, Function *old, Function &parent, Functi
       uses.emplace_back(&use, input);
   for (Use *use : globalUses)
     uses.emplace_back(use, use->get());
-  SmallVector<Value *, 0> inputs = SetVector<Value *>(from_range, make_second_range(uses)).takeVector();
-  stable_sort(inputs, [](Value *lhs, Value *rhs) { return rankOf(lhs) < rankOf(rhs); });
+  SmallVector<Value *, 0> inputs =
+      SetVector<Value *>(from_range, make_second_range(uses)).takeVector();
+  stable_sort(inputs,
+              [](Value *lhs, Value *rhs) { return rankOf(lhs) < rankOf(rhs); });
 
   Function *copy = createFunction(parent, inputs, slotsOf(nest));
   copy->setName(parent.getName() + ".nest");
@@ -277,7 +304,8 @@ static Function *passGlobals(Nest &nest, Function *old, Function &parent, Functi
   }
   for (auto [use, input] : uses)
     use->set(arguments[input]);
-  for (auto [from, to] : zip(drop_begin(old->args(), nest.inputs.size()), drop_begin(copy->args(), inputs.size()))) {
+  for (auto [from, to] : zip(drop_begin(old->args(), nest.inputs.size()),
+                             drop_begin(copy->args(), inputs.size()))) {
     from.replaceAllUsesWith(&to);
     to.addAttr(Attribute::NoAlias);
   }
@@ -288,29 +316,40 @@ static Function *passGlobals(Nest &nest, Function *old, Function &parent, Functi
 
 /// Says of the pointer arguments what the parent knows: how much can be read,
 /// and which are the only way to their object.
-static void describePointers(const Nest &nest, Function &copy, AAResults &aliases) {
-  bool hasOtherPointers = any_of(instructions(copy), [](Instruction &instruction) {
-    auto *call = dyn_cast<CallBase>(&instruction);
-    return (isa<LoadInst, IntToPtrInst, CallBase>(instruction) && instruction.getType()->isPointerTy()) ||
-           (call && isModOrRefSet(call->getMemoryEffects().getModRef(IRMemLocation::Other)));
-  });
-  auto pointers = to_vector(make_filter_range(nest.inputs, [](Value *input) { return input->getType()->isPointerTy(); }));
+static void describePointers(const Nest &nest, Function &copy,
+                             AAResults &aliases) {
+  bool hasOtherPointers =
+      any_of(instructions(copy), [](Instruction &instruction) {
+        auto *call = dyn_cast<CallBase>(&instruction);
+        return (isa<LoadInst, IntToPtrInst, CallBase>(instruction) &&
+                instruction.getType()->isPointerTy()) ||
+               (call && isModOrRefSet(call->getMemoryEffects().getModRef(
+                            IRMemLocation::Other)));
+      });
+  auto pointers = to_vector(make_filter_range(nest.inputs, [](Value *input) {
+    return input->getType()->isPointerTy();
+  }));
   for (auto [input, argument] : zip(nest.inputs, copy.args())) {
     Value *pointer = input;
     if (!pointer->getType()->isPointerTy())
       continue;
     bool mayBeNull = false, mayBeFreed = false;
-    uint64_t bytes = pointer->getPointerDereferenceableBytes(copy.getDataLayout(), mayBeNull, mayBeFreed);
+    uint64_t bytes = pointer->getPointerDereferenceableBytes(
+        copy.getDataLayout(), mayBeNull, mayBeFreed);
     if (bytes != 0 && !mayBeNull && isa<GlobalVariable, AllocaInst>(pointer)) {
-      argument.addAttr(Attribute::getWithDereferenceableBytes(copy.getContext(), bytes));
-      argument.addAttr(Attribute::getWithAlignment(copy.getContext(), pointer->getPointerAlignment(copy.getDataLayout())));
+      argument.addAttr(
+          Attribute::getWithDereferenceableBytes(copy.getContext(), bytes));
+      argument.addAttr(Attribute::getWithAlignment(
+          copy.getContext(),
+          pointer->getPointerAlignment(copy.getDataLayout())));
     }
     const auto *global = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer));
     if (global && global->isConstant())
       argument.addAttr(Attribute::ReadOnly);
     if ((global && global->isConstant()) ||
-        (!hasOtherPointers &&
-         all_of(pointers, [&](Value *other) { return other == pointer || aliases.isNoAlias(pointer, other); })))
+        (!hasOtherPointers && all_of(pointers, [&](Value *other) {
+          return other == pointer || aliases.isNoAlias(pointer, other);
+        })))
       argument.addAttr(Attribute::NoAlias);
   }
 }
@@ -318,7 +357,8 @@ static void describePointers(const Nest &nest, Function &copy, AAResults &aliase
 /// Writes on each call what it does, for the steps that cannot see the callee.
 static void summarizeCalls(Function &copy) {
   for (Instruction &instruction : instructions(copy))
-    if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->getIntrinsicID())
+    if (auto *call = dyn_cast<CallInst>(&instruction);
+        call && !call->getIntrinsicID())
       if (std::optional<MemoryEffects> effects = summarizeCall(*call)) {
         call->setMemoryEffects(*effects);
         call->setDoesNotThrow();
@@ -326,7 +366,8 @@ static void summarizeCalls(Function &copy) {
       }
 }
 
-Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam, const Rewrites &rewrites) {
+Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
+                         const Rewrites &rewrites) {
   Function &parent = *nest.blocks.front()->getParent();
   Function *copy = cloneBlocks(nest, parent, fam);
   if (rewrites.has(Rewrite::InlineHelpers))
@@ -336,7 +377,8 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam, const Rewrite
 
   // InstCombine is absent on purpose: it turns subscripts into byte offsets.
   runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(),
-            SimplifyCFGPass(SimplifyCFGOptions().hoistCommonInsts(true)), LowerSwitchPass());
+            SimplifyCFGPass(SimplifyCFGOptions().hoistCommonInsts(true)),
+            LowerSwitchPass());
   if (rewrites.has(Rewrite::ExpandMemoryCalls))
     expandMemoryCalls(*copy, fam);
 

@@ -33,12 +33,15 @@ struct NestCopy {
   std::string condition = {};
   /// Whether one of them is the number of iterations of a loop.
   bool fixesSize = false;
+  /// Whether one of them makes something affine, rather than only faster.
+  bool removesBlocker = false;
 };
 
 struct Nest {
   /// The parent's blocks; the first is the only one entered from outside.
   llvm::SmallSetVector<llvm::BasicBlock *, 16> blocks;
-  /// The edges that leave them, each as a block and the number of its successor.
+  /// The edges that leave them, each as a block and the number of its
+  /// successor.
   llvm::SmallVector<std::pair<llvm::BasicBlock *, unsigned>, 1> exits;
   /// What the parent passes to a copy. A pointer for each output follows, and
   /// one for the number of the exit if there are several.
@@ -74,7 +77,8 @@ struct RecoverOptions {
 
 /// Copies the largest nests of `function` that can be raised, and returns those
 /// that still have a copy after their attempt. `function` stays as it is.
-std::vector<Nest> recoverNests(llvm::Function &function, llvm::FunctionAnalysisManager &fam,
+std::vector<Nest> recoverNests(llvm::Function &function,
+                               llvm::FunctionAnalysisManager &fam,
                                const RecoverOptions &options);
 
 /// Makes the parent of `nests` call their copies.
@@ -91,7 +95,8 @@ void eraseUnusedMarkers(llvm::Module &module);
 struct RecoverPass : llvm::PassInfoMixin<RecoverPass> {
   Rewrites rewrites;
 
-  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &mam);
+  llvm::PreservedAnalyses run(llvm::Module &module,
+                              llvm::ModuleAnalysisManager &mam);
 };
 
 } // namespace dspc

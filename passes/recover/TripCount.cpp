@@ -11,13 +11,17 @@ using namespace llvm;
 using namespace dspc;
 
 /// The blocks whose exit test runs in every iteration, in order.
-static SmallVector<BasicBlock *> regularExits(const Loop &loop, FunctionAnalysisManager &fam) {
+static SmallVector<BasicBlock *> regularExits(const Loop &loop,
+                                              FunctionAnalysisManager &fam) {
   Function &function = *loop.getHeader()->getParent();
   const LoopInfo &loops = fam.getResult<LoopAnalysis>(function);
   SmallVector<BasicBlock *> blocks;
-  for (DomTreeNode *node = fam.getResult<DominatorTreeAnalysis>(function).getNode(loop.getLoopLatch());
+  for (DomTreeNode *node =
+           fam.getResult<DominatorTreeAnalysis>(function).getNode(
+               loop.getLoopLatch());
        loop.contains(node->getBlock()); node = node->getIDom())
-    if (loops.getLoopFor(node->getBlock()) == &loop && loop.isLoopExiting(node->getBlock()))
+    if (loops.getLoopFor(node->getBlock()) == &loop &&
+        loop.isLoopExiting(node->getBlock()))
       blocks.insert(blocks.begin(), node->getBlock());
   return blocks;
 }
@@ -26,7 +30,8 @@ namespace {
 class CountFinder {
 public:
   CountFinder(Loop &loop, ScalarEvolution &evolution)
-      : loop(loop), evolution(evolution), before(loop.getLoopPreheader()->getTerminator()),
+      : loop(loop), evolution(evolution),
+        before(loop.getLoopPreheader()->getTerminator()),
         expander(evolution, "count", /*PreserveLCSSA=*/false), builder(before) {
     expander.disableCanonicalMode();
     builder.SetCurrentDebugLocation(loop.getStartLoc());
@@ -34,57 +39,143 @@ public:
 
   Value *count(BasicBlock *exiting, bool mayAssume) {
     SmallVector<const SCEVPredicate *> needs;
-    const SCEV *formula = mayAssume ? evolution.getPredicatedExitCount(&loop, exiting, &needs)
-                                    : evolution.getExitCount(&loop, exiting);
-    if (!canExpand(formula) || !all_of(needs, [&](const SCEVPredicate *need) { return canState(*need); }))
+    const SCEV *formula =
+        mayAssume ? evolution.getPredicatedExitCount(&loop, exiting, &needs)
+                  : evolution.getExitCount(&loop, exiting);
+    if (!canExpand(formula) || !all_of(needs, [&](const SCEVPredicate *need) {
+          return canState(*need);
+        }))
       return nullptr;
-    Value *backEdges = builder.CreateZExt(expand(formula), builder.getInt64Ty());
+    Value *backEdges =
+        builder.CreateZExt(expand(formula), builder.getInt64Ty());
     for (const SCEVPredicate *need : needs)
       state(*need, backEdges);
     return backEdges;
   }
 
-private:
-  bool canExpand(const SCEV *formula) const {
-    return !isa<SCEVCouldNotCompute>(formula) && evolution.getTypeSizeInBits(formula->getType()) <= 64 &&
-           evolution.isLoopInvariant(formula, &loop) && expander.isSafeToExpandAt(formula, before);
+  /// For an ordered test of a walk against a fixed bound that ScalarEvolution
+  /// gives up on: `p >= first`, or an unsigned counter with a run-time step.
+  Value *countByDistance(BasicBlock *exiting) {
+    auto *branch = cast<BranchInst>(exiting->getTerminator());
+    auto *test = dyn_cast<ICmpInst>(branch->getCondition());
+    if (!test || test->isEquality())
+      return nullptr;
+    CmpInst::Predicate stays = loop.contains(branch->getSuccessor(0))
+                                   ? test->getPredicate()
+                                   : test->getInversePredicate();
+    const SCEV *moving = evolution.getSCEV(test->getOperand(0)),
+               *bound = evolution.getSCEV(test->getOperand(1));
+    if (evolution.isLoopInvariant(moving, &loop)) {
+      std::swap(moving, bound);
+      stays = CmpInst::getSwappedPredicate(stays);
+    }
+    const auto *walk = dyn_cast<SCEVAddRecExpr>(moving);
+    Type *type = moving->getType(), *wide = builder.getInt64Ty();
+    if (!walk || walk->getLoop() != &loop || !walk->isAffine() ||
+        !canExpand(bound) || !canExpand(walk->getStart()) ||
+        !canExpand(walk->getOperand(1)) ||
+        (type->isIntegerTy() && type->getIntegerBitWidth() > 32))
+      return nullptr;
+    bool isSigned = CmpInst::isSigned(stays),
+         rises = ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
+    auto number = [&](const SCEV *formula) {
+      formula = type->isPointerTy() ? evolution.getLosslessPtrToIntExpr(formula)
+                                    : formula;
+      return isSigned ? evolution.getNoopOrSignExtend(formula, wide)
+                      : evolution.getNoopOrZeroExtend(formula, wide);
+    };
+    const SCEV *start = number(walk->getStart()), *end = number(bound);
+    const SCEV *step = evolution.getNoopOrSignExtend(walk->getOperand(1), wide);
+    Value *distance = expand(rises ? evolution.getMinusSCEV(end, start)
+                                   : evolution.getMinusSCEV(start, end));
+    Value *stride = expand(rises ? step : evolution.getNegativeSCEV(step));
+    if (auto *fixed = dyn_cast<ConstantInt>(stride);
+        fixed && fixed->getSExtValue() <= 0)
+      return nullptr;
+
+    expect(builder, builder.CreateICmpSGT(stride, builder.getInt64(0)));
+    Value *slack = CmpInst::isStrictPredicate(stays)
+                       ? builder.CreateSub(stride, builder.getInt64(1))
+                       : stride;
+    Value *span = builder.CreateBinaryIntrinsic(
+        Intrinsic::smax, builder.CreateAdd(distance, slack),
+        builder.getInt64(0));
+    Value *backEdges = builder.CreateUDiv(span, stride);
+    // A pointer stays in or next to its object, far from the ends of memory.
+    if (type->isIntegerTy()) {
+      Value *last = rises ? builder.CreateAdd(expand(end), slack)
+                          : builder.CreateSub(expand(end), slack);
+      expectInRange(last, type->getIntegerBitWidth(), isSigned, !rises, rises);
+    }
+    return backEdges;
   }
 
-  Value *expand(const SCEV *formula) { return expander.expandCodeFor(formula, formula->getType(), before); }
+private:
+  void expectInRange(Value *value, unsigned width, bool isSigned,
+                     bool checkLow = true, bool checkHigh = true) {
+    if (checkLow)
+      expect(builder,
+             builder.CreateICmpSGE(
+                 value, builder.getInt64(isSigned ? minIntN(width) : 0)));
+    if (checkHigh)
+      expect(builder, builder.CreateICmpSLE(
+                          value, builder.getInt64(isSigned ? maxIntN(width)
+                                                           : maxUIntN(width))));
+  }
+
+  bool canExpand(const SCEV *formula) const {
+    return !isa<SCEVCouldNotCompute>(formula) &&
+           evolution.getTypeSizeInBits(formula->getType()) <= 64 &&
+           evolution.isLoopInvariant(formula, &loop) &&
+           expander.isSafeToExpandAt(formula, before);
+  }
+
+  Value *expand(const SCEV *formula) {
+    return expander.expandCodeFor(formula, formula->getType(), before);
+  }
 
   bool canState(const SCEVPredicate &need) const {
     if (const auto *compare = dyn_cast<SCEVComparePredicate>(&need))
       return canExpand(compare->getLHS()) && canExpand(compare->getRHS());
     const auto *wrap = dyn_cast<SCEVWrapPredicate>(&need);
     const SCEVAddRecExpr *walk = wrap ? wrap->getExpr() : nullptr;
-    if (!walk || walk->getLoop() != &loop || !walk->isAffine() || !walk->getType()->isIntegerTy() ||
-        !canExpand(walk->getStart()) || !canExpand(walk->getOperand(1)))
+    if (!walk || walk->getLoop() != &loop || !walk->isAffine() ||
+        !walk->getType()->isIntegerTy() || !canExpand(walk->getStart()) ||
+        !canExpand(walk->getOperand(1)))
       return false;
     const auto *step = dyn_cast<SCEVConstant>(walk->getOperand(1));
-    return walk->getType()->getIntegerBitWidth() <= 32 || (step && step->getAPInt().isSignedIntN(16));
+    return walk->getType()->getIntegerBitWidth() <= 32 ||
+           (step && step->getAPInt().isSignedIntN(16));
   }
 
   /// LLVM's own checks use overflow intrinsics, which are not affine.
   void state(const SCEVPredicate &need, Value *backEdges) {
     if (const auto *compare = dyn_cast<SCEVComparePredicate>(&need))
-      return expect(builder, builder.CreateICmp(compare->getPredicate(), expand(compare->getLHS()),
+      return expect(builder, builder.CreateICmp(compare->getPredicate(),
+                                                expand(compare->getLHS()),
                                                 expand(compare->getRHS())));
     const auto &wrap = cast<SCEVWrapPredicate>(need);
     unsigned width = wrap.getExpr()->getType()->getIntegerBitWidth();
-    Value *step = builder.CreateSExt(expand(wrap.getExpr()->getOperand(1)), builder.getInt64Ty());
+    Value *step = builder.CreateSExt(expand(wrap.getExpr()->getOperand(1)),
+                                     builder.getInt64Ty());
     for (bool isSigned : {false, true}) {
-      if ((wrap.getFlags() & (isSigned ? SCEVWrapPredicate::IncrementNSSW : SCEVWrapPredicate::IncrementNUSW)) == 0)
+      if ((wrap.getFlags() & (isSigned ? SCEVWrapPredicate::IncrementNSSW
+                                       : SCEVWrapPredicate::IncrementNUSW)) ==
+          0)
         continue;
-      Value *start = builder.CreateIntCast(expand(wrap.getExpr()->getStart()), builder.getInt64Ty(), isSigned);
-      Value *last = builder.CreateAdd(start, builder.CreateMul(backEdges, step));
+      Value *start = builder.CreateIntCast(expand(wrap.getExpr()->getStart()),
+                                           builder.getInt64Ty(), isSigned);
+      Value *last =
+          builder.CreateAdd(start, builder.CreateMul(backEdges, step));
       if (width > 32) {
         if (cast<ConstantInt>(step)->isNegative())
           std::swap(start, last);
-        expect(builder, builder.CreateICmp(isSigned ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, start, last));
+        expect(builder, builder.CreateICmp(isSigned ? CmpInst::ICMP_SLE
+                                                    : CmpInst::ICMP_ULE,
+                                           start, last));
         continue;
       }
-      expect(builder, builder.CreateICmpSGE(last, builder.getInt64(isSigned ? minIntN(width) : 0)));
-      expect(builder, builder.CreateICmpSLE(last, builder.getInt64(isSigned ? maxIntN(width) : maxUIntN(width))));
+      expectInRange(last, width, isSigned);
     }
   }
 
@@ -97,11 +188,15 @@ private:
 } // namespace
 
 std::optional<Count> dspc::findCount(Loop &loop, FunctionAnalysisManager &fam) {
-  CountFinder finder(loop, fam.getResult<ScalarEvolutionAnalysis>(*loop.getHeader()->getParent()));
+  CountFinder finder(loop, fam.getResult<ScalarEvolutionAnalysis>(
+                               *loop.getHeader()->getParent()));
   for (bool mayAssume : {false, true})
     for (BasicBlock *exiting : regularExits(loop, fam))
       if (Value *backEdges = finder.count(exiting, mayAssume))
         return Count{exiting, backEdges};
+  for (BasicBlock *exiting : regularExits(loop, fam))
+    if (Value *backEdges = finder.countByDistance(exiting))
+      return Count{exiting, backEdges};
   return std::nullopt;
 }
 
@@ -110,33 +205,45 @@ static Instruction *findSource(Instruction &root, const Loop &loop) {
   SmallSetVector<Instruction *, 16> seen;
   seen.insert(&root);
   for (size_t i = 0; i < seen.size(); ++i) {
-    if (isa<LoadInst>(seen[i]) || (isa<CallInst>(seen[i]) && !cast<CallInst>(seen[i])->getIntrinsicID()))
+    if (isa<LoadInst>(seen[i]) ||
+        (isa<CallInst>(seen[i]) && !cast<CallInst>(seen[i])->getIntrinsicID()))
       return seen[i];
     for (Value *operand : seen[i]->operands())
-      if (auto *source = dyn_cast<Instruction>(operand); source && loop.contains(source))
+      if (auto *source = dyn_cast<Instruction>(operand);
+          source && loop.contains(source))
         seen.insert(source);
   }
   return nullptr;
 }
 
-Reason dspc::explainUncounted(const Loop &loop, FunctionAnalysisManager &fam, Speller spell) {
+Reason dspc::explainUncounted(const Loop &loop, FunctionAnalysisManager &fam,
+                              Speller spell) {
   DebugLoc start = loop.getStartLoc();
   StringRef counter = spell(start);
-  std::string name = "the loop" + (start ? " on line " + std::to_string(start.getLine()) : "");
+  std::string name =
+      "the loop" + (start ? " on line " + std::to_string(start.getLine()) : "");
   SmallVector<BasicBlock *> exits = regularExits(loop, fam);
   if (exits.empty())
-    return {Blocker::ControlFlow, name + " has no exit test that every iteration passes; give it a counter with a bound"};
+    return {Blocker::ControlFlow,
+            name + " has no exit test that every iteration passes; give it a "
+                   "counter with a bound"};
   if (Instruction *source = findSource(*exits.front()->getTerminator(), loop)) {
     if (isa<CallInst>(source))
-      return {Blocker::Call, name + " ends on the result of " + quoted(*source, spell, "a call") +
-                                 "; if that does not change, call it once before the loop"};
+      return {Blocker::Call,
+              name + " ends on the result of " +
+                  quoted(*source, spell, "a call") +
+                  "; if that does not change, call it once before the loop"};
     if (loop.hasLoopInvariantOperands(source))
-      return {Blocker::Aliasing, name + " ends on " + quoted(*source, spell, "a value in memory") +
-                                     ", which it may write; keep that in a local variable"};
-    return {Blocker::ControlFlow, name + " ends on the data in " + quoted(*source, spell, "memory") +
-                                      "; add a counter with a bound to its condition"};
+      return {Blocker::Aliasing,
+              name + " ends on " + quoted(*source, spell, "a value in memory") +
+                  ", which it may write; keep that in a local variable"};
+    return {Blocker::ControlFlow,
+            name + " ends on the data in " + quoted(*source, spell, "memory") +
+                "; add a counter with a bound to its condition"};
   }
   return {Blocker::Induction,
-          (counter.empty() ? "the counter of " + name : ("'" + counter + "' in " + name).str()) +
-              " does not move towards a fixed bound by the same integer in every iteration; count with one that does"};
+          (counter.empty() ? "the counter of " + name
+                           : ("'" + counter + "' in " + name).str()) +
+              " does not move towards a fixed bound by the same integer in "
+              "every iteration; count with one that does"};
 }

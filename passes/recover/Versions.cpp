@@ -9,8 +9,10 @@
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -22,16 +24,19 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace dspc;
 
-static constexpr int64_t likelyStrides[] = {1, -1, 2, 4, 8}, likelyFactors[] = {1, 2, 4, 8};
+static constexpr int64_t likelyStrides[] = {1, -1, 2, 4, 8},
+                         likelyFactors[] = {1, 2, 4, 8};
 static constexpr int64_t maxStride = 8, maxFactor = 64, maxSize = 8;
 static constexpr unsigned maxDepth = 16;
 
 /// Whether both are the same argument, or the same load of one.
 static bool isSameVariable(Value *lhs, Value *rhs) {
   auto *left = dyn_cast<Instruction>(lhs), *right = dyn_cast<Instruction>(rhs);
-  return lhs == rhs || (left && right && isa<LoadInst, GetElementPtrInst>(left) &&
-                        left->isSameOperationAs(right) &&
-                        equal(left->operand_values(), right->operand_values(), isSameVariable));
+  return lhs == rhs ||
+         (left && right && isa<LoadInst, GetElementPtrInst>(left) &&
+          left->isSameOperationAs(right) &&
+          equal(left->operand_values(), right->operand_values(),
+                isSameVariable));
 }
 
 namespace {
@@ -48,9 +53,13 @@ public:
         continue;
       // Arguments come in the order of the source.
       llvm::stable_sort(found, [](Value *lhs, Value *rhs) {
-        return isa<Argument>(lhs) && (!isa<Argument>(rhs) || cast<Argument>(lhs)->getArgNo() < cast<Argument>(rhs)->getArgNo());
+        return isa<Argument>(lhs) &&
+               (!isa<Argument>(rhs) || cast<Argument>(lhs)->getArgNo() <
+                                           cast<Argument>(rhs)->getArgNo());
       });
       strideLists.push_back(found);
+      if (isa<StoreInst>(instruction))
+        ++stores[{found.front(), getUnderlyingObject(pointer)}];
     }
     for (Loop *loop : loops.getLoopsInPreorder())
       if (BranchInst *test = exitTestOf(*loop))
@@ -60,6 +69,10 @@ public:
 
   /// For each access without a constant step, the strides that it has.
   SmallVector<SmallVector<Value *>> strideLists;
+  /// How many stores go through each pointer that moves by a stride.
+  MapVector<std::pair<Value *, const Value *>, int64_t> stores;
+  /// The lengths of circular buffers, for which no value is likely.
+  SmallPtrSet<Value *, 2> moduli;
   /// Values without which something is not affine, and inner loops' bounds.
   SmallSetVector<Value *, 4> factors, sizes;
 
@@ -73,21 +86,29 @@ private:
 
   static bool isInvariant(Value *value, unsigned depth = 0) {
     auto *instruction = dyn_cast<Instruction>(value);
-    return !instruction || (depth < maxDepth / 2 && !isa<PHINode>(instruction) &&
-                            all_of(instruction->operand_values(),
-                                   [&](Value *operand) { return isInvariant(operand, depth + 1); }));
+    return !instruction ||
+           (depth < maxDepth / 2 && !isa<PHINode>(instruction) &&
+            all_of(
+                instruction->operand_values(),
+                [&](Value *operand) {
+                  return isInvariant(operand, depth + 1);
+                }));
   }
 
   /// The integer argument or load that `value` is a plain multiple or power of.
   Value *variableOf(Value *value) {
     Value *inner = nullptr;
-    if (match(value, m_CombineOr(m_ZExtOrSExt(m_Value(inner)), m_Trunc(m_Value(inner)))) ||
-        match(value, m_c_Mul(m_Value(inner), m_ConstantInt())) || match(value, m_Neg(m_Value(inner))) ||
+    if (match(value, m_CombineOr(m_ZExtOrSExt(m_Value(inner)),
+                                 m_Trunc(m_Value(inner)))) ||
+        match(value, m_c_Mul(m_Value(inner), m_ConstantInt())) ||
+        match(value, m_Neg(m_Value(inner))) ||
         match(value, m_Shl(m_ConstantInt(), m_Value(inner))))
       return variableOf(inner);
-    if (!isa<Argument, LoadInst>(value) || !value->getType()->isIntegerTy() || !isInvariant(value))
+    if (!isa<Argument, LoadInst>(value) || !value->getType()->isIntegerTy() ||
+        !isInvariant(value))
       return nullptr;
-    auto *same = find_if(variables, [&](Value *other) { return isSameVariable(value, other); });
+    auto *same = find_if(
+        variables, [&](Value *other) { return isSameVariable(value, other); });
     return same == variables.end() ? variables.emplace_back(value) : *same;
   }
 
@@ -101,19 +122,23 @@ private:
   void noteStep(Value *step) {
     if (!step || isa<Constant>(step))
       hasUnitStep = true;
-    else if (Value *variable = variableOf(step); variable && !is_contained(found, variable))
+    else if (Value *variable = variableOf(step);
+             variable && !is_contained(found, variable))
       found.push_back(variable);
   }
 
   /// Looks at `value` times `scale`, which is null for a constant.
   void scan(Value *value, Value *scale, unsigned depth) {
     auto *op = dyn_cast<Instruction>(value);
-    if (!op || depth > maxDepth || isa<LoadInst, CallInst>(op) || isInvariant(op) || !seen.insert(op).second)
+    if (!op || depth > maxDepth || isa<LoadInst, CallInst>(op) ||
+        isInvariant(op) || !seen.insert(op).second)
       return;
-    if (auto *phi = dyn_cast<PHINode>(op); phi && loops.isLoopHeader(phi->getParent())) {
+    if (auto *phi = dyn_cast<PHINode>(op);
+        phi && loops.isLoopHeader(phi->getParent())) {
       for (Value *incoming : phi->incoming_values()) {
         auto *next = dyn_cast<Instruction>(incoming);
-        if (next && isa<BinaryOperator, GetElementPtrInst>(next) && next->getOperand(0) == phi) {
+        if (next && isa<BinaryOperator, GetElementPtrInst>(next) &&
+            next->getOperand(0) == phi) {
           Value *step = next->getOperand(next->getNumOperands() - 1);
           noteStep(isa<Constant>(step) ? scale : step);
         } else {
@@ -123,11 +148,17 @@ private:
       return;
     }
     if (op->isShift() || op->isIntDivRem())
-      if (Value *variable = variableOf(op->getOperand(1)))
+      if (Value *variable = variableOf(op->getOperand(1))) {
         factors.insert(variable);
+        if (match(op, m_IRem(m_Value(), m_Value())))
+          moduli.insert(variable);
+      }
     for (Use &operand : op->operands()) {
-      Value *other = op->getOpcode() == Instruction::Mul ? op->getOperand(1 - operand.getOperandNo()) : nullptr;
-      scan(operand, other && !isa<Constant>(other) && !scale ? other : scale, depth + 1);
+      Value *other = op->getOpcode() == Instruction::Mul
+                         ? op->getOperand(1 - operand.getOperandNo())
+                         : nullptr;
+      scan(operand, other && !isa<Constant>(other) && !scale ? other : scale,
+           depth + 1);
     }
   }
 
@@ -138,7 +169,8 @@ private:
       // A count that is divided by a step is affine only if nothing else moves.
       scanAfresh(side);
       auto *phi = dyn_cast<PHINode>(side);
-      if (!phi || phi->getParent() != loop.getHeader() || !phi->hasNUses(1) || !loop.isOutermost())
+      if (!phi || phi->getParent() != loop.getHeader() || !phi->hasNUses(1) ||
+          !loop.isOutermost())
         factors.insert_range(found);
     }
   }
@@ -154,23 +186,26 @@ using Assignment = SmallMapVector<Value *, int64_t, 4>;
 class Versioner {
 public:
   Versioner(const Nest &nest, Function &general, FunctionAnalysisManager &fam)
-      : nest(nest), general(general), fam(fam), roles(general, fam.getResult<LoopAnalysis>(general)) {}
+      : nest(nest), general(general), fam(fam),
+        roles(general, fam.getResult<LoopAnalysis>(general)) {}
 
-  /// The most promising first, each with whether it fixes a size.
-  SmallVector<std::pair<Assignment, bool>> propose(unsigned limit) {
-    SmallVector<std::pair<Assignment, bool>> result;
+  /// The most promising first.
+  SmallVector<Assignment, 0> propose(unsigned limit) {
+    SmallVector<Assignment, 0> result;
     auto add = [&](const Assignment &values) {
-      bool fixesSize = any_of(values.keys(), [&](Value *variable) { return roles.sizes.contains(variable); });
       if (!values.empty() && result.size() < limit &&
-          none_of(result, [&](const auto &other) { return equal(other.first, values); }))
-        result.emplace_back(values, fixesSize);
+          none_of(result, [&](const Assignment &other) {
+            return equal(other, values);
+          }))
+        result.push_back(values);
     };
     for (unsigned rank : seq(limit)) {
       // Of two strides, the first or the last may be that of the elements.
       for (bool takeLast : {false, true})
         add(assign(rank, takeLast));
       for (Value *size : roles.sizes)
-        if (SmallVector<int64_t> values = candidatesOf(size, 2, maxSize, {}); rank < values.size()) {
+        if (SmallVector<int64_t> values = candidatesOf(size, 2, maxSize, {});
+            rank < values.size()) {
           Assignment only;
           only[size] = values[rank];
           add(only);
@@ -179,11 +214,12 @@ public:
     return result;
   }
 
-  Function *make(const Assignment &values) {
+  NestCopy make(const Assignment &values, std::string condition) {
     ValueToValueMapTy copies;
     Function *version = CloneFunction(&general, copies);
     version->setName(general.getName() + ".for");
-    auto fix = [&](Value *value, int64_t number, BasicBlock::iterator position) {
+    auto fix = [&](Value *value, int64_t number,
+                   BasicBlock::iterator position) {
       IRBuilder<> builder(position->getParent(), position);
       Constant *constant = ConstantInt::getSigned(value->getType(), number);
       value->replaceAllUsesWith(constant);
@@ -191,42 +227,78 @@ public:
     };
     for (auto [variable, number] : values) {
       if (isa<Argument>(variable))
-        fix(version->getArg(cast<Argument>(variable)->getArgNo()), number, version->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        fix(version->getArg(cast<Argument>(variable)->getArgNo()), number,
+            version->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
       for (Instruction &instruction : instructions(general))
         if (isSameVariable(&instruction, variable)) {
           auto *load = cast<Instruction>(copies[&instruction]);
           fix(load, number, std::next(load->getIterator()));
         }
     }
-runPasses(*version, fam, EarlyCSEPass(), SimplifyCFGPass(), LowerSwitchPass());
-    return version;
+    runPasses(*version, fam, EarlyCSEPass(), SimplifyCFGPass(),
+              LowerSwitchPass());
+    auto fixesAny = [&](const SmallSetVector<Value *, 4> &role) {
+      return any_of(values.keys(),
+                    [&](Value *variable) { return role.contains(variable); });
+    };
+    return {version, std::move(condition), fixesAny(roles.sizes),
+            fixesAny(roles.factors)};
   }
 
 private:
-  SmallVector<int64_t> candidatesOf(Value *variable, int64_t least, int64_t most, ArrayRef<int64_t> likely) {
+  SmallVector<int64_t> candidatesOf(Value *variable, int64_t least,
+                                    int64_t most, ArrayRef<int64_t> likely) {
     auto [entry, isNew] = known.try_emplace(variable);
     if (isNew)
       entry->second = findCandidates(variable, nest.inputs);
-    SmallSetVector<int64_t, 8> values;
-    for (int64_t value : concat<const int64_t>(entry->second, likely))
-      if (value != 0 && value >= least && value <= most && isIntN(variable->getType()->getIntegerBitWidth(), value))
-        values.insert(value);
-    return to_vector(values);
+    // Several stores in each step need room for all of them.
+    int64_t room = 1;
+    for (auto [walk, count] : roles.stores)
+      room = walk.first == variable ? std::max(room, count) : room;
+    auto fits = [&](int64_t value) {
+      return value >= least && value <= most && value != 0 &&
+             isIntN(variable->getType()->getIntegerBitWidth(), value);
+    };
+    SmallVector<int64_t> values = filter_to_vector(entry->second, fits);
+    if (values.empty() && !roles.moduli.contains(variable) &&
+        !isElement(variable))
+      values = filter_to_vector(likely, [&](int64_t value) {
+        return fits(value) && std::abs(value) >= room;
+      });
+    return values;
+  }
+
+  /// Whether `variable` comes from an array, and so differs from run to run.
+  bool isElement(Value *variable) const {
+    auto inParent = [&](Value *value) {
+      return isa<Argument>(value)
+                 ? nest.inputs[cast<Argument>(value)->getArgNo()]
+                 : value;
+    };
+    auto *load = dyn_cast<LoadInst>(inParent(variable));
+    auto *step =
+        load ? dyn_cast<GetElementPtrInst>(load->getPointerOperand()) : nullptr;
+    return step && !step->hasAllConstantIndices();
   }
 
   Assignment assign(unsigned rank, bool takeLast) {
     Assignment result;
     auto pick = [&](Value *variable, ArrayRef<int64_t> values) {
       if (!values.empty())
-        result.insert({variable, values[std::min<size_t>(rank, values.size() - 1)]});
+        result.insert(
+            {variable, values[std::min<size_t>(rank, values.size() - 1)]});
     };
     for (Value *factor : roles.factors)
       pick(factor, candidatesOf(factor, 1, maxFactor, likelyFactors));
     for (ArrayRef<Value *> strides : roles.strideLists)
-      if (none_of(strides, [&](Value *stride) { return result.contains(stride); })) {
+      if (none_of(strides,
+                  [&](Value *stride) { return result.contains(stride); })) {
         Value *stride = takeLast ? strides.back() : strides.front();
         // Each choice between strides already takes two versions.
-        pick(stride, candidatesOf(stride, -maxStride, maxStride, ArrayRef(likelyStrides).take_front(strides.size() > 1 ? 1 : SIZE_MAX)));
+        pick(stride,
+             candidatesOf(stride, -maxStride, maxStride,
+                          ArrayRef(likelyStrides)
+                              .take_front(strides.size() > 1 ? 1 : SIZE_MAX)));
       }
     return result;
   }
@@ -248,19 +320,24 @@ static std::string nameOf(Value *variable, const Nest &nest, Speller spell) {
   auto *parameter = dyn_cast<Argument>(input);
   if (!parameter)
     return "a variable";
-  return parameter->hasName() ? ("'" + parameter->getName() + "'").str()
-                              : "parameter " + std::to_string(parameter->getArgNo() + 1);
+  return parameter->hasName()
+             ? ("'" + parameter->getName() + "'").str()
+             : "parameter " + std::to_string(parameter->getArgNo() + 1);
 }
 
-SmallVector<NestCopy> dspc::versionConstants(const Nest &nest, Function &general, FunctionAnalysisManager &fam,
+SmallVector<NestCopy> dspc::versionConstants(const Nest &nest,
+                                             Function &general,
+                                             FunctionAnalysisManager &fam,
                                              const RecoverOptions &options) {
   Versioner versioner(nest, general, fam);
   SmallVector<NestCopy> versions;
-  for (const auto &[values, fixesSize] : versioner.propose(options.rewrites.maxVersions)) {
+  for (const Assignment &values :
+       versioner.propose(options.rewrites.maxVersions)) {
     SmallVector<std::string> parts;
     for (auto [variable, number] : values)
-      parts.push_back(nameOf(variable, nest, options.spell) + " is " + std::to_string(number));
-    versions.push_back({versioner.make(values), join(parts, " and "), fixesSize});
+      parts.push_back(nameOf(variable, nest, options.spell) + " is " +
+                      std::to_string(number));
+    versions.push_back(versioner.make(values, join(parts, " and ")));
   }
   return versions;
 }

@@ -50,8 +50,8 @@ struct Variance {
 static Timing timingOf(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<AffineApplyOp, spec::MayAccessOp, LLVM::GEPOp, arith::IndexCastOp, arith::BitcastOp,
-          LLVM::FreezeOp>(op))
+      isa<AffineApplyOp, spec::MayAccessOp, LLVM::GEPOp, arith::IndexCastOp,
+          arith::BitcastOp, LLVM::FreezeOp>(op))
     return {0, 0};
   if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
     return {0.5, 5, true};
@@ -144,7 +144,8 @@ bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
     });
   return isReduction && llvm::all_of(ops, [&](Operation *op) {
            if (!isa<AffineLoadOp, AffineStoreOp>(op))
-             return !timingOf(op).isScalar && !isa<spec::SqrtOp>(op) && (!isa<AffineIfOp>(op) || op->getNumResults() == 0);
+             return !timingOf(op).isScalar && !isa<spec::SqrtOp>(op) &&
+                    (!isa<AffineIfOp>(op) || op->getNumResults() == 0);
            std::optional<int64_t> stride =
                MemoryAccess(op).strideAlong(around.innermost);
            return stride && std::abs(*stride) <= maxInterleave;
@@ -240,7 +241,8 @@ private:
       // A wide vector that is not aligned spans two cache lines.
       if (stride && std::abs(*stride) == 1)
         cycles *= target.getVectorBits() >= 512 ? 2 : 1.25;
-      else if (stride && std::abs(*stride) <= maxInterleave && around.isLeftToLlvm)
+      else if (stride && std::abs(*stride) <= maxInterleave &&
+               (around.isLeftToLlvm || !access.isStore()))
         cycles *= 3;
       else
         cycles = elements * (each + 0.75);

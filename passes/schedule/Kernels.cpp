@@ -55,14 +55,16 @@ static size_t codeSize(const Statement &statement, Value counter,
     op->walk([&](Operation *) { ++size; });
   for (const MemoryAccess &access : statement.accesses)
     if (counter && access.dependsOn(counter) &&
-        !isContiguous(access, counter) &&
+        !isContiguous(access, counter) && !isInterleavedLoad(access, counter) &&
         !isWorthPacking(access, counter, countersAround(access.operation())))
       size += size_t{2} * lanes;
   return size;
 }
 
 static bool isAtBorder(const Statement *statement) {
-  return !statement->counters.empty() && getForInductionVarOwner(statement->counters.back())->hasAttr(spec::borderAttrName);
+  return !statement->counters.empty() &&
+         getForInductionVarOwner(statement->counters.back())
+             ->hasAttr(spec::borderAttrName);
 }
 
 static Plan nest(ArrayRef<std::optional<PlannedLoop>> loops, Plan inner) {
@@ -135,7 +137,11 @@ Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
 
   // The more iterations run together, the longer the others wait for the last.
   bool hasExits = llvm::any_of(ops, [](Operation *root) {
-    return root->walk([](Operation *op) { return WalkResult(failure(op->hasAttr(spec::aliveAttrName))); }).wasInterrupted();
+    return root
+        ->walk([](Operation *op) {
+          return WalkResult(failure(op->hasAttr(spec::aliveAttrName)));
+        })
+        .wasInterrupted();
   });
   if (hasExits && kernel.rows)
     return std::nullopt;

@@ -45,7 +45,8 @@ static bool isExactIntrinsic(Operation *op) {
 }
 
 bool dspc::isInexactCall(Operation *op) {
-  return (isa<LLVM::CallOp>(op) || op->getName().getStringRef().starts_with("llvm.intr.")) &&
+  return (isa<LLVM::CallOp>(op) ||
+          op->getName().getStringRef().starts_with("llvm.intr.")) &&
          !isExactIntrinsic(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
 }
@@ -56,10 +57,16 @@ bool dspc::isContiguous(const MemoryAccess &access, Value counter) {
          access.type().isLastDimUnitStride();
 }
 
+bool dspc::isInterleavedLoad(const MemoryAccess &access, Value counter) {
+  int64_t stride = std::abs(access.strideAlong(counter).value_or(0));
+  return !access.isStore() && stride > 1 && stride <= maxInterleave &&
+         access.type().isLastDimUnitStride();
+}
+
 bool dspc::isWorthPacking(const MemoryAccess &access, Value counter,
                           ArrayRef<Value> inner) {
-  if (access.isStore() || !access.isExact() || !llvm::is_contained(inner, counter) ||
-      !access.dependsOn(counter))
+  if (access.isStore() || !access.isExact() ||
+      !llvm::is_contained(inner, counter) || !access.dependsOn(counter))
     return false;
   auto followed = llvm::filter_to_vector(
       inner, [&](Value other) { return access.dependsOn(other); });
@@ -138,7 +145,8 @@ std::optional<std::string> Varying::obstacle() const {
       else if (isMasked(op) && !isContiguous(access, counter))
         why = quoted(op->getLoc(), "an access") +
               " is both conditional and strided";
-    } else if (isa<spec::MayAccessOp>(op->getParentOp()) || isa<spec::MayAccessOp>(op)) {
+    } else if (isa<spec::MayAccessOp>(op->getParentOp()) ||
+               isa<spec::MayAccessOp>(op)) {
       why = quoted(op->getLoc(), "an access") + " is not affine";
     } else if (!llvm::all_of(op->getOperandTypes(), fitsLane) ||
                !llvm::all_of(op->getResultTypes(), fitsLane)) {

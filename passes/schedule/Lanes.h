@@ -27,6 +27,9 @@ bool isInexactCall(mlir::Operation *op);
 /// direction.
 bool isContiguous(const MemoryAccess &access, mlir::Value counter);
 
+/// Whether they load every second, third or fourth element.
+bool isInterleavedLoad(const MemoryAccess &access, mlir::Value counter);
+
 /// Whether `access`, which runs in lanes along `counter`, gains from a dense
 /// copy that is made outside the loops of `inner`.
 bool isWorthPacking(const MemoryAccess &access, mlir::Value counter,

@@ -2,13 +2,12 @@
 
 #include "passes/analysis/Cleanup.h"
 #include "passes/analysis/Remarks.h"
-#include "passes/schedule/Lanes.h"
+#include "passes/schedule/Folding.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
 #include "passes/schedule/SizeTest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace dspc {
@@ -23,33 +22,8 @@ using namespace dspc;
 /// A plan must cost less than this share of LLVM's code, to cover the errors of
 /// the estimate.
 static constexpr double maxShare = 0.72;
-
-/// LLVM folds some ops to other bits than they compute at run time. Keeps their
-/// operands from becoming constants, or returns an op where it cannot.
-static Operation *preventFolding(spec::VersionOp version) {
-  bool isFused = spec::targetOf(version).getFma();
-  DenseSet<Value> loaded;
-  Operation *exposed = nullptr;
-  bool hasAny = false;
-  version.getCode().walk([&](Operation *op) {
-    bool isData = isa<AffineLoadOp, LLVM::LoadOp>(op) ||
-                  llvm::any_of(op->getOperands(), [&](Value operand) {
-                    return loaded.contains(operand);
-                  });
-    if (isData)
-      loaded.insert_range(
-          (op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp() : op)
-              ->getResults());
-    if (isInexactCall(op) || (!isFused && isa<LLVM::FMulAddOp>(op))) {
-      hasAny = true;
-      exposed = isData ? exposed : op;
-    }
-  });
-  if (hasAny)
-    for (auto view : version.getCode().getOps<spec::ViewOp>())
-      view.setOpaque(true);
-  return exposed;
-}
+/// Less where the gain rests on LLVM failing to vectorize, which is a guess.
+static constexpr double maxInformedShare = 0.3;
 
 static void explain(StringRef title, const Planner::Choice &choice) {
   llvm::errs() << llvm::formatv(
@@ -83,11 +57,15 @@ public:
   /// Says why, and fails, if the version is not worth keeping.
   LogicalResult run() {
     if (preventFolding(version))
-      obstacle = "LLVM could round a constant in it differently once it is unrolled";
+      obstacle =
+          "LLVM could round a constant in it differently once it is unrolled";
     else if (failed(schedule(version.getCode())))
       return failure();
     if (!changed) {
-      remarkMissed(version.getLoc(), "loop left to clang: " + (obstacle.empty() ? explainStanding(version) : obstacle));
+      remarkMissed(version.getLoc(),
+                   "loop left to clang: " + (obstacle.empty()
+                                                 ? explainStanding(version)
+                                                 : obstacle));
       return failure();
     }
     eraseDeadOps(version);
@@ -100,9 +78,24 @@ private:
     return failure();
   }
 
+  /// A lone loop is worth no analysis unless LLVM lacks something for it.
+  bool mayGain(Block &block) {
+    unsigned loops = 0;
+    bool hasRoot = false;
+    block.walk([&](Operation *op) {
+      loops += isa<AffineForOp>(op) ? 1 : 0;
+      hasRoot |= isa<spec::SqrtOp>(op);
+    });
+    return loops > 1 ||
+           (loops == 1 && (hasRoot || (version.getInformed() &&
+                                       &block == &version.getCode())));
+  }
+
   LogicalResult schedule(Block &block) {
     if (llvm::all_of(block,
                      [](Operation &op) { return op.getNumRegions() == 0; }))
+      return success();
+    if (!options.force && !mayGain(block))
       return success();
     Isl isl(options.budget);
     Model model(isl, block);
@@ -121,7 +114,9 @@ private:
       explain("old", before);
       explain("best", after);
     }
-    bool gains = after.cost.total < maxShare * before.cost.total;
+    bool gains = after.cost.total <
+                 (version.getInformed() ? maxInformedShare : maxShare) *
+                     before.cost.total;
     if (!gains) {
       // Loops inside a statement can still be ordered among themselves.
       bool changedBefore = std::exchange(changed, false);
@@ -140,7 +135,15 @@ private:
     if (!version.getCycles())
       version.setCycles(APFloat(after.cost.total / before.cost.iterations));
     hasSizeTest = changed = true;
-    return apply(model, after.plan);
+    if (failed(apply(model, after.plan)))
+      return failure();
+    if (gains)
+      remarkDone(
+          version.getLoc(),
+          llvm::formatv("estimated {0:f1} times as fast as clang's loops",
+                        before.cost.total / after.cost.total)
+              .str());
+    return success();
   }
 
   LogicalResult apply(const Model &model, const Plan &plan) {

@@ -14,13 +14,30 @@
 using namespace mlir;
 using namespace dspc;
 
+static constexpr unsigned maxPieces = 128, maxParameters = 6;
 static constexpr int maxSkew = 4, maxShift = 16;
 static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
 /// Rows this long keep vectors and the prefetcher busy.
 static constexpr int64_t lineTile = 512;
 
+/// isl's scheduler computes with numbers whose size its budget does not count,
+/// and that size explodes on divisions and on many parameters.
+static bool isTractable(const isl::union_map &dependences) {
+  unsigned pieces = 0;
+  return dependences
+      .every_map([&](const isl::map &pairs) {
+        pieces += count(pairs.n_basic_map());
+        return pieces <= maxPieces &&
+               count(pairs.dim(isl::dim::param)) <= maxParameters &&
+               pairs.wrap().involves_locals().is_false();
+      })
+      .is_true();
+}
+
 /// The rows of the outermost band, if all statements are in it.
 static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
+  if (!isTractable(group.dependences))
+    return {};
   isl_ctx *context = group.domain.ctx().get();
   isl_options_set_schedule_max_coefficient(context, maxSkew);
   isl_options_set_schedule_max_constant_term(context, maxShift);

@@ -104,7 +104,9 @@ private:
           1, arith::SelectOp::create(b, mask, copy->getOperand(1),
                                      splat(op->getOperand(1).getType(), 1)));
     if (mask && isa<spec::SqrtOp>(op))
-      copy->setOperand(0, arith::SelectOp::create(b, mask, copy->getOperand(0), splat(op->getOperand(0).getType(), 0)));
+      copy->setOperand(
+          0, arith::SelectOp::create(b, mask, copy->getOperand(0),
+                                     splat(op->getOperand(0).getType(), 0)));
     for (Value result : copy->getResults())
       result.setType(wide(result.getType()));
     copies.map(op->getResults(), b.insert(copy)->getResults());
@@ -117,8 +119,10 @@ private:
                                    ? passedTo(loop.getInits(), op->getResults())
                                    : SmallVector<Value>();
     // Lanes that are off must not keep a loop going.
-    if (auto flag = op->getAttrOfType<IntegerAttr>(spec::aliveAttrName); flag && mask && varying.contains(op->getResult(flag.getInt())))
-      inits[flag.getInt()] = arith::SelectOp::create(b, mask, inits[flag.getInt()], splat(b.getI1Type(), 0));
+    if (auto flag = op->getAttrOfType<IntegerAttr>(spec::aliveAttrName);
+        flag && mask && varying.contains(op->getResult(flag.getInt())))
+      inits[flag.getInt()] = arith::SelectOp::create(
+          b, mask, inits[flag.getInt()], splat(b.getI1Type(), 0));
     // A bound may name the counter without depending on it.
     IRMapping outer;
     for (Value operand : op->getOperands())
@@ -202,6 +206,32 @@ private:
         llvm::to_vector(llvm::reverse(llvm::seq<int64_t>(lanes))));
   }
 
+  /// Loads whole vectors from the lowest lane's element to the highest's, and
+  /// picks the lanes from them.
+  Value loadInterleaved(const MemoryAccess &access) {
+    int64_t stride = *access.strideAlong(counter),
+            span = std::abs(stride) * (lanes - 1);
+    SmallVector<Value> lowest =
+        evaluateInLane(access.subscripts(), stride < 0 ? lanes - 1 : 0);
+    Value result;
+    for (int64_t next = 0; next <= span; next += lanes) {
+      int64_t offset = std::min(next, span + 1 - lanes);
+      SmallVector<Value> start = lowest;
+      start.back() = arith::AddIOp::create(
+          b, start.back(), arith::ConstantIndexOp::create(b, offset));
+      Value part =
+          vector::LoadOp::create(b, wide(access.type().getElementType()),
+                                 copies.lookupOrDefault(access.array()), start);
+      auto picks = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+        int64_t position = stride * lane + (stride < 0 ? span : 0) - offset;
+        return position >= 0 && position < lanes ? lanes + position : lane;
+      });
+      result =
+          vector::ShuffleOp::create(b, result ? result : part, part, picks);
+    }
+    return result;
+  }
+
   void widenAccess(const MemoryAccess &access) {
     Operation *op = access.operation();
     Value array = copies.lookupOrDefault(access.array());
@@ -214,6 +244,8 @@ private:
       return;
     }
     Value stored = access.isStore() ? vectorOf(op->getOperand(0)) : Value();
+    if (isInterleavedLoad(access, counter) && lanes > 1)
+      return copies.map(op->getResult(0), loadInterleaved(access));
     if (!isContiguous(access, counter)) {
       if (stored)
         for (int64_t lane : llvm::seq<int64_t>(lanes))

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/analysis/Markers.h"
 #include "passes/specialize/Cloning.h"
 #include "passes/specialize/Specialize.h"
 
@@ -202,10 +203,10 @@ static void record(Loop &loop, Bounds bounds) {
         ConstantInt::get(Type::getInt64Ty(context), value));
   };
   MDNode *property =
-      MDNode::get(context, {MDString::get(context, boundsPropertyName),
+      MDNode::get(context, {MDString::get(context, boundsMarker),
                             number(bounds.min), number(bounds.max)});
-  loop.setLoopID(makePostTransformationMetadata(
-      context, loop.getLoopID(), {boundsPropertyName}, {property}));
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(),
+                                                {boundsMarker}, {property}));
 }
 
 void dspc::boundLoops(Function &function, FunctionAnalysisManager &fam) {

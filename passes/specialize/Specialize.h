@@ -12,10 +12,6 @@
 
 namespace dspc {
 
-/// The loop property `!{!"dspc.bounds", i64 MIN, i64 MAX}`: how often the body
-/// runs each time the loop is entered.
-constexpr llvm::StringLiteral boundsPropertyName = "dspc.bounds";
-
 struct SpecializeOptions {
   /// The most operations of a function that is cloned.
   unsigned maxSize = 2000;

@@ -16,10 +16,13 @@ static constexpr unsigned maxCases = 6;
 /// A size that an assumption keeps below this has become a special case.
 static constexpr int64_t minSizeLimit = 100;
 
-Guard::Guard(Isl &isl, ArrayRef<Operation *> ops, spec::VersionOp version, bool speculate)
+Guard::Guard(Isl &isl, ArrayRef<Operation *> ops, spec::VersionOp version,
+             bool speculate)
     : isl(isl), nest(ops.begin(), ops.end()), version(version),
-      end(ImplicitLocOpBuilder::atBlockEnd(version.getLoc(), &version.getCode())),
-      limit(int64_t(1) << (spec::indexBits(version) >= 64 ? 31 : 20)), checked(isl.universe()), assumed(isl.universe()) {
+      end(ImplicitLocOpBuilder::atBlockEnd(version.getLoc(),
+                                           &version.getCode())),
+      limit(int64_t(1) << (spec::indexBits(version) >= 64 ? 31 : 20)),
+      checked(isl.universe()), assumed(isl.universe()) {
   for (Operation *top : ops)
     top->walk([&](Operation *op) {
       bool isAccess = isa<LLVM::LoadOp, LLVM::StoreOp>(op);
@@ -38,7 +41,8 @@ Guard::Guard(Isl &isl, ArrayRef<Operation *> ops, spec::VersionOp version, bool 
 void Guard::noteShaping(Value value) {
   for (SmallVector<Value> work = {value}; !work.empty();) {
     Operation *op = work.back().getDefiningOp();
-    if (shaping.insert(work.pop_back_val()).second && op && op->getNumRegions() == 0)
+    if (shaping.insert(work.pop_back_val()).second && op &&
+        op->getNumRegions() == 0)
       llvm::append_range(work, op->getOperands());
   }
 }
@@ -74,24 +78,29 @@ Guard::Overwrite Guard::overwriteOf(Operation *load, Operation *writer) const {
   if (!isSameExpression(read.root, written.root))
     return Overwrite::Maybe;
   if (!read.offset || !written.offset)
-    return written.isInField && read.offset ? Overwrite::Maybe : Overwrite::Surely;
+    return written.isInField && read.offset ? Overwrite::Maybe
+                                            : Overwrite::Surely;
   bool isApart = *read.offset + accessedBytes(load) <= *written.offset ||
                  *written.offset + accessedBytes(writer) <= *read.offset;
   // Two loads that look alike may still give different roots.
-  return !isApart ? Overwrite::Surely : read.root == written.root ? Overwrite::Never : Overwrite::Maybe;
+  return !isApart                    ? Overwrite::Surely
+         : read.root == written.root ? Overwrite::Never
+                                     : Overwrite::Maybe;
 }
 
 bool Guard::comesFirst(Operation *op) const {
   Block *block = version->getBlock();
   return op->getBlock() == block && llvm::all_of(nest, [&](Operation *other) {
            return !other->isBeforeInBlock(op) ||
-                  (other->getNumRegions() == 0 && !isCall(other) && !isa<LLVM::StoreOp>(other));
+                  (other->getNumRegions() == 0 && !isCall(other) &&
+                   !isa<LLVM::StoreOp>(other));
          });
 }
 
 isl::set Guard::whenSafe(Operation *op) {
   isl::set sure = reachOf(op->getBlock()).sure;
-  Place place = isa<LLVM::LoadOp>(op) ? placeOf(addressOf(op)) : Place{{}, std::nullopt};
+  Place place =
+      isa<LLVM::LoadOp>(op) ? placeOf(addressOf(op)) : Place{{}, std::nullopt};
   if (!place.offset || *place.offset < 0)
     return sure;
   int64_t reach = *place.offset + accessedBytes(op);
@@ -100,7 +109,8 @@ isl::set Guard::whenSafe(Operation *op) {
   // An object has no holes, so an access further into it vouches for this one.
   for (Operation *other : accesses) {
     Place known = placeOf(addressOf(other));
-    if (sure.is_null() && known.offset && known.isInBounds && *known.offset + accessedBytes(other) >= reach &&
+    if (sure.is_null() && known.offset && known.isInBounds &&
+        *known.offset + accessedBytes(other) >= reach &&
         known.root == place.root)
       sure = reachOf(other->getBlock()).sure;
   }
@@ -119,9 +129,12 @@ bool Guard::isInvariant(Value value) {
                 });
   if (result && !isPure(op)) {
     // It may trap, so the guard runs it only if the nest is sure to.
-    Overwrite allowed = shaping.contains(value) ? Overwrite::Maybe : Overwrite::Never;
-    result = (isa<LLVM::LoadOp>(op) ? comesFirst(op) || overwriteOf(op) <= allowed : isMemoryEffectFree(op)) &&
-             !whenSafe(op).is_null();
+    Overwrite allowed =
+        shaping.contains(value) ? Overwrite::Maybe : Overwrite::Never;
+    result =
+        (isa<LLVM::LoadOp>(op) ? comesFirst(op) || overwriteOf(op) <= allowed
+                               : isMemoryEffectFree(op)) &&
+        !whenSafe(op).is_null();
   }
   return invariants[value] = result;
 }
@@ -163,8 +176,7 @@ Value Guard::hoist(Value value) {
   for (Value operand : op->getOperands())
     operands.map(operand, hoist(operand));
   if (!isPure(op)) {
-    assumed = assumed.intersect(forSomeCounters(whenSafe(op)))
-                  .coalesce();
+    insistOn(whenSafe(op));
     requireAssumptions();
   }
   result = place(end.clone(*op, operands), isPure(op));
@@ -210,12 +222,16 @@ void Guard::retract(const isl::set &earlier) {
 }
 
 bool Guard::isSpecialCase(const isl::set &narrowed) const {
-  if (!isl::set(assumed.remove_divs().affine_hull()).is_subset(narrowed.remove_divs().affine_hull()).is_true())
+  if (!isl::set(assumed.remove_divs().affine_hull())
+           .is_subset(narrowed.remove_divs().affine_hull())
+           .is_true())
     return true;
   return llvm::any_of(symbols, [&](Value symbol) {
-    isl::set isLarge = isl.parameter(isl.id(symbol)).ge_set(isl.constant(minSizeLimit));
+    isl::set isLarge =
+        isl.parameter(isl.id(symbol)).ge_set(isl.constant(minSizeLimit));
     isl::set isNegative = isl.parameter(isl.id(symbol)).lt_set(isl.constant(0));
-    return narrowed.is_disjoint(isLarge).is_true() && narrowed.is_disjoint(isNegative).is_true() &&
+    return narrowed.is_disjoint(isLarge).is_true() &&
+           narrowed.is_disjoint(isNegative).is_true() &&
            assumed.is_disjoint(isLarge).is_false();
   });
 }
@@ -254,6 +270,21 @@ void Guard::requireAssumptions() {
   require(IslExprs(isl, end, version.getLoc()).truth(build.expr_from(news)),
           "the loops are entered and no index wraps around");
   checked = assumed;
+}
+
+isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain) {
+  // Every other symbol would slow down all that is done with the result.
+  isl::set values = isl.image(function, domain, variables.getArrayRef())
+                        .gist_params(assumed)
+                        .coalesce();
+  SmallVector<Value> others;
+  for (Value symbol : symbols)
+    if (int position = values.find_dim_by_id(isl::dim::param, isl.id(symbol));
+        position < 0 ||
+        values.involves_dims(isl::dim::param, position, 1).is_false())
+      others.push_back(symbol);
+  return isl.forSome(values, others)
+      .intersect_params(isl.forSome(assumed, others).remove_divs());
 }
 
 Value Guard::compute(const isl::pw_aff &function) {

@@ -7,7 +7,6 @@
 #include "passes/analysis/IslExprs.h"
 #include "passes/widen/Pointers.h"
 
-
 namespace dspc {
 
 /// Builds the guard of `version`, which is to stand for the ops of `nest`.
@@ -16,7 +15,8 @@ class Guard {
 public:
   /// With `speculate`, a load that addresses or bounds need counts as invariant
   /// if only a run-time test can tell whether it is overwritten.
-  Guard(Isl &isl, llvm::ArrayRef<mlir::Operation *> nest, spec::VersionOp version, bool speculate);
+  Guard(Isl &isl, llvm::ArrayRef<mlir::Operation *> nest,
+        spec::VersionOp version, bool speculate);
 
   /// When the ops of a block in the nest run, as far as that is affine.
   struct Reach {
@@ -40,7 +40,8 @@ public:
 
   enum class Overwrite : uint8_t { Never, Maybe, Surely };
   /// Whether `writer`, or else any op of the nest, changes what `load` reads.
-  Overwrite overwriteOf(mlir::Operation *load, mlir::Operation *writer = nullptr) const;
+  Overwrite overwriteOf(mlir::Operation *load,
+                        mlir::Operation *writer = nullptr) const;
   /// Whether `op` runs once, before anything is written.
   bool comesFirst(mlir::Operation *op) const;
   /// Whether it takes a test to show that a hoisted `load` is not overwritten.
@@ -71,6 +72,10 @@ public:
   }
   /// Assumes that it does, unless that leaves only special sizes or none.
   bool assume(const isl::set &condition, const isl::set &domain);
+  /// Assumes that `domain` is not empty, whatever that takes.
+  void insistOn(const isl::set &domain) {
+    assumed = assumed.intersect(forSomeCounters(domain)).coalesce();
+  }
   /// Assumes that `domain` is not empty, if that is simple to say.
   void assumeEntered(const isl::set &domain);
   /// The values of the symbols for which `set` holds for some counters.
@@ -83,10 +88,7 @@ public:
   void require(mlir::Value condition, const llvm::Twine &reason);
 
   /// The values that `function` takes on `domain`.
-  isl::set image(const isl::pw_aff &function, const isl::set &domain) {
-    return isl.image(function, domain.intersect(assumed),
-                     variables.getArrayRef());
-  }
+  isl::set image(const isl::pw_aff &function, const isl::set &domain);
   /// A function of the symbols, as an index at the end of the guard.
   mlir::Value compute(const isl::pw_aff &function);
   /// Inserts at the end of the guard.

@@ -6,7 +6,7 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
   let summary = "Give each nest an affine version, under a guard";
   let description = [{
     Needs `scf.for` loops from 0 in steps of 1, over `llvm.load` and
-    `llvm.store`. All loops of a `spec.nest` function, or each outermost loop of
+    `llvm.store`. All loops of a `spec.nest` function, or the largest that can of
     another, become a `spec.version` with `affine.for` loops over `spec.view`
     arrays. Where they cannot, a remark says why.
 
@@ -23,7 +23,7 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
     `spec.may_access`.
   }];
   let options = [
-    Option<"budget", "budget", "unsigned", "dspc::defaultIslBudget",
+    Option<"budget", "budget", "unsigned", "dspc::defaultRaisingBudget",
            "The isl operations that one nest may use">,
     Option<"hoistLoads", "hoist-loads", "bool", "true",
            "Test at run time that no store overwrites a size or a base pointer">,

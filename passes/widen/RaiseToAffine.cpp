@@ -18,12 +18,14 @@ using namespace dspc;
 
 /// The place of the first loop.
 static Location locate(ArrayRef<Operation *> nest) {
-  const auto *loop = llvm::find_if(nest, [](Operation *op) { return op->getNumRegions() != 0; });
+  const auto *loop = llvm::find_if(
+      nest, [](Operation *op) { return op->getNumRegions() != 0; });
   return (loop == nest.end() ? nest.front() : *loop)->getLoc();
 }
 
 /// Replaces the ops from `first` to `last` by a version; else says why not.
-static std::optional<Reason> raise(Operation *first, Operation *last, const RaiseToAffinePassOptions &options) {
+static std::optional<Reason> raise(Operation *first, Operation *last,
+                                   const RaiseToAffinePassOptions &options) {
   Block *block = first->getBlock();
   SmallVector<Operation *> nest = llvm::to_vector(llvm::make_pointer_range(
       llvm::make_range(first->getIterator(), std::next(last->getIterator()))));
@@ -37,11 +39,13 @@ static std::optional<Reason> raise(Operation *first, Operation *last, const Rais
         results.push_back(result);
 
   OpBuilder b(first);
-  auto version = spec::VersionOp::create(b, locate(nest), ValueRange(results).getTypes(), false, nullptr);
+  auto version = spec::VersionOp::create(
+      b, locate(nest), ValueRange(results).getTypes(), false, nullptr);
   version.getSpecialized().emplaceBlock();
   Block &original = version.getOriginal().emplaceBlock();
   IRMapping copies;
-  if (std::optional<Reason> why = NestRaiser(nest, version, options).run(copies)) {
+  if (std::optional<Reason> why =
+          NestRaiser(nest, version, options).run(copies)) {
     version.erase();
     return why;
   }
@@ -68,7 +72,8 @@ static bool needsVersion(Operation &root) {
       .walk<WalkOrder::PreOrder>([](Operation *op) {
         if (isa<spec::VersionOp>(op))
           return WalkResult::skip();
-        return WalkResult(failure(isa<scf::ForOp, scf::WhileOp, spec::ExpectOp>(op)));
+        return WalkResult(
+            failure(isa<scf::ForOp, scf::WhileOp, spec::ExpectOp>(op)));
       })
       .wasInterrupted();
 }
@@ -80,16 +85,26 @@ struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
       for (Block &block : function.getBody()) {
-        SmallVector<Operation *> parts;
-        for (Operation &op : block)
-          if (needsVersion(op))
-            parts.push_back(&op);
         if (!function->hasAttr(spec::nestAttrName))
-          for (Operation *op : parts)
-            attempt(op, op);
-        else if (!parts.empty())
+          raiseLargestIn(block);
+        else if (SmallVector<Operation *> parts = partsOf(block);
+                 !parts.empty())
           attempt(firstLoadOr(parts.front()), parts.back());
       }
+  }
+
+  static SmallVector<Operation *> partsOf(Block &block) {
+    return llvm::filter_to_vector(
+        llvm::make_pointer_range(block),
+        [](Operation *op) { return needsVersion(*op); });
+  }
+
+  void raiseLargestIn(Block &block) {
+    for (Operation *op : partsOf(block))
+      if (!attempt(op, op))
+        for (Region &region : op->getRegions())
+          for (Block &inner : region)
+            raiseLargestIn(inner);
   }
 
   /// Loads that recovery took out of the loops are compared with those it left.
@@ -100,10 +115,12 @@ struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
     return first;
   }
 
-  void attempt(Operation *first, Operation *last) {
-    Location location = last->getLoc();
-    if (std::optional<Reason> why = raise(first, last, {budget, hoistLoads, rowTables, mayAccesses}))
-      remarkRejected(location, *why);
+  bool attempt(Operation *first, Operation *last) {
+    std::optional<Reason> why =
+        raise(first, last, {budget, hoistLoads, rowTables, mayAccesses});
+    if (why)
+      remarkRejected(last->getLoc(), *why);
+    return !why;
   }
 };
 } // namespace

@@ -56,7 +56,8 @@ void Shapes::add(Operation *op, Address address) {
 
   bool hasRows = address.rowLoad != nullptr;
   auto *array = llvm::find_if(arrays, [&](const Array &other) {
-    return other.base == address.base && other.element == element && other.skew == skew && other.hasRows == hasRows;
+    return other.base == address.base && other.element == element &&
+           other.skew == skew && other.hasRows == hasRows;
   });
   if (array == arrays.end())
     array = &arrays.emplace_back(Array{address.base, element, skew, hasRows});
@@ -113,8 +114,9 @@ static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
     });
     if (same != strides.end())
       same->scale = std::gcd(same->scale, stride.scale);
-    else if (!term->factors.empty() || (stride.scale >= minRowLength &&
-                                        (hasTypedRows ? term->isRow : term->varies)))
+    else if (!term->factors.empty() ||
+             (stride.scale >= minRowLength &&
+              (hasTypedRows ? term->isRow : term->varies)))
       strides.push_back(stride);
   }
 
@@ -197,7 +199,8 @@ void Shapes::moveWholeRows(const Array &array, Access &access) {
   }
 }
 
-void Shapes::splitCases(const Access &access, ArrayRef<isl::pw_aff> subscripts) {
+void Shapes::splitCases(const Access &access,
+                        ArrayRef<isl::pw_aff> subscripts) {
   SmallVector<Case, 1> &cases = elements[access.op].cases;
   isl::set open = access.domain.intersect(guard.assumptions());
   cases = {{isl.universe(), {}}};
@@ -206,18 +209,22 @@ void Shapes::splitCases(const Access &access, ArrayRef<isl::pw_aff> subscripts) 
     SmallVector<Case, 1> finer;
     for (const Case &coarse : cases)
       for (const auto &[where, value] : pieces) {
-        isl::set part = pieces.size() == 1 ? coarse.condition : coarse.condition.intersect(where);
-        isl::manage(isl_set_make_disjoint(part.coalesce().release())).foreach_basic_set([&](const isl::basic_set &convex) {
-          if (pieces.size() == 1 || open.is_disjoint(convex).is_false())
-            finer.emplace_back(Case{convex, coarse.subscripts}).subscripts.push_back(value);
-          return isl::stat::ok();
-        });
+        isl::set part = pieces.size() == 1 ? coarse.condition
+                                           : coarse.condition.intersect(where);
+        isl::manage(isl_set_make_disjoint(part.coalesce().release()))
+            .foreach_basic_set([&](const isl::basic_set &convex) {
+              if (pieces.size() == 1 || open.is_disjoint(convex).is_false())
+                finer.emplace_back(Case{convex, coarse.subscripts})
+                    .subscripts.push_back(value);
+              return isl::stat::ok();
+            });
       }
     cases = finer;
   }
   // Without a case the access never happens.
   if (cases.empty())
-    cases = {{isl.universe(), SmallVector<isl::pw_aff>(subscripts.size(), isl.constant(0))}};
+    cases = {{isl.universe(),
+              SmallVector<isl::pw_aff>(subscripts.size(), isl.constant(0))}};
   if (cases.size() > 1)
     for (Case &each : cases)
       each.condition = each.condition.gist(open);
@@ -226,7 +233,8 @@ void Shapes::splitCases(const Access &access, ArrayRef<isl::pw_aff> subscripts) 
 void Shapes::assignSubscripts(Array &array) {
   SmallVector<Stride> &strides = array.strides;
   // `x[i * inc]` has no dimension of stride 1.
-  if (!array.hasRows && strides.size() > 1 && llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
+  if (!array.hasRows && strides.size() > 1 &&
+      llvm::none_of(termsOf(array.accesses), [&](const Term *term) {
         return dimensionOf(*term, strides) + 1 == strides.size();
       }))
     strides.pop_back();
@@ -271,14 +279,16 @@ SmallVector<Operation *> Shapes::recover() {
   SmallVector<Operation *> dropped = dropClashes();
   for (Array &array : arrays) {
     if (array.hasRows) {
+      // The guard reads the table, which is only safe where the nest does.
+      guard.insistOn(array.accesses.front().domain);
       array.strides = {{{}, 1}, {{}, 1}};
       assignSubscripts(array);
       continue;
     }
     regroupProducts(array);
     array.strides = guessStrides(array.accesses);
-    bool hasTypedRows = llvm::any_of(termsOf(array.accesses),
-                                [](const Term *term) { return term->isRow; });
+    bool hasTypedRows = llvm::any_of(
+        termsOf(array.accesses), [](const Term *term) { return term->isRow; });
     if (array.strides.size() > 1 && !hasTypedRows)
       for (Access &access : array.accesses)
         moveWholeRows(array, access);

@@ -11,10 +11,12 @@ from dataclasses import dataclass, field
 
 ELEMENTS = ["float", "double", "float", "double", "uint32_t", "uint16_t", "uint8_t"]
 COUNTERS = ["int"] * 5 + ["long", "unsigned", "size_t", "short"]
+LAYOUTS = ["flat"] * 4 + ["rows", "rows", "line", "line", "table", "strided"]
 ARRAYS = "abc"
 SIZES = "nmp"
 
 PRELUDE = """\
+#include <errno.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -31,6 +33,14 @@ static inline int clamp(int v, int low, int high) {
   return v < low ? low : v > high ? high : v;
 }
 
+#define ADD_ROW(T)                                                            \\
+  __attribute__((noinline, overloadable))                                     \\
+  static void add_row(T *to, const T *from, int count) {                      \\
+    while (count-- > 0)                                                       \\
+      *to++ += *from++;                                                       \\
+  }
+ADD_ROW(float) ADD_ROW(double) ADD_ROW(uint32_t) ADD_ROW(uint16_t) ADD_ROW(uint8_t)
+
 #define RUN(T, kernel)                                                        \\
   _Pragma("clang loop distribute(disable) unroll(disable)")                   \\
   for (int run = 0; run < 10; run++) {                                        \\
@@ -45,12 +55,13 @@ static inline int clamp(int v, int low, int high) {
       picks[i % ROWS] = state >> 27;                                          \\
     }                                                                         \\
     for (int i = 0; i < ROWS; i++)                                            \\
-      rows[i] = room[run == 9 ? 0 : 2] + MIDDLE + (i * 7 % ROWS - 256) * 90;  \\
+      rows[i] = room[run == 9 ? 0 : 2] + MIDDLE + (i * (run % 3 ? 1 : 7) % ROWS - 256) * 90; \\
     T *b = run == 8 ? room[0] + MIDDLE + 3 : room[1] + MIDDLE;                \\
+    errno = 0;                                                                \\
     T result = kernel(room[0] + MIDDLE, b, room[2] + MIDDLE, rows + ROWS / 2, \\
                       picks + ROWS / 2, &s, s.n, s.m, s.p, s.ld, s.step);     \\
     room[0][0] = result;                                                      \\
-    uint64_t sum = 0;                                                         \\
+    uint64_t sum = errno;                                                     \\
     for (int i = 0; i < 3 * ROOM; i++) {                                      \\
       T value = room[i / ROOM][i % ROOM];                                     \\
       uint64_t bits = 1;                                                      \\
@@ -80,10 +91,8 @@ class Kernel:
         self.element = rng.choice(ELEMENTS)
         self.is_float = self.element in ("float", "double")
         # Plain nests reach the scheduler; irregular ones try the way there.
-        self.oddness = rng.choice([0.0, 0.0, 0.0, 0.04, 0.12])
-        self.layouts = {
-            name: rng.choice(["flat", "flat", "rows", "line"]) for name in ARRAYS
-        }
+        self.oddness = rng.choice([0.0, 0.0, 0.04, 0.08, 0.15])
+        self.layouts = {name: rng.choice(LAYOUTS) for name in ARRAYS}
         self.names = 0
         # Most random writes leave no loop parallel. A tidy nest writes one
         # element for each iteration of its outer loops, and reads it nearby.
@@ -144,8 +153,10 @@ class Kernel:
         if self.chance(0.6):
             picked.sort(key=counters.index)
         row, column = (self.subscript(counter, scope) for counter in picked)
-        if self.odd():
+        if self.odd() or self.layouts[array] == "table":
             return f"rows[{row}][{column}]"
+        if self.layouts[array] == "strided":
+            return f"{array}[({row}) * ld + ({column}) * step]"
         if self.layouts[array] == "line" or len(counters) == 1:
             return f"{array}[{column}]"
         if self.layouts[array] == "rows":
@@ -159,6 +170,8 @@ class Kernel:
             for level in levels
         ]
         row, column = (["0", "0", *parts])[-2:]
+        if self.layouts[array] == "table":
+            return f"rows[{row} + 100][{column}]"
         length = "96" if self.layouts[array] == "rows" else "ld"
         return f"{array}[({row}) * {length} + {column}]"
 
@@ -229,6 +242,13 @@ class Kernel:
                 f"memmove(a + {counter} * ld, b + {counter} * ld, {count});",
                 f"*walk++ = {self.value(scope, 1)}; walk -= (walk - a) / 2000 * 2000;",
                 f"result += {self.value(scope, 1)};",
+                f"if ({self.condition(scope)}) return {self.value(scope, 0)};",
+                f"{self.written(scope)} = a[at]; if (++at >= m) at = 0;",
+                f"{self.written(scope)} = b[at]; at = (at + 1) % (n + 1);",
+                f"{self.written(scope)} = *walk; walk += s->step;"
+                if len(scope.counters) < 3
+                else ";",
+                f"add_row(a + {counter} * ld, b, p);",
             ]
         )
 
@@ -287,8 +307,8 @@ class Kernel:
             f"__attribute__((noinline)) {t} {name}({t} *a, {t} *b, {t} *c,\n"
             f"    {t} **rows, const uint8_t *picks, const Shape *s,\n"
             "    int n, int m, int p, int ld, int step) {\n"
-            f"  {t} result = 0, *walk = a;\n  {body}\n"
-            "  return result + (walk - a);\n}\n"
+            f"  {t} result = 0, *walk = a;\n  int at = 0;\n  {body}\n"
+            "  return result + (walk - a + at) % 64 * (walk >= a);\n}\n"
         )
 
 

@@ -169,7 +169,7 @@ func.func @requirement_in_loop(%ok: i1) {
 
 // A yield ends only a version.
 func.func @yield_outside_version() {
-  // expected-error @below {{expects parent op 'spec.version'}}
+  // expected-error @below {{expects parent op to be one of}}
   spec.yield
 }
 

@@ -10,7 +10,7 @@
 ;  PARENT-NEXT:   br i1 %[[DONE]], label %nest.done, label %header
 ;       PARENT:   %[[RESULT:.+]] = load float, ptr %[[SLOT]]
 ;       PARENT:   %more = icmp slt i32 %i, %n
-;       PARENT:   %[[EITHER:.+]] = phi float [ %sum, %header ], [ %[[RESULT]], %nest.done ]
+;       PARENT:   %[[EITHER:.+]] = phi float {{.*}}[ %[[RESULT]], %nest.exit ]
 ;       PARENT:   ret float %[[EITHER]]
 define float @sum(ptr noundef %a, i32 noundef %n) {
 entry:
@@ -76,7 +76,7 @@ define internal i32 @square(i32 %x) {
 ;       PARENT:   %[[N:.+]] = freeze i32 %n
 ;       PARENT:   call i1 @fill_squares.nest(i32 %[[N]], ptr @table)
 ;       PARENT:   call i32 @square
-;   COPY-LABEL: define internal i1 @fill_squares.nest(i32 %n, ptr noalias %table)
+;   COPY-LABEL: define internal i1 @fill_squares.nest(i32 %n, ptr noalias align 16 dereferenceable(256) %table)
 ;     COPY-NOT:   @square
 ;         COPY:   mul i32
 define void @fill_squares(i32 %n) {

@@ -33,7 +33,7 @@ void unknown_call_in_helper(int n, int *a) {
 
 // Here the callee is not even known.
 void indirect_call(int n, int *a, int (*f)(int)) {
-  // expected-remark@+1 {{it calls a function through a pointer}}
+  // expected-remark@+1 {{it calls 'f' through a pointer}}
   for (int i = 0; i < n; i++)
     a[i] = f(a[i]);
 }
@@ -52,7 +52,7 @@ struct node {
 
 // Only walking a list tells its length.
 void linked_list(struct node *node) {
-  // expected-remark@+1 {{is not known when it starts}}
+  // expected-remark@+1 {{ends on the data in 'node->next'}}
   for (; node; node = node->next)
     node->value++;
 }

@@ -55,10 +55,14 @@ func.func @reversed(%p: !llvm.ptr, %q: !llvm.ptr, %n: index) {
   return
 }
 
-// Elements that are not neighbours move one by one, so the gaps stay untouched.
+// Every other element is picked from loads that end at the last of them. They
+// are stored one by one, so the gaps stay untouched.
 // CHECK-LABEL: func @strided
-//     CHECK-NOT:   vector.load
-// CHECK-COUNT-4:   vector.insert
+//         CHECK:   %[[LOW:.+]] = vector.load
+//         CHECK:   %[[FIRST:.+]] = vector.shuffle %[[LOW]], %[[LOW]] [4, 6, 2, 3]
+//         CHECK:   arith.constant 3 : index
+//         CHECK:   %[[HIGH:.+]] = vector.load
+//         CHECK:   vector.shuffle %[[FIRST]], %[[HIGH]] [0, 1, 5, 7]
 //         CHECK:   arith.negf %{{.+}} : vector<4xf32>
 // CHECK-COUNT-4:   vector.extract
 //     CHECK-NOT:   vector.store

@@ -28,12 +28,11 @@ llvm.func @counted_store(%p: !llvm.ptr, %x: f32) {
   llvm.return
 }
 
-// A subscript of 8 bits is the counter only while the loop is short.
+// A subscript of 8 bits wraps, and the loop stays as long as it may be.
 // CHECK-LABEL: func @subscript_may_wrap
-//       CHECK:   %[[SHORT:.+]] = spec.satisfies affine_set<()[s0] : (s0 - 1 >= 0, -s0 + 256 >= 0)>
-//       CHECK:   spec.require %[[SHORT]], "the loops are entered and no index wraps around"
+//       CHECK:   spec.satisfies affine_set<()[s0] : (s0 - 1 >= 0)>
 //       CHECK:   affine.for %[[I:.+]] = 0 to
-//  CHECK-NEXT:     affine.store %{{.+}}[%[[I]]]
+//  CHECK-NEXT:     affine.store %{{.+}}[%[[I]] mod 256]
 llvm.func @subscript_may_wrap(%p: !llvm.ptr, %x: f32, %n: i64) {
   %c0 = arith.constant 0 : i64
   %c1 = arith.constant 1 : i64
