@@ -305,7 +305,9 @@ Error Optimizer::emit(Stage stage, raw_ostream &os) {
 void dspc::optimizeModule(Module &module, FunctionAnalysisManager &fam,
                           const PipelineOptions &options,
                           const SourceNames &names) {
-  Optimizer(module, fam, options, names).optimize();
+  PipelineOptions hurried = options;
+  hurried.onlyPromising = !options.force;
+  Optimizer(module, fam, hurried, names).optimize();
 }
 
 std::vector<Verdict> dspc::judgeLoops(Module &module,

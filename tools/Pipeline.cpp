@@ -27,6 +27,9 @@
 using namespace mlir;
 using namespace dspc;
 
+/// Among more accesses than this, one that may touch anything pins them all.
+static constexpr unsigned maxPromisingAccesses = 12;
+
 // Before these stages, clang has made LLVM IR and `recoverNests` has copied
 // each loop nest into a function of its own, with counted loops. After them,
 // clang's own pipeline and back end take over.
@@ -42,9 +45,12 @@ static void addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Affine:
-    passes.addPass(createRaiseToAffinePass({.hoistLoads = options.rewrites.has(Rewrite::HoistLoads),
-                                            .rowTables = options.rewrites.has(Rewrite::RowTables),
-                                            .mayAccesses = options.rewrites.has(Rewrite::MayAccesses)}));
+    passes.addPass(createRaiseToAffinePass(
+        {.hoistLoads = options.rewrites.has(Rewrite::HoistLoads),
+         .rowTables = options.rewrites.has(Rewrite::RowTables),
+         .mayAccesses = options.rewrites.has(Rewrite::MayAccesses),
+         .maxApproximated =
+             options.onlyPromising ? maxPromisingAccesses : UINT_MAX}));
     passes.addPass(createAlignCountersPass());
     return;
 

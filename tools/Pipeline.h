@@ -33,6 +33,9 @@ struct PipelineOptions {
   /// Run no transformation at all; `emitStage` then only imports.
   bool disabled = false;
   Rewrites rewrites = {};
+  /// Nobody will see the affine form, so raise only what stands a chance to
+  /// gain.
+  bool onlyPromising = false;
 };
 
 /// Adds the passes of the stages from `first` to `last`.

@@ -16,6 +16,7 @@ using namespace dspc;
 static constexpr unsigned maxNestLoops = 48;
 static constexpr unsigned maxNestDepth = 8;
 static constexpr unsigned maxNestSize = 4000;
+static constexpr unsigned maxLookAhead = 3;
 /// The most neighbouring nests that are taken together, to be fused.
 static constexpr unsigned maxNeighbours = 4;
 
@@ -27,20 +28,26 @@ static unsigned depthOf(const Loop &loop) {
 }
 
 static Reason jumpIntoLoop() {
-  return {Blocker::ControlFlow, "a goto or a case label jumps into a loop; enter each loop at its top"};
+  return {
+      Blocker::ControlFlow,
+      "a goto or a case label jumps into a loop; enter each loop at its top"};
 }
 
 static Obstacle checkLoops(const Loop &outer) {
   SmallVector<const Loop *, 4> loops = outer.getLoopsInPreorder();
   if (any_of(loops, [](const Loop *loop) { return isOptedOut(*loop); }))
-    return Reason{Blocker::Unsupported, "a pragma turns dspc off for a loop in it"};
+    return Reason{Blocker::Unsupported,
+                  "a pragma turns dspc off for a loop in it"};
   size_t size = 0;
   for (const BasicBlock *block : outer.blocks())
     size += block->size();
-  if (loops.size() > maxNestLoops || depthOf(outer) > maxNestDepth || size > maxNestSize)
-    return Reason{Blocker::Unsupported, ("it has more than " + Twine(maxNestLoops) + " loops, " + Twine(maxNestDepth) +
-                                         " levels or " + Twine(maxNestSize) + " operations; split it")
-                                            .str()};
+  if (loops.size() > maxNestLoops || depthOf(outer) > maxNestDepth ||
+      size > maxNestSize)
+    return Reason{Blocker::Unsupported,
+                  ("it has more than " + Twine(maxNestLoops) + " loops, " +
+                   Twine(maxNestDepth) + " levels or " + Twine(maxNestSize) +
+                   " operations; split it")
+                      .str()};
   return std::nullopt;
 }
 
@@ -65,11 +72,14 @@ static SmallPtrSet<const Value *, 8> arraysOfPerfectNest(const Loop &loop) {
 namespace {
 class NestFinder {
 public:
-  NestFinder(Function &function, FunctionAnalysisManager &fam, const RecoverOptions &options)
-      : function(function), fam(fam), options(options), loops(fam.getResult<LoopAnalysis>(function)) {}
+  NestFinder(Function &function, FunctionAnalysisManager &fam,
+             const RecoverOptions &options)
+      : function(function), fam(fam), options(options),
+        loops(fam.getResult<LoopAnalysis>(function)) {}
 
   std::vector<Nest> run() {
-    bool isOff = function.hasOptNone() || function.hasOptSize() || function.hasFnAttribute("dspc-off") ||
+    bool isOff = function.hasOptNone() || function.hasOptSize() ||
+                 function.hasFnAttribute("dspc-off") ||
                  function.hasFnAttribute(Attribute::StrictFP) ||
                  function.hasFnAttribute(Attribute::NoImplicitFloat);
     for (Loop *loop : loops.getLoopsInPreorder()) {
@@ -78,11 +88,16 @@ public:
       if (taken.contains(loop))
         continue;
       if (isOff || isInOptedOut(loop)) {
-        options.reject(*loop, {Blocker::Unsupported, "dspc is turned off for it, by a pragma, an attribute or a flag"});
+        options.reject(
+            *loop,
+            {Blocker::Unsupported,
+             "dspc is turned off for it, by a pragma, an attribute or a flag"});
         continue;
       }
       SmallVector<Loop *> run = {loop};
-      while (Loop *next = run.size() < maxNeighbours ? fusibleSuccessor(*run.back()) : nullptr)
+      while (Loop *next = run.size() < maxNeighbours
+                              ? fusibleSuccessor(*run.back())
+                              : nullptr)
         run.push_back(next);
       if (run.size() > 1 && !take(run) && taken.contains(loop))
         continue;
@@ -105,7 +120,8 @@ private:
         none_of(*next, [](Instruction &i) { return i.mayHaveSideEffects(); }))
       next = next->getSingleSuccessor();
     Loop *other = next ? loops.getLoopFor(next) : nullptr;
-    if (!other || other->getHeader() != next || !other->getLoopPredecessor() || taken.contains(other) ||
+    if (!other || other->getHeader() != next || !other->getLoopPredecessor() ||
+        taken.contains(other) ||
         other->getParentLoop() != loop.getParentLoop() ||
         depthOf(*other) != depthOf(loop))
       return nullptr;
@@ -116,18 +132,37 @@ private:
     return share ? other : nullptr;
   }
 
+  /// Looks ahead into helpers, which is cheaper than inlining them.
+  Obstacle checkCall(const CallBase &call, unsigned depth) {
+    if (!options.rewrites.has(Rewrite::InlineHelpers) ||
+        !isSmallHelper(call, function, fam))
+      return findObstacle(call, options);
+    if (depth < maxLookAhead)
+      for (const Instruction &instruction :
+           instructions(call.getCalledFunction()))
+        // What a helper calls through a parameter is known once it is inlined.
+        if (const auto *inner = dyn_cast<CallBase>(&instruction);
+            inner && !isa<Argument>(inner->getCalledOperand()))
+          if (Obstacle obstacle = checkCall(*inner, depth + 1))
+            return obstacle;
+    return std::nullopt;
+  }
+
   Obstacle checkOriginal(const Nest &nest) {
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
-        if (call && options.rewrites.has(Rewrite::InlineHelpers) && isSmallHelper(*call, function, fam))
-          continue;
-        if (Obstacle obstacle = findObstacle(instruction, options))
+        if (Obstacle obstacle =
+                call ? checkCall(*call, 0) : findObstacle(instruction, options))
           return obstacle;
-        auto *local = call && call->getIntrinsicID() == Intrinsic::lifetime_start
-                          ? dyn_cast<AllocaInst>(call->getArgOperand(0)) : nullptr;
+        auto *local =
+            call && call->getIntrinsicID() == Intrinsic::lifetime_start
+                ? dyn_cast<AllocaInst>(call->getArgOperand(0))
+                : nullptr;
         if (local && !isPrivateTo(nest, *local))
-          return Reason{Blocker::Aliasing, "a local array is used on the way out of it; declare the array before the loop"};
+          return Reason{Blocker::Aliasing,
+                        "a local array is used on the way out of it; declare "
+                        "the array before the loop"};
       }
     return std::nullopt;
   }
@@ -151,7 +186,8 @@ private:
       if (Obstacle obstacle = checkLoops(*loop))
         return obstacle;
       BasicBlock *header = loop->getHeader();
-      if (header->hasAddressTaken() || any_of(predecessors(header), [](BasicBlock *block) {
+      if (header->hasAddressTaken() ||
+          any_of(predecessors(header), [](BasicBlock *block) {
             return !isa<BranchInst, SwitchInst>(block->getTerminator());
           }))
         return jumpIntoLoop();
@@ -164,7 +200,8 @@ private:
         if (!nest.blocks.contains(next))
           nest.exits.emplace_back(block, number);
     if (nest.exits.empty())
-      return Reason{Blocker::ControlFlow, "it never ends; give it a counter with a bound"};
+      return Reason{Blocker::ControlFlow,
+                    "it never ends; give it a counter with a bound"};
     nest.location = run.front()->getStartLoc();
     return checkOriginal(nest);
   }
@@ -227,7 +264,8 @@ private:
 };
 } // namespace
 
-std::vector<Nest> dspc::recoverNests(Function &function, FunctionAnalysisManager &fam,
+std::vector<Nest> dspc::recoverNests(Function &function,
+                                     FunctionAnalysisManager &fam,
                                      const RecoverOptions &options) {
   if (function.isDeclaration() || function.hasAvailableExternallyLinkage())
     return {};
@@ -235,17 +273,20 @@ std::vector<Nest> dspc::recoverNests(Function &function, FunctionAnalysisManager
 }
 
 PreservedAnalyses RecoverPass::run(Module &module, ModuleAnalysisManager &mam) {
-  FunctionAnalysisManager &fam = mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  FunctionAnalysisManager &fam =
+      mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   auto spell = [](const DILocation *) { return StringRef(); };
   auto attempt = [](Nest &) { return Trial(); };
   auto reject = [&](const Loop &loop, const Reason &why) {
     module.getContext().diagnose(
-        OptimizationRemarkMissed("dspc", "NotRecovered", loop.getStartLoc(), loop.getHeader())
+        OptimizationRemarkMissed("dspc", "NotRecovered", loop.getStartLoc(),
+                                 loop.getHeader())
         << "loop left to clang: " << why.text);
   };
   std::vector<std::vector<Nest>> found;
   for (Function *function : to_vector(make_pointer_range(module)))
-    found.push_back(recoverNests(*function, fam, {rewrites, spell, attempt, reject}));
+    found.push_back(
+        recoverNests(*function, fam, {rewrites, spell, attempt, reject}));
   for (const std::vector<Nest> &nests : found) {
     for (const Nest &nest : nests)
       for (const NestCopy &copy : nest.copies)

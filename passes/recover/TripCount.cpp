@@ -69,22 +69,29 @@ public:
       std::swap(moving, bound);
       stays = CmpInst::getSwappedPredicate(stays);
     }
+    // A narrow counter is compared as an int.
+    bool isSigned = CmpInst::isSigned(stays), isWalkSigned = isSigned;
+    if (isa<SCEVZeroExtendExpr>(moving) ||
+        (isSigned && isa<SCEVSignExtendExpr>(moving))) {
+      isWalkSigned = isa<SCEVSignExtendExpr>(moving);
+      moving = cast<SCEVCastExpr>(moving)->getOperand();
+    }
     const auto *walk = dyn_cast<SCEVAddRecExpr>(moving);
     Type *type = moving->getType(), *wide = builder.getInt64Ty();
     if (!walk || walk->getLoop() != &loop || !walk->isAffine() ||
         !canExpand(bound) || !canExpand(walk->getStart()) ||
         !canExpand(walk->getOperand(1)) ||
-        (type->isIntegerTy() && type->getIntegerBitWidth() > 32))
+        (type->isIntegerTy() && bound->getType()->getIntegerBitWidth() > 32))
       return nullptr;
-    bool isSigned = CmpInst::isSigned(stays),
-         rises = ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
-    auto number = [&](const SCEV *formula) {
+    bool rises = ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
+    auto number = [&](const SCEV *formula, bool isSigned) {
       formula = type->isPointerTy() ? evolution.getLosslessPtrToIntExpr(formula)
                                     : formula;
       return isSigned ? evolution.getNoopOrSignExtend(formula, wide)
                       : evolution.getNoopOrZeroExtend(formula, wide);
     };
-    const SCEV *start = number(walk->getStart()), *end = number(bound);
+    const SCEV *start = number(walk->getStart(), isWalkSigned),
+               *end = number(bound, isSigned);
     const SCEV *step = evolution.getNoopOrSignExtend(walk->getOperand(1), wide);
     Value *distance = expand(rises ? evolution.getMinusSCEV(end, start)
                                    : evolution.getMinusSCEV(start, end));
@@ -105,7 +112,8 @@ public:
     if (type->isIntegerTy()) {
       Value *last = rises ? builder.CreateAdd(expand(end), slack)
                           : builder.CreateSub(expand(end), slack);
-      expectInRange(last, type->getIntegerBitWidth(), isSigned, !rises, rises);
+      expectInRange(last, type->getIntegerBitWidth(), isWalkSigned, !rises,
+                    rises);
     }
     return backEdges;
   }

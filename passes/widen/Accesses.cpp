@@ -13,59 +13,91 @@ static constexpr int64_t maxTableBytes = 1 << 24;
 
 static std::string nameOf(Operation *op) {
   auto call = dyn_cast<LLVM::CallOp>(op);
-  return quoted(op->getLoc(), call && call.getCallee() ? "'" + call.getCallee()->str() + "'"
-                              : isCall(op)             ? "a block copy or fill"
-                                                       : "an access");
+  return quoted(op->getLoc(), call && call.getCallee()
+                                  ? "'" + call.getCallee()->str() + "'"
+                              : isCall(op) ? "a block copy or fill"
+                                           : "an access");
 }
 
 bool Accesses::isSmallRange(const Address &address) {
   return llvm::all_of(address.offset, [&](const Term &term) {
     isl::pw_aff bytes = term.index.scale(term.scale);
-    isl::set far = bytes.ge_set(isl.constant(maxTableBytes)).unite(bytes.le_set(isl.constant(-maxTableBytes)));
-    return guard.assumptions().is_subset(guard.forSomeCounters(far.intersect(address.domain))).is_false();
+    isl::set far = bytes.ge_set(isl.constant(maxTableBytes))
+                       .unite(bytes.le_set(isl.constant(-maxTableBytes)));
+    return guard.assumptions()
+        .is_subset(guard.forSomeCounters(far.intersect(address.domain)))
+        .is_false();
   });
 }
 
-std::optional<Address> Accesses::classify(Operation *op) {
+std::optional<Address> Accesses::classify(Operation *op, bool mayApproximate) {
   if (isCall(op)) {
-    inexact[op].why = touchesMemory(op) ? nameOf(op) + " may touch any part of what its pointers lead to; "
-                                                       "do that work in the loop itself"
-                                        : "";
+    inexact[op].why =
+        touchesMemory(op)
+            ? nameOf(op) + " may touch any part of what its pointers lead to; "
+                           "do that work in the loop itself"
+            : "";
     return std::nullopt;
   }
   Guard::Reach reach = guard.reachOf(op->getBlock());
-  std::optional<Address> address = formulas.address(addressOf(op), reach.domain, options.rowTables && reach.isExact);
+  std::optional<Address> address = formulas.address(
+      addressOf(op), reach.domain, options.rowTables && reach.isExact);
   if (address && Shapes::fits(op, *address))
     return address;
+  if (std::optional<Address> aligned =
+          address ? formulas.alignedAddress(addressOf(op), reach.domain,
+                                            accessedBytes(op))
+                  : std::nullopt)
+    return aligned;
   Inexact &entry = inexact[op];
-  entry.why = address ? nameOf(op) + " does not move by whole elements; pad or align what holds it"
-                      : "the address of " + nameOf(op) + " " + formulas.explain().text;
-  if (address || !options.mayAccesses)
+  entry.why =
+      address
+          ? nameOf(op) +
+                " does not move by whole elements; pad or align what holds it"
+          : "the address of " + nameOf(op) + " " + formulas.explain().text;
+  if (address || !mayApproximate)
     return std::nullopt;
   address = formulas.possibleAddress(addressOf(op), reach.domain);
-  entry.isBounded = address && Shapes::fits(op, *address) && isSmallRange(*address);
+  entry.isBounded =
+      address && Shapes::fits(op, *address) && isSmallRange(*address);
   return entry.isBounded ? address : std::nullopt;
 }
 
-std::optional<Reason> Accesses::checkAssumedUnwritten(ArrayRef<Operation *> ops) {
+std::optional<Reason>
+Accesses::checkAssumedUnwritten(ArrayRef<Operation *> ops) {
   for (Operation *load : unwritten)
     for (Operation *writer : ops) {
       if (guard.overwriteOf(load, writer) == Guard::Overwrite::Never)
         continue;
       // Only the overlap of two different views can be tested.
-      if (!shapes.contains(load) || !shapes.contains(writer) || shapes.shareArray(load, writer))
-        return Reason{Blocker::Aliasing, nameOf(writer) + " may overwrite " + nameOf(load) +
-                                             "; read that into a local variable first, or use restrict"};
+      if (!shapes.contains(load) || !shapes.contains(writer) ||
+          shapes.shareArray(load, writer))
+        return Reason{
+            Blocker::Aliasing,
+            nameOf(writer) + " may overwrite " + nameOf(load) +
+                "; read that into a local variable first, or use restrict"};
     }
   return std::nullopt;
 }
 
 std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
   if (ops.size() > maxAccesses)
-    return Reason{Blocker::Unsupported, "it has more than " + std::to_string(maxAccesses) + " loads and stores; split it"};
+    return Reason{Blocker::Unsupported, "it has more than " +
+                                            std::to_string(maxAccesses) +
+                                            " loads and stores; split it"};
   all.assign(ops);
-  SmallVector<std::optional<Address>, 0> addresses =
-      llvm::map_to_vector<0>(ops, [&](Operation *op) { return classify(op); });
+  bool mayApproximate =
+      options.mayAccesses && ops.size() <= options.maxApproximated;
+  auto refuse = [](Operation *op, const Inexact &entry) {
+    return Reason{isCall(op) ? Blocker::Call : Blocker::NonAffine, entry.why};
+  };
+  SmallVector<std::optional<Address>, 0> addresses;
+  for (Operation *op : ops) {
+    addresses.push_back(classify(op, mayApproximate));
+    if (!mayApproximate && !inexact.lookup(op).why.empty() &&
+        !guard.hoistedLoad(op))
+      return refuse(op, inexact[op]);
+  }
 
   // Only now is it known which loads the guard has taken over.
   for (auto [op, address] : llvm::zip_equal(ops, addresses)) {
@@ -81,42 +113,58 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
       shapes.add(op, *address);
   }
   for (Operation *op : shapes.recover())
-    inexact[op] = {nameOf(op) + " shares its memory with accesses of another type; use one type"};
+    inexact[op] = {
+        nameOf(op) +
+        " shares its memory with accesses of another type; use one type"};
   for (Operation *op : ops)
-    if (const Shapes::Element *element = elementOf(op); element && element->cases.size() > maxPieces)
-      inexact[op] = {"the subscripts of " + nameOf(op) + " have too many cases; handle the borders in loops of their own", true};
+    if (const Shapes::Element *element = elementOf(op);
+        element && element->cases.size() > maxPieces)
+      inexact[op] = {
+          "the subscripts of " + nameOf(op) +
+              " have too many cases; handle the borders in loops of their own",
+          true};
 
-  if (!options.mayAccesses)
+  if (!mayApproximate)
     for (const auto &[op, entry] : inexact)
       if (!entry.why.empty())
-        return Reason{isCall(op) ? Blocker::Call : Blocker::NonAffine, entry.why};
+        return refuse(op, entry);
   return checkAssumedUnwritten(ops);
 }
 
 void Accesses::finishGuard() {
   shapes.createViews();
-  if (llvm::any_of(inexact, [](const auto &entry) { return !entry.second.isBounded; }))
-    elsewhere = spec::ElsewhereOp::create(guard.builder(), MemRefType::get({}, guard.builder().getI8Type()));
+  if (llvm::any_of(inexact,
+                   [](const auto &entry) { return !entry.second.isBounded; }))
+    elsewhere = spec::ElsewhereOp::create(
+        guard.builder(), MemRefType::get({}, guard.builder().getI8Type()));
 }
 
 const Shapes::Element *Accesses::elementOf(Operation *op) const {
-  return inexact.contains(op) || !shapes.contains(op) ? nullptr : &shapes.elementOf(op);
+  return inexact.contains(op) || !shapes.contains(op) ? nullptr
+                                                      : &shapes.elementOf(op);
 }
 
 /// Whether `call` is the library's square root, whose one error is always the
 /// same, and nothing else in the nest sees when it sets `errno`.
 bool Accesses::isPlainRoot(Operation *call) const {
   auto isRoot = [](Operation *op) {
-    auto callee = isa<LLVM::CallOp>(op) && setsErrno(op) ? cast<LLVM::CallOp>(op).getCallee() : std::nullopt;
-    return (callee == "sqrt" || callee == "sqrtf") && op->getNumOperands() == 1 && op->getNumResults() == 1 &&
-           isa<FloatType>(op->getResult(0).getType()) && op->getOperand(0).getType() == op->getResult(0).getType();
+    auto callee = isa<LLVM::CallOp>(op) && setsErrno(op)
+                      ? cast<LLVM::CallOp>(op).getCallee()
+                      : std::nullopt;
+    return (callee == "sqrt" || callee == "sqrtf") &&
+           op->getNumOperands() == 1 && op->getNumResults() == 1 &&
+           isa<FloatType>(op->getResult(0).getType()) &&
+           op->getOperand(0).getType() == op->getResult(0).getType();
   };
-  return isRoot(call) && llvm::all_of(all, [&](Operation *other) { return isRoot(other) || !mayConflict(call, other); });
+  return isRoot(call) && llvm::all_of(all, [&](Operation *other) {
+           return isRoot(other) || !mayConflict(call, other);
+         });
 }
 
 Operation *Accesses::approximate(Operation *op, Operation *copy, OpBuilder &b) {
   if (isPlainRoot(op)) {
-    auto root = spec::SqrtOp::create(b, op->getLoc(), copy->getOperand(0), cast<LLVM::CallOp>(op).getCalleeAttr());
+    auto root = spec::SqrtOp::create(b, op->getLoc(), copy->getOperand(0),
+                                     cast<LLVM::CallOp>(op).getCalleeAttr());
     copy->erase();
     return root;
   }
@@ -127,12 +175,15 @@ Operation *Accesses::approximate(Operation *op, Operation *copy, OpBuilder &b) {
   for (Operation *other : all) {
     if (entry.isBounded || guard.hoistedLoad(other) || !mayConflict(op, other))
       continue;
-    arrays.insert(shapes.contains(other) ? shapes.elementOf(other).view : elsewhere);
+    arrays.insert(shapes.contains(other) ? shapes.elementOf(other).view
+                                         : elsewhere);
   }
   bool writes = writesMemory(op) || setsErrno(op);
-  auto result = spec::MayAccessOp::create(b, op->getLoc(), op->getResultTypes(), arrays.getArrayRef(), writes,
-                                          entry.why.empty() ? nullptr : b.getStringAttr(entry.why));
+  auto result = spec::MayAccessOp::create(
+      b, op->getLoc(), op->getResultTypes(), arrays.getArrayRef(), writes,
+      entry.why.empty() ? nullptr : b.getStringAttr(entry.why));
   OpBuilder inside = OpBuilder::atBlockEnd(&result.getBody().emplaceBlock());
-  spec::YieldOp::create(inside, op->getLoc(), inside.insert(copy)->getResults());
+  spec::YieldOp::create(inside, op->getLoc(),
+                        inside.insert(copy)->getResults());
   return result;
 }

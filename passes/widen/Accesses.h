@@ -13,8 +13,10 @@ namespace dspc {
 /// element of some arrays.
 class Accesses {
 public:
-  Accesses(Isl &isl, Guard &guard, Formulas &formulas, const RaiseToAffinePassOptions &options)
-      : isl(isl), guard(guard), formulas(formulas), shapes(isl, guard, formulas), options(options) {}
+  Accesses(Isl &isl, Guard &guard, Formulas &formulas,
+           const RaiseToAffinePassOptions &options)
+      : isl(isl), guard(guard), formulas(formulas),
+        shapes(isl, guard, formulas), options(options) {}
 
   /// Says why if `ops` cannot be modelled.
   std::optional<Reason> model(llvm::ArrayRef<mlir::Operation *> ops);
@@ -24,7 +26,8 @@ public:
   /// Null for an op that is not exact.
   const Shapes::Element *elementOf(mlir::Operation *op) const;
   /// Creates what stands for such an op, around `copy`.
-  mlir::Operation *approximate(mlir::Operation *op, mlir::Operation *copy, mlir::OpBuilder &b);
+  mlir::Operation *approximate(mlir::Operation *op, mlir::Operation *copy,
+                               mlir::OpBuilder &b);
 
 private:
   struct Inexact {
@@ -34,9 +37,10 @@ private:
     bool isBounded = false;
   };
 
-  std::optional<Address> classify(mlir::Operation *op);
+  std::optional<Address> classify(mlir::Operation *op, bool mayApproximate);
   bool isSmallRange(const Address &address);
-  std::optional<Reason> checkAssumedUnwritten(llvm::ArrayRef<mlir::Operation *> ops);
+  std::optional<Reason>
+  checkAssumedUnwritten(llvm::ArrayRef<mlir::Operation *> ops);
   bool isPlainRoot(mlir::Operation *call) const;
 
   Isl &isl;

@@ -42,7 +42,8 @@ optional<Address> Formulas::evaluateAddress(Value pointer, bool allowRows) {
   Terms offset;
   while (auto step = pointer.getDefiningOp<LLVM::GEPOp>()) {
     // Each array in a structure is an array of its own.
-    if (selectsField(step) && guard.isInvariant(pointer))
+    if ((keepsInvariantBase || selectsField(step)) &&
+        guard.isInvariant(pointer))
       break;
     if (!addOffsets(step, offset))
       return nullopt;
@@ -52,9 +53,12 @@ optional<Address> Formulas::evaluateAddress(Value pointer, bool allowRows) {
     return Address{guard.hoist(pointer), offset, domain};
 
   auto load = pointer.getDefiningOp<LLVM::LoadOp>();
-  optional<Address> table = allowRows && load && guard.overwriteOf(load) != Guard::Overwrite::Surely && flatten(offset)
-                                ? evaluateAddress(load.getAddr(), false)
-                                : nullopt;
+  optional<Address> table =
+      allowRows && load &&
+              guard.overwriteOf(load) != Guard::Overwrite::Surely &&
+              flatten(offset)
+          ? evaluateAddress(load.getAddr(), false)
+          : nullopt;
   unknown = pointer;
   if (!table)
     return nullopt;
@@ -62,20 +66,56 @@ optional<Address> Formulas::evaluateAddress(Value pointer, bool allowRows) {
   int64_t size = accessedBytes(load);
   optional<isl::pw_aff> row = flatten(table->offset);
   if (!row || !llvm::all_of(table->offset, [&](const Term &term) {
-        return term.varies ? std::abs(term.scale) == size : term.scale % size == 0;
+        return term.varies ? std::abs(term.scale) == size
+                           : term.scale % size == 0;
       }))
     return nullopt;
   return Address{table->base, offset, domain, row->scale_down(size), load};
 }
 
-optional<Address> Formulas::address(Value pointer, const isl::set &domain, bool allowRows) {
+optional<Address> Formulas::address(Value pointer, const isl::set &domain,
+                                    bool allowRows) {
   return tentatively([&] {
     startIn(domain, false);
     return evaluateAddress(pointer, allowRows);
   });
 }
 
-optional<Address> Formulas::possibleAddress(Value pointer, const isl::set &domain) {
+optional<Address>
+Formulas::alignedAddress(Value pointer, const isl::set &domain, int64_t size) {
+  llvm::SaveAndRestore coarse(keepsInvariantBase, true);
+  optional<Address> result = address(pointer, domain, false);
+  auto isPitch = [](const Term &term) {
+    return term.factors.size() == 1 && std::abs(term.scale) == 1;
+  };
+  auto isOdd = [&](const Term &term) {
+    return term.scale % size != 0 &&
+           !(term.factors.empty() && toInteger(term.index));
+  };
+  if (!result || llvm::any_of(result->offset, [&](const Term &term) {
+        return isOdd(term) && !isPitch(term);
+      }))
+    return nullopt;
+  for (Term &term : llvm::make_filter_range(result->offset, isOdd)) {
+    isl::pw_aff pitch = factors[term.factors.front()],
+                quotient = pitch.scale_down(size).floor();
+    if (!findFactor(quotient)) {
+      ImplicitLocOpBuilder &b = guard.builder();
+      Value rest = guard.compute(pitch.mod(size)),
+            zero = guard.compute(isl.constant(0));
+      guard.require(
+          arith::CmpIOp::create(b, arith::CmpIPredicate::eq, rest, zero),
+          "a row's bytes are whole elements");
+      factors.push_back(quotient);
+    }
+    term.factors = {findFactor(quotient).value_or(0)};
+    term.scale *= size;
+  }
+  return result;
+}
+
+optional<Address> Formulas::possibleAddress(Value pointer,
+                                            const isl::set &domain) {
   llvm::SaveAndRestore withData(allowData, true);
   return address(pointer, domain, false);
 }
@@ -85,24 +125,42 @@ Reason Formulas::explain() const {
   if (auto load = dyn_cast_if_present<LLVM::LoadOp>(op)) {
     std::string name = quoted(op->getLoc(), "a value in memory");
     if (!guard.isInvariant(load.getAddr()))
-      return {Blocker::NonAffine, "depends on the data in " + name + "; only counters and fixed values can be followed"};
+      return {Blocker::NonAffine,
+              "depends on the data in " + name +
+                  "; only counters and fixed values can be followed"};
     if (guard.overwriteOf(load) != Guard::Overwrite::Never)
-      return {Blocker::Aliasing, "depends on " + name + ", which the nest may write; keep it in a local variable"};
-    return {Blocker::ControlFlow, "depends on " + name + ", which is read only under a condition; read it into a local variable first"};
+      return {Blocker::Aliasing,
+              "depends on " + name +
+                  ", which the nest may write; keep it in a local variable"};
+    return {Blocker::ControlFlow, "depends on " + name +
+                                      ", which is read only under a condition; "
+                                      "read it into a local variable first"};
   }
   if (op && isCall(op))
-    return {Blocker::Call, "depends on the result of " + quoted(op->getLoc(), "a call") + "; call it once before the loop"};
-  if (isa_and_present<arith::MulIOp>(op) && unknown.getType().getIntOrFloatBitWidth() <= 64)
-    return {Blocker::NonAffine, "multiplies a counter by something else that changes; make one of them fixed in the nest"};
-  if (isa_and_present<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
+    return {Blocker::Call, "depends on the result of " +
+                               quoted(op->getLoc(), "a call") +
+                               "; call it once before the loop"};
+  if (isa_and_present<arith::MulIOp>(op) &&
+      unknown.getType().getIntOrFloatBitWidth() <= 64)
+    return {Blocker::NonAffine, "multiplies a counter by something else that "
+                                "changes; make one of them fixed in the nest"};
+  if (isa_and_present<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp,
+                      arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
                       arith::RemUIOp, arith::AndIOp>(op))
-    return {Blocker::NonAffine, "shifts, masks or divides by an amount that is not a constant; make it one"};
+    return {Blocker::NonAffine, "shifts, masks or divides by an amount that is "
+                                "not a constant; make it one"};
   if (isa_and_present<scf::IfOp, arith::SelectOp>(op))
-    return {Blocker::ControlFlow, "depends on a choice that is not made by counters alone; move the choice out of the loop"};
+    return {Blocker::ControlFlow,
+            "depends on a choice that is not made by counters alone; move the "
+            "choice out of the loop"};
   if (unknown && (!op || op->getNumRegions() != 0))
-    return {Blocker::Induction, "depends on a variable that does not change by the same amount in every iteration; "
+    return {Blocker::Induction, "depends on a variable that does not change by "
+                                "the same amount in every iteration; "
                                 "compute it from the counters"};
   if (isa_and_present<arith::FPToSIOp, arith::FPToUIOp>(op))
-    return {Blocker::NonAffine, "is computed in floating point; compute it in integers"};
-  return {Blocker::NonAffine, "is not a sum of counters times fixed amounts, or may wrap around; write it as such a sum in int or long"};
+    return {Blocker::NonAffine,
+            "is computed in floating point; compute it in integers"};
+  return {Blocker::NonAffine,
+          "is not a sum of counters times fixed amounts, or may wrap around; "
+          "write it as such a sum in int or long"};
 }

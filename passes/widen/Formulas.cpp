@@ -132,20 +132,37 @@ optional<Formulas::Formula> Formulas::evaluateRingOp(Operation *op) {
 }
 
 /// An index into a circular buffer, if it goes round at most once.
-optional<isl::pw_aff> Formulas::remainderByVariable(Operation *op, bool isUnsigned) {
-  if (guard.isInvariant(op->getResult(0)) || !guard.isInvariant(op->getOperand(1)))
+optional<isl::pw_aff> Formulas::remainderByVariable(Operation *op,
+                                                    bool isUnsigned) {
+  if (guard.isInvariant(op->getResult(0)) ||
+      !guard.isInvariant(op->getOperand(1)))
     return nullopt;
   auto index = exactAffine(op->getOperand(0), isUnsigned);
   auto length = index ? exactAffine(op->getOperand(1), isUnsigned) : nullopt;
   if (!index || !length)
     return nullopt;
-  isl::set values = guard.image(*index, domain);
   isl::pw_aff zero = isl.constant(0);
-  if (values.dim_max(0).sub(values.dim_min(0)).gt_set(*length).intersect(length->gt_set(zero)).is_empty().is_true() &&
-      guard.assume(index->ge_set(zero).intersect(index->lt_set(length->scale(2))), domain))
+  auto [isOneLap, isNew] = laps.try_emplace(op, false);
+  if (isNew) {
+    isl::set values = guard.image(*index, domain);
+    isl::set gaps =
+        isl::manage(isl_set_sum(values.copy(), isl_set_neg(values.copy())));
+    isOneLap->second = guard.proves(
+        gaps.intersect(length->max(zero).add_constant(1).as_set().apply(
+                           isl::map::lex_le(gaps.space())))
+            .params()
+            .complement(),
+        length->gt_set(zero));
+  }
+  if (isOneLap->second && guard.assume(index->ge_set(zero).intersect(
+                                           index->lt_set(length->scale(2))),
+                                       domain))
     return index->intersect_params(index->lt_set(*length))
-        .union_add(index->sub(*length).intersect_params(index->ge_set(*length)));
-  if (!allowData || (!isUnsigned && !guard.assume(index->ge_set(zero), domain)) || !guard.assume(length->gt_set(zero), domain))
+        .union_add(
+            index->sub(*length).intersect_params(index->ge_set(*length)));
+  if (!allowData ||
+      (!isUnsigned && !guard.assume(index->ge_set(zero), domain)) ||
+      !guard.assume(length->gt_set(zero), domain))
     return nullopt;
   isl::pw_aff any = guard.addData(op->getResult(0));
   domain = domain.intersect(any.ge_set(zero)).intersect(any.lt_set(*length));
@@ -199,7 +216,8 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
   // C rounds towards zero and isl downwards; they agree from zero up.
   if (isa<arith::DivSIOp, arith::RemSIOp>(op) &&
       !guard.assume(dividend->ge_set(isl.constant(0)), domain))
-    return isRemainder ? dividend->tdiv_r(isl.constant(divisor)) : dividend->tdiv_q(isl.constant(divisor));
+    return isRemainder ? dividend->tdiv_r(isl.constant(divisor))
+                       : dividend->tdiv_q(isl.constant(divisor));
   return isRemainder ? dividend->mod(divisor)
                      : dividend->scale_down(divisor).floor();
 }
@@ -271,8 +289,11 @@ optional<Formulas::Formula> Formulas::evaluate(Value value) {
   if (!result && guard.isInvariant(value))
     result = Formula{{{guard.symbol(value)}}, true, false};
   if (!result && allowData && widthOf(value) > 1) {
-    isl::pw_aff any = guard.addData(value), half(isl.universe(), isl::val(isl.ctx(), widthOf(value) - 1).pow2());
-    domain = domain.intersect(any.ge_set(half.neg())).intersect(any.lt_set(half));
+    isl::pw_aff any = guard.addData(value),
+                half(isl.universe(),
+                     isl::val(isl.ctx(), widthOf(value) - 1).pow2());
+    domain =
+        domain.intersect(any.ge_set(half.neg())).intersect(any.lt_set(half));
     result = Formula{{{any, 1, {}, true}}, true, false};
   }
   unknown = result ? earlier : unknown ? unknown : value;
@@ -306,7 +327,8 @@ optional<Terms> Formulas::exact(Value value, bool isUnsigned) {
     return formula->terms;
   if (wraps) {
     isl::pw_aff shift = isUnsigned ? isl.constant(0) : top;
-    isl::pw_aff wrapped = function->add(shift).mod(isl::val(isl.ctx(), width).pow2()).sub(shift);
+    isl::pw_aff wrapped =
+        function->add(shift).mod(isl::val(isl.ctx(), width).pow2()).sub(shift);
     return Terms{{wrapped, 1, {}, !guard.isInvariant(value)}};
   }
   unknown = unknown ? unknown : value;
@@ -373,13 +395,15 @@ optional<isl::set> Formulas::evaluateCondition(Value value) {
              : lhs->le_set(*rhs);
 }
 
-optional<isl::pw_aff> Formulas::tripCount(Value count, bool isUnsigned, const isl::set &domain) {
+optional<isl::pw_aff> Formulas::tripCount(Value count, bool isUnsigned,
+                                          const isl::set &domain) {
   startIn(domain, true);
   return tentatively([&] { return exactAffine(count, isUnsigned); });
 }
 
-optional<isl::set> Formulas::condition(Value value, const isl::set &domain) {
-  startIn(domain, false);
+optional<isl::set> Formulas::condition(Value value, const isl::set &domain,
+                                       bool withPieces) {
+  startIn(domain, withPieces);
   return tentatively([&] { return evaluateCondition(value); });
 }
 

@@ -53,10 +53,17 @@ public:
   std::optional<isl::pw_aff> tripCount(mlir::Value count, bool isUnsigned,
                                        const isl::set &domain);
   /// Where an i1 is true.
-  std::optional<isl::set> condition(mlir::Value value, const isl::set &domain);
-  std::optional<Address> address(mlir::Value pointer, const isl::set &domain, bool allowRows);
+  std::optional<isl::set> condition(mlir::Value value, const isl::set &domain,
+                                    bool withPieces = false);
+  std::optional<Address> address(mlir::Value pointer, const isl::set &domain,
+                                 bool allowRows);
+  /// The same for a pointer that is moved by bytes: fixed offsets stay in the
+  /// base, and the guard tests that strides are multiples of `size`.
+  std::optional<Address> alignedAddress(mlir::Value pointer,
+                                        const isl::set &domain, int64_t size);
   /// The same with each integer that cannot be followed as any of its type.
-  std::optional<Address> possibleAddress(mlir::Value pointer, const isl::set &domain);
+  std::optional<Address> possibleAddress(mlir::Value pointer,
+                                         const isl::set &domain);
 
   /// Why the last of these failed, as the rest of a sentence.
   Reason explain() const;
@@ -95,7 +102,8 @@ private:
                                 mlir::Value byValue);
   std::optional<Terms> exact(mlir::Value value, bool isUnsigned);
   std::optional<isl::pw_aff> exactAffine(mlir::Value value, bool isUnsigned);
-  std::optional<isl::pw_aff> remainderByVariable(mlir::Operation *op, bool isUnsigned);
+  std::optional<isl::pw_aff> remainderByVariable(mlir::Operation *op,
+                                                 bool isUnsigned);
   std::optional<Address> evaluateAddress(mlir::Value pointer, bool allowRows);
   bool addOffsets(mlir::LLVM::GEPOp op, Terms &offset);
 
@@ -116,10 +124,12 @@ private:
   llvm::SmallVector<isl::pw_aff> factors;
   llvm::SmallVector<RangeCheck, 0> rangeChecks;
   isl::set domain;
-  bool keepPieces = false, allowData = false;
+  bool keepPieces = false, allowData = false, keepsInvariantBase = false;
   unsigned depth = 0;
   llvm::DenseMap<mlir::Value, std::optional<Formula>> known;
   mlir::Value unknown;
+  /// Whether the dividend of each remainder spans no more than its divisor.
+  llvm::DenseMap<mlir::Operation *, bool> laps;
 };
 
 } // namespace dspc

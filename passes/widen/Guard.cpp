@@ -274,17 +274,16 @@ void Guard::requireAssumptions() {
 
 isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain) {
   // Every other symbol would slow down all that is done with the result.
-  isl::set values = isl.image(function, domain, variables.getArrayRef())
-                        .gist_params(assumed)
-                        .coalesce();
   SmallVector<Value> others;
   for (Value symbol : symbols)
-    if (int position = values.find_dim_by_id(isl::dim::param, isl.id(symbol));
-        position < 0 ||
-        values.involves_dims(isl::dim::param, position, 1).is_false())
+    if (int position = domain.find_dim_by_id(isl::dim::param, isl.id(symbol));
+        (position < 0 ||
+         domain.involves_dims(isl::dim::param, position, 1).is_false()) &&
+        function.involves_param(isl.id(symbol)).is_false())
       others.push_back(symbol);
-  return isl.forSome(values, others)
-      .intersect_params(isl.forSome(assumed, others).remove_divs());
+  isl::set relevant = isl.forSome(assumed, others).remove_divs();
+  return isl.image(function, isl.forSome(domain, others).intersect(relevant),
+                   variables.getArrayRef());
 }
 
 Value Guard::compute(const isl::pw_aff &function) {

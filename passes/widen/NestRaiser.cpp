@@ -14,9 +14,11 @@ using namespace dspc;
 using std::nullopt;
 using std::optional;
 
-NestRaiser::NestRaiser(ArrayRef<Operation *> nest, spec::VersionOp version, const RaiseToAffinePassOptions &options)
-    : isl(options.budget), nest(nest), version(version), guard(isl, nest, version, options.hoistLoads),
-      formulas(isl, guard), accesses(isl, guard, formulas, options), symbols(version.getContext()),
+NestRaiser::NestRaiser(ArrayRef<Operation *> nest, spec::VersionOp version,
+                       const RaiseToAffinePassOptions &options)
+    : isl(options.budget), nest(nest), version(version),
+      guard(isl, nest, version, options.hoistLoads), formulas(isl, guard),
+      accesses(isl, guard, formulas, options), symbols(version.getContext()),
       exprs(isl, symbols, version.getLoc()) {}
 
 optional<unsigned> dspc::findAliveFlag(scf::ForOp loop) {
@@ -29,15 +31,20 @@ optional<unsigned> dspc::findAliveFlag(scf::ForOp loop) {
       !llvm::all_of(llvm::concat<Operation>(*loop.getBody(), *gate.elseBlock()),
                     [&](Operation &op) { return &op == gate || isPure(&op); }))
     return nullopt;
-  for (auto [carried, next] : llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
-    Value idle = next.getDefiningOp() == gate ? gate.elseYield().getOperand(cast<OpResult>(next).getResultNumber()) : next;
+  for (auto [carried, next] :
+       llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+    Value idle = next.getDefiningOp() == gate
+                     ? gate.elseYield().getOperand(
+                           cast<OpResult>(next).getResultNumber())
+                     : next;
     if (idle != carried && !(carried == *flag && matchPattern(idle, m_Zero())))
       return nullopt;
   }
   return flag - loop.getRegionIterArgs().begin();
 }
 
-bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips, const Guard::Reach &around) {
+bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips,
+                           const Guard::Reach &around) {
   isl::pw_aff counter = guard.addCounter(loop.getInductionVar());
   isl::set started = around.domain.intersect(counter.ge_set(isl.constant(0)));
   isl::set exact = started.intersect(counter.lt_set(trips));
@@ -48,7 +55,10 @@ bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips, const Guar
   // is not it, the constant ones are floors, such as the 1 of a do loop.
   SmallVector<isl::pw_aff> limits;
   for (auto &[where, value] : piecesOf(trips))
-    if (where.intersect(exact).intersect(guard.assumptions()).is_empty().is_false())
+    if (where.intersect(exact)
+            .intersect(guard.assumptions())
+            .is_empty()
+            .is_false())
       limits.push_back(value);
   if (limits.empty())
     limits.push_back(isl.constant(0));
@@ -58,35 +68,52 @@ bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips, const Guar
       result = result.intersect(counter.lt_set(limit));
     return result;
   };
-  auto agreement = [&] { return domain().subtract(exact).unite(exact.subtract(domain())).complement(); };
+  auto agreement = [&] {
+    return domain()
+        .subtract(exact)
+        .unite(exact.subtract(domain()))
+        .complement();
+  };
   if (!guard.assumptions().is_subset(agreement()).is_true()) {
-    auto isFloor = [](const isl::pw_aff &limit) { return toInteger(limit).has_value(); };
+    auto isFloor = [](const isl::pw_aff &limit) {
+      return toInteger(limit).has_value();
+    };
     if (!llvm::all_of(limits, isFloor))
       llvm::erase_if(limits, isFloor);
     if (!guard.assume(agreement(), started))
       return false;
   }
-  guard.setReach(loop.getBody(),
-                 {domain(), around.sure.is_null() ? around.sure : around.sure.intersect(domain()), around.isExact});
+  guard.setReach(
+      loop.getBody(),
+      {domain(),
+       around.sure.is_null() ? around.sure : around.sure.intersect(domain()),
+       around.isExact});
   bounds[loop] = limits;
   return true;
 }
 
-optional<Reason> NestRaiser::modelLoop(scf::ForOp loop, const Guard::Reach &around) {
+optional<Reason> NestRaiser::modelLoop(scf::ForOp loop,
+                                       const Guard::Reach &around) {
   std::string name = describeLoop(loop.getInductionVar());
-  if (!matchPattern(loop.getLowerBound(), m_Zero()) || !matchPattern(loop.getStep(), m_One()) ||
+  if (!matchPattern(loop.getLowerBound(), m_Zero()) ||
+      !matchPattern(loop.getStep(), m_One()) ||
       !loop.getInductionVar().getType().isInteger(64))
-    return Reason{Blocker::Induction, name + " does not count an i64 from 0 in steps of 1"};
+    return Reason{Blocker::Induction,
+                  name + " does not count an i64 from 0 in steps of 1"};
   Value count = loop.getUpperBound();
-  optional<isl::pw_aff> trips = formulas.tripCount(count, loop.getUnsignedCmp(), around.domain);
+  optional<isl::pw_aff> trips =
+      formulas.tripCount(count, loop.getUnsignedCmp(), around.domain);
   if (trips && fitBounds(loop, *trips, around))
     return nullopt;
-  Reason why = trips ? Reason{Blocker::NonAffine, "is a choice between formulas; make it the least of them"}
-                     : formulas.explain();
+  Reason why =
+      trips ? Reason{Blocker::NonAffine,
+                     "is a choice between formulas; make it the least of them"}
+            : formulas.explain();
   // Whatever it is computed from, a fixed count is a symbol.
   if (guard.isInvariant(count)) {
     isl::pw_aff symbol = guard.symbol(count);
-    if (guard.assume(symbol.ge_set(isl.constant(0)), around.domain) && fitBounds(loop, symbol, around))
+    if (guard.assume(symbol.ge_set(isl.constant(0)), around.domain) &&
+        fitBounds(loop, symbol, around))
       return nullopt;
   }
   return Reason{why.blocker, "the bound of " + name + " " + why.text};
@@ -96,51 +123,70 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
   for (Region *region : branch.getRegions())
     for (Block &block : *region)
       guard.setReach(&block, {around.domain, {}, false});
-  if (auto loop = dyn_cast<scf::ForOp>(branch->getParentOp()); loop && findAliveFlag(loop)) {
+  if (auto loop = dyn_cast<scf::ForOp>(branch->getParentOp());
+      loop && findAliveFlag(loop)) {
     Value start = loop.getInitArgs()[*findAliveFlag(loop)];
     if (!around.sure.is_null() && matchPattern(start, m_One()))
-      guard.setReach(branch.thenBlock(),
-                     {around.domain, around.sure.intersect(guard.addCounter(loop.getInductionVar()).eq_set(isl.constant(0))), false});
+      guard.setReach(
+          branch.thenBlock(),
+          {around.domain,
+           around.sure.intersect(guard.addCounter(loop.getInductionVar())
+                                     .eq_set(isl.constant(0))),
+           false});
     return;
   }
   optional<isl::set> taken =
-      guard.isInvariant(branch.getCondition()) ? nullopt : formulas.condition(branch.getCondition(), around.domain);
+      guard.isInvariant(branch.getCondition())
+          ? nullopt
+          : formulas.condition(branch.getCondition(), around.domain);
   if (!taken)
     return;
   isl::set context = around.domain.intersect(guard.assumptions());
   for (bool isInverted : {false, true}) {
-    isl::set condition = (isInverted ? taken->complement() : *taken).coalesce().gist(context).coalesce();
+    isl::set condition = (isInverted ? taken->complement() : *taken)
+                             .coalesce()
+                             .gist(context)
+                             .coalesce();
     if (count(condition.n_basic_set()) != 1)
       continue;
     branches[branch] = {condition, isInverted};
     for (Region *region : branch.getRegions())
       for (Block &block : *region)
-        guard.setReach(&block, {(region->getRegionNumber() == 1) == isInverted ? around.domain.intersect(condition)
-                                                                                : around.domain.subtract(condition),
-                                {}, around.isExact});
+        guard.setReach(&block, {(region->getRegionNumber() == 1) == isInverted
+                                    ? around.domain.intersect(condition)
+                                    : around.domain.subtract(condition),
+                                {},
+                                around.isExact});
     return;
   }
 }
 
-optional<Reason> NestRaiser::modelExpectation(spec::ExpectOp op, const Guard::Reach &around) {
+optional<Reason> NestRaiser::modelExpectation(spec::ExpectOp op,
+                                              const Guard::Reach &around) {
   Value condition = op.getCondition();
   Operation *test = condition.getDefiningOp();
   auto integers = dyn_cast_if_present<arith::CmpIOp>(test);
   auto pointers = dyn_cast_if_present<LLVM::ICmpOp>(test);
-  bool isEquality = (integers && integers.getPredicate() == arith::CmpIPredicate::eq) ||
-                    (pointers && pointers.getPredicate() == LLVM::ICmpPredicate::eq);
+  bool isEquality =
+      (integers && integers.getPredicate() == arith::CmpIPredicate::eq) ||
+      (pointers && pointers.getPredicate() == LLVM::ICmpPredicate::eq);
   if (isEquality && guard.isInvariant(condition)) {
     Value rhs = test->getOperand(1);
-    isInformed |= matchPattern(rhs, m_Constant()) && !matchPattern(rhs, m_One());
+    isInformed |=
+        matchPattern(rhs, m_Constant()) && !matchPattern(rhs, m_One());
     if (guard.hoist(test->getOperand(0)) != guard.hoist(rhs))
-      guard.require(guard.hoist(condition), quoted(test->getOperand(0).getLoc(), "a value") + " is as expected");
+      guard.require(guard.hoist(condition),
+                    quoted(test->getOperand(0).getLoc(), "a value") +
+                        " is as expected");
     return nullopt;
   }
-  optional<isl::set> holds = formulas.condition(condition, around.domain);
+  optional<isl::set> holds =
+      formulas.condition(condition, around.domain, /*withPieces=*/true);
   if (holds && guard.assume(*holds, around.domain))
     return nullopt;
   if (holds)
-    return Reason{Blocker::Induction, "a counter wraps around for all but special sizes; give it a wider type"};
+    return Reason{Blocker::Induction, "a counter wraps around for all but "
+                                      "special sizes; give it a wider type"};
   if (guard.isInvariant(condition)) {
     guard.require(guard.hoist(condition), "a counter stays in its range");
     return nullopt;
@@ -151,26 +197,32 @@ optional<Reason> NestRaiser::modelExpectation(spec::ExpectOp op, const Guard::Re
 
 static bool isPlainAccess(Operation *op) {
   auto isSpecial = [](auto access) {
-    return access && (access.getVolatile_() || access.getOrdering() != LLVM::AtomicOrdering::not_atomic ||
-                      access.getAddr().getType().getAddressSpace() != 0);
+    return access &&
+           (access.getVolatile_() ||
+            access.getOrdering() != LLVM::AtomicOrdering::not_atomic ||
+            access.getAddr().getType().getAddressSpace() != 0);
   };
   Type type = accessedType(op);
-  bool isWholeBytes = type.isInteger() && type.getIntOrFloatBitWidth() >= 8 && llvm::isPowerOf2_32(type.getIntOrFloatBitWidth());
-  return (isWholeBytes || isa<FloatType, LLVM::LLVMPointerType>(type)) && !isSpecial(dyn_cast<LLVM::LoadOp>(op)) &&
+  bool isWholeBytes = type.isInteger() && type.getIntOrFloatBitWidth() >= 8 &&
+                      llvm::isPowerOf2_32(type.getIntOrFloatBitWidth());
+  return (isWholeBytes || isa<FloatType, LLVM::LLVMPointerType>(type)) &&
+         !isSpecial(dyn_cast<LLVM::LoadOp>(op)) &&
          !isSpecial(dyn_cast<LLVM::StoreOp>(op));
 }
 
-/// Whether `op` is a call that returns, and writes no more than `errno` and what
-/// its arguments lead to.
+/// Whether `op` is a call that returns, and writes no more than `errno` and
+/// what its arguments lead to.
 static bool isTameCall(Operation *op) {
   auto call = dyn_cast<LLVM::CallOp>(op);
   if (!call)
     return isCall(op) && !op->getAttrOfType<BoolAttr>("isVolatile").getValue();
   auto onlyReads = [](LLVM::ModRefInfo access) {
-    return access == LLVM::ModRefInfo::NoModRef || access == LLVM::ModRefInfo::Ref;
+    return access == LLVM::ModRefInfo::NoModRef ||
+           access == LLVM::ModRefInfo::Ref;
   };
   LLVM::MemoryEffectsAttr effects = call.getMemoryEffectsAttr();
-  return effects && call.getWillReturn() && onlyReads(effects.getOther()) && onlyReads(effects.getInaccessibleMem());
+  return effects && call.getWillReturn() && onlyReads(effects.getOther()) &&
+         onlyReads(effects.getInaccessibleMem());
 }
 
 optional<Reason> NestRaiser::modelOp(Operation *op) {
@@ -184,14 +236,19 @@ optional<Reason> NestRaiser::modelOp(Operation *op) {
   if (auto expectation = dyn_cast<spec::ExpectOp>(op))
     return modelExpectation(expectation, around);
   if (op->getNumRegions() != 0)
-    return Reason{Blocker::Induction, "it has a loop without a known number of iterations"};
+    return Reason{Blocker::Induction,
+                  "it has a loop without a known number of iterations"};
   bool isAccess = isa<LLVM::LoadOp, LLVM::StoreOp>(op);
   if (isAccess && !isPlainAccess(op))
-    return Reason{Blocker::Unsupported, quoted(op->getLoc(), "an access") + " is not a plain number or pointer; use one"};
+    return Reason{Blocker::Unsupported,
+                  quoted(op->getLoc(), "an access") +
+                      " is not a plain number or pointer; use one"};
   if (isAccess || isTameCall(op))
     memoryOps.push_back(op);
   else if (!isMemoryEffectFree(op))
-    return Reason{Blocker::Call, ("'" + op->getName().getStringRef() + "' has side effects; move it out of the loop").str()};
+    return Reason{Blocker::Call, ("'" + op->getName().getStringRef() +
+                                  "' has side effects; move it out of the loop")
+                                     .str()};
   if (isa<LLVM::LoadOp>(op) && guard.comesFirst(op))
     guard.hoist(op->getResult(0));
   return nullopt;
@@ -208,7 +265,8 @@ optional<Reason> NestRaiser::model() {
   if (why || (why = accesses.model(memoryOps)))
     return why;
   if (!guard.assumptions().is_empty().is_false())
-    return Reason{Blocker::ControlFlow, "its loops cannot all be entered; take them apart"};
+    return Reason{Blocker::ControlFlow,
+                  "its loops cannot all be entered; take them apart"};
   guard.requireAssumptions();
   formulas.requireRanges();
   accesses.finishGuard();
@@ -226,10 +284,14 @@ optional<Reason> NestRaiser::run(IRMapping &copies) {
     start->erase();
   }
   if (isl.failed())
-    return Reason{Blocker::Unsupported, "its analysis needs more than the budget; split it"};
+    return Reason{Blocker::Unsupported,
+                  "its analysis needs more than the budget; split it"};
   // Later passes multiply and add these numbers a little further.
-  if (largest > std::ldexp(1.0, static_cast<int>(spec::indexBits(version) * 7 / 8)))
-    return Reason{Blocker::NonAffine, "its subscripts or bounds may grow too large; use smaller factors"};
+  if (largest >
+      std::ldexp(1.0, static_cast<int>(spec::indexBits(version) * 7 / 8)))
+    return Reason{
+        Blocker::NonAffine,
+        "its subscripts or bounds may grow too large; use smaller factors"};
   version.setInformed(isInformed || llvm::any_of(memoryOps, [&](Operation *op) {
                         return guard.hoistedLoad(op) && guard.isSpeculated(op);
                       }));

@@ -30,7 +30,9 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
     Option<"rowTables", "row-tables", "bool", "true",
            "See a table of row pointers as a two-dimensional array">,
     Option<"mayAccesses", "may-accesses", "bool", "true",
-           "Over-approximate the accesses that are not affine">];
+           "Over-approximate the accesses that are not affine">,
+    Option<"maxApproximated", "max-approximated", "unsigned", "256",
+           "The most accesses that a nest with such a one may have">];
   let dependentDialects = [
     "::dspc::spec::SpecDialect", "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect"];

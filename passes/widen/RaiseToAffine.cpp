@@ -117,7 +117,8 @@ struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
 
   bool attempt(Operation *first, Operation *last) {
     std::optional<Reason> why =
-        raise(first, last, {budget, hoistLoads, rowTables, mayAccesses});
+        raise(first, last,
+              {budget, hoistLoads, rowTables, mayAccesses, maxApproximated});
     if (why)
       remarkRejected(last->getLoc(), *why);
     return !why;

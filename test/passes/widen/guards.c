@@ -10,13 +10,18 @@
 
 #define KERNEL __attribute__((noinline)) void
 
+typedef float loose_float __attribute__((aligned(1)));
+
 int served;
 static float f[4096], g[4096];
 static float *volatile a = f, *volatile b = g;
 static volatile int ten = 10;
 
 __attribute__((optnone)) static void report(const char *name) {
-  fprintf(stderr, "%s: %s\n", name, served ? "fast" : "original");
+  fprintf(stderr, "%s: %s\n", name,
+          served >= 1000 ? "version"
+          : served       ? "fast"
+                         : "original");
   double sum = 0;
   for (int i = 0; i < 4096; i++) {
     sum += (f[i] + 2 * g[i]) * (i % 13 + 1);
@@ -54,11 +59,8 @@ KERNEL wrap(unsigned start, int n, float *to) {
 }
 
 KERNEL narrow(int n, float *to) {
-  for (uint8_t i = 0, left = 2; i < n; i++) {
+  for (uint8_t i = 0; i < n; i += 7)
     to[i] += 1;
-    if (i == 255 && --left == 0)
-      break;
-  }
 }
 
 KERNEL table(int n, float **to, float **from) {
@@ -79,6 +81,12 @@ KERNEL shifted(int n, int shift, float *to, float *from) {
   for (int i = 0; i < n; i++)
     for (int k = 0; k < i >> shift; k++)
       to[i] += from[k];
+}
+
+KERNEL pitched(int n, int pitch, char *image) {
+  for (int x = 0; x < n; x++)
+    for (int y = 0; y < n; y++)
+      ((loose_float *)(image + y * pitch))[x] = (float)(x - y);
 }
 
 KERNEL look_up(int n, float *to, float *table, uint8_t *keys) {
@@ -115,9 +123,9 @@ __attribute__((optnone)) int main(void) {
   TRY("wrapped", wrap(2 - ten, ten, a));
 
   // CHECK-NEXT: fits a byte: fast
-  TRY("fits a byte", narrow(25 * ten, a));
+  TRY("fits a byte", narrow(24 * ten, a));
   // CHECK-NEXT: past a byte: original
-  TRY("past a byte", narrow(30 * ten, a));
+  TRY("past a byte", narrow(25 * ten + 4, a));
 
   float *rising[10], *falling[10], *mixed[10], *twice[10];
   for (int y = 0; y < 10; y++) {
@@ -141,10 +149,16 @@ __attribute__((optnone)) int main(void) {
   // CHECK-NEXT: outside the ring: original
   TRY("outside the ring", ring(ten, ten + 3, a, b));
 
-  // CHECK-NEXT: likely shift: fast
+  // CHECK-NEXT: likely shift: version
   TRY("likely shift", shifted(4 * ten, ten - 8, a, b));
-  // CHECK-NEXT: other shift: original
-  TRY("other shift", shifted(4 * ten, ten - 7, a + 1, a));
+  // Only the inner loop is affine for any shift.
+  // CHECK-NEXT: other shift: fast
+  TRY("other shift", shifted(4 * ten, ten - 7, a, b));
+
+  // CHECK-NEXT: whole pitch: fast
+  TRY("whole pitch", pitched(ten, 8 * ten, (char *)a));
+  // CHECK-NEXT: odd pitch: original
+  TRY("odd pitch", pitched(ten, 8 * ten + 2, (char *)a));
 
   uint8_t keys[10] = {9, 200, 1, 0, 3, 2, 255, 5, 4, 7};
   // CHECK-NEXT: table apart: fast
