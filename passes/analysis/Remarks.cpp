@@ -17,16 +17,20 @@ void dspc::remarkMissed(Location location, const Twine &message) {
 static constexpr StringLiteral rejectionPrefix = "loop left to clang: ";
 
 void dspc::remarkRejected(Location location, const Reason &reason) {
-  InFlightDiagnostic remark = emitRemark(location) << Twine(rejectionPrefix) + reason.text;
-  remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(static_cast<int64_t>(reason.blocker));
+  InFlightDiagnostic remark = emitRemark(location)
+                              << Twine(rejectionPrefix) + reason.text;
+  remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(
+      static_cast<int64_t>(reason.blocker));
 }
 
 std::optional<dspc::Reason> dspc::rejectionIn(Diagnostic &remark) {
   if (!isMissedRemark(remark) ||
-      remark.getMetadata().front().getKind() != DiagnosticArgument::DiagnosticArgumentKind::Integer)
+      remark.getMetadata().front().getKind() !=
+          DiagnosticArgument::DiagnosticArgumentKind::Integer)
     return std::nullopt;
-  return Reason{static_cast<Blocker>(remark.getMetadata().front().getAsInteger()),
-                remark.str().substr(rejectionPrefix.size())};
+  return Reason{
+      static_cast<Blocker>(remark.getMetadata().front().getAsInteger()),
+      remark.str().substr(rejectionPrefix.size())};
 }
 
 bool dspc::isMissedRemark(Diagnostic &remark) {
@@ -48,7 +52,9 @@ std::string dspc::quoted(Location location, const Twine &otherwise) {
 }
 
 std::string dspc::describeLoop(Value counter) {
-  if (StringRef name = spellingOf(counter.getLoc()); !name.empty())
+  // The loop that copies a structure is named after an expression.
+  if (StringRef name = spellingOf(counter.getLoc());
+      !name.empty() && name.find_first_of("[.*>") == StringRef::npos)
     return ("loop '" + name + "'").str();
   if (auto place = counter.getLoc()->findInstanceOf<FileLineColLoc>())
     return "the loop on line " + std::to_string(place.getLine());

@@ -45,7 +45,10 @@ static bool isExactIntrinsic(Operation *op) {
 }
 
 bool dspc::isInexactCall(Operation *op) {
-  return (isa<LLVM::CallOp>(op) ||
+  bool takesNumbers = isa<LLVM::CallOp>(op) &&
+                      llvm::none_of(op->getOperandTypes(),
+                                    llvm::IsaPred<LLVM::LLVMPointerType>);
+  return (takesNumbers ||
           op->getName().getStringRef().starts_with("llvm.intr.")) &&
          !isExactIntrinsic(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);

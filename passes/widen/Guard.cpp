@@ -226,14 +226,23 @@ bool Guard::isSpecialCase(const isl::set &narrowed) const {
            .is_subset(narrowed.remove_divs().affine_hull())
            .is_true())
     return true;
-  return llvm::any_of(symbols, [&](Value symbol) {
-    isl::set isLarge =
-        isl.parameter(isl.id(symbol)).ge_set(isl.constant(minSizeLimit));
-    isl::set isNegative = isl.parameter(isl.id(symbol)).lt_set(isl.constant(0));
-    return narrowed.is_disjoint(isLarge).is_true() &&
-           narrowed.is_disjoint(isNegative).is_true() &&
-           assumed.is_disjoint(isLarge).is_false();
+  return keepsSizeSmall(narrowed);
+}
+
+bool Guard::keepsSizeSmall(const isl::set &assumptions) const {
+  return llvm::any_of(sizes, [&](Value size) {
+    isl::pw_aff value = isl.parameter(isl.id(size));
+    return assumptions
+        .is_disjoint(value.ge_set(isl.constant(minSizeLimit))
+                         .unite(value.lt_set(isl.constant(0))))
+        .is_true();
   });
+}
+
+void Guard::noteSizes(const isl::pw_aff &trips) {
+  for (Value symbol : symbols)
+    if (trips.involves_param(isl.id(symbol)).is_true())
+      sizes.insert(symbol);
 }
 
 bool Guard::assume(const isl::set &condition, const isl::set &domain) {

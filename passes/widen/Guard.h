@@ -72,6 +72,10 @@ public:
   }
   /// Assumes that it does, unless that leaves only special sizes or none.
   bool assume(const isl::set &condition, const isl::set &domain);
+  /// Notes the symbols that a loop's bound is made of.
+  void noteSizes(const isl::pw_aff &trips);
+  /// Whether `assumptions` allow only small values of one of those.
+  bool keepsSizeSmall(const isl::set &assumptions) const;
   /// Assumes that `domain` is not empty, whatever that takes.
   void insistOn(const isl::set &domain) {
     assumed = assumed.intersect(forSomeCounters(domain)).coalesce();
@@ -112,7 +116,7 @@ private:
   /// What addresses, bounds and expectations are computed from.
   llvm::DenseSet<mlir::Value> shaping;
   llvm::DenseMap<mlir::Block *, Reach> reaches;
-  llvm::SetVector<mlir::Value> counters, variables, symbols;
+  llvm::SetVector<mlir::Value> counters, variables, symbols, sizes;
   llvm::DenseMap<mlir::Value, bool> invariants;
   llvm::DenseMap<mlir::Value, mlir::Value> hoisted;
   llvm::SmallVector<mlir::Operation *> placed;

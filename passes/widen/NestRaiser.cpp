@@ -88,6 +88,8 @@ bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips,
       {domain(),
        around.sure.is_null() ? around.sure : around.sure.intersect(domain()),
        around.isExact});
+  for (const isl::pw_aff &limit : limits)
+    guard.noteSizes(limit);
   bounds[loop] = limits;
   return true;
 }
@@ -267,6 +269,9 @@ optional<Reason> NestRaiser::model() {
   if (!guard.assumptions().is_empty().is_false())
     return Reason{Blocker::ControlFlow,
                   "its loops cannot all be entered; take them apart"};
+  if (guard.keepsSizeSmall(guard.assumptions()))
+    return Reason{Blocker::Induction, "a counter wraps around for all but "
+                                      "special sizes; give it a wider type"};
   guard.requireAssumptions();
   formulas.requireRanges();
   accesses.finishGuard();
