@@ -190,12 +190,16 @@ Trial Optimizer::improve(Nest &nest) {
     return leavePlainLoop(nest);
   Trial trial = {Reason{}, true};
   double generalCycles = INFINITY;
-  bool isRegular = false;
+  bool isRegular = false, sizesPay = true;
   SmallVector<NestCopy, 1> copies = std::exchange(nest.copies, {});
   // The general copy comes first, as the one to beat.
-  for (const NestCopy &copy : reverse(copies)) {
+  if (copies.back().condition.empty())
+    std::rotate(copies.begin(), std::prev(copies.end()), copies.end());
+  for (const NestCopy &copy : copies) {
     bool isGeneral = copy.condition.empty();
-    if (!isGeneral && !isRegular && !copy.removesBlocker && !options.force) {
+    bool isPromising = isGeneral || copy.removesBlocker ||
+                       (isRegular && (sizesPay || !copy.fixesSize));
+    if (!isPromising && !options.force) {
       copy.function->eraseFromParent();
       continue;
     }
@@ -209,6 +213,7 @@ Trial Optimizer::improve(Nest &nest) {
     }
     bool pays =
         cycles && (options.force || *cycles < maxVersionShare * generalCycles);
+    sizesPay &= pays || !copy.fixesSize;
     Function *fast = pays ? runner().lower(nest) : nullptr;
     std::vector<Remark> remarks = runner().takeRemarks();
     if (isGeneral) {
@@ -222,8 +227,11 @@ Trial Optimizer::improve(Nest &nest) {
     if (isGeneral || fast)
       say(std::move(remarks), nest);
     if (fast)
-      nest.copies.insert(nest.copies.begin(), {fast, copy.condition});
+      nest.copies.push_back({fast, copy.condition});
   }
+  std::stable_partition(
+      nest.copies.begin(), nest.copies.end(),
+      [](const NestCopy &copy) { return !copy.condition.empty(); });
   return nest.copies.empty() ? trial : Trial();
 }
 
