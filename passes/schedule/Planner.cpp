@@ -10,6 +10,8 @@ using namespace dspc;
 static constexpr size_t maxSearched = 6;
 /// Past this many groups, the search keeps loops in the order of the text.
 static constexpr size_t maxGroups = 160;
+/// The cycles of an iteration that waits for a floating-point result.
+static constexpr double slowIteration = 4;
 
 Planner::Choice Planner::price(Plan plan, const Scope &scope) {
   Cost cost = costs.estimate(plan, scope.extents);
@@ -175,8 +177,12 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
   for (const auto &[position, loop] : band) {
     Choice inner = distribute(loop.isParallel ? group : group.inside(loop.row),
                               scope.inside(loop, position));
-    keepBetter(best, price(Plan::around(loop, std::move(inner.plan)), scope),
-               0.9);
+    Choice choice = price(Plan::around(loop, std::move(inner.plan)), scope);
+    // Misses hide behind a slow recurrence, so an interchange that leaves one
+    // in place only seems to gain.
+    if (!best || choice.cost.hottestEach <
+                     std::max(slowIteration, 0.9 * best->cost.hottestEach))
+      keepBetter(best, std::move(choice), 0.9);
     if (group.statements.size() > maxSearched)
       break;
   }

@@ -34,41 +34,56 @@ static void removeDecidedBranches(Operation *root) {
   Isl isl;
   SmallVector<std::pair<AffineIfOp, bool>> decided;
   root->walk([&](AffineIfOp branch) {
-    isl::set domain = isl.domainOf(branch), taken = isl.holds(branch.getIntegerSet(), branch.getOperands());
-    if (bool always = domain.is_subset(taken).is_true(); always || domain.is_disjoint(taken).is_true())
+    isl::set domain = isl.domainOf(branch),
+             taken = isl.holds(branch.getIntegerSet(), branch.getOperands());
+    if (bool always = domain.is_subset(taken).is_true();
+        always || domain.is_disjoint(taken).is_true())
       decided.emplace_back(branch, always);
   });
   for (auto [branch, always] : decided) {
-    for (Block &block : always ? branch.getThenRegion() : branch.getElseRegion()) {
+    for (Block &block :
+         always ? branch.getThenRegion() : branch.getElseRegion()) {
       branch->replaceAllUsesWith(block.getTerminator()->getOperands());
       block.getTerminator()->erase();
-      branch->getBlock()->getOperations().splice(branch->getIterator(), block.getOperations());
+      branch->getBlock()->getOperations().splice(branch->getIterator(),
+                                                 block.getOperations());
     }
     branch.erase();
   }
 }
 
-/// The counter values of `loop` for which the conditions that follow it go their
-/// usual way throughout an iteration. Null if there is no such range to gain.
+/// The counter values of `loop` for which the conditions that follow it go
+/// their usual way throughout an iteration. Null if there is no such range to
+/// gain.
 static isl::set findInside(Isl &isl, AffineForOp loop) {
   Value counter = loop.getInductionVar();
   isl::set all = isl.domainOf(loop.getBody()->getTerminator()), inside = all;
   auto isLong = [&](const isl::set &part) {
     isl::set values = part.unbind_params(isl.tuple(counter));
     std::optional<Window> window = windowAround(values);
-    return values.is_empty().is_false() && (!window || window->size > maxBorder);
+    return values.is_empty().is_false() &&
+           (!window || window->size > maxBorder);
   };
   loop.getBody()->walk<WalkOrder::PreOrder>([&](AffineIfOp branch) {
     if (!llvm::is_contained(composed(constraintsOf(branch)).operands, counter))
       return;
     SmallVector<Value> inner = countersAround(branch, loop.getBody());
-    isl::set reached = isl.domainOf(branch), taken = isl.holds(branch.getIntegerSet(), branch.getOperands());
-    isl::set always = inside.subtract(isl.forSome(reached.subtract(taken), inner)).coalesce();
-    isl::set never = inside.subtract(isl.forSome(reached.intersect(taken), inner)).coalesce();
+    isl::set reached = isl.domainOf(branch),
+             taken = isl.holds(branch.getIntegerSet(), branch.getOperands());
+    // A remainder never settles, and is slow to project.
+    if (!reached.intersect(taken).involves_locals().is_false())
+      return;
+    isl::set always =
+        inside.subtract(isl.forSome(reached.subtract(taken), inner)).coalesce();
+    isl::set never =
+        inside.subtract(isl.forSome(reached.intersect(taken), inner))
+            .coalesce();
     if (isLong(always) != isLong(never))
       inside = isLong(always) ? always : never;
   });
-  bool gains = all.is_subset(inside).is_false() && count(inside.n_basic_set()) == 1 && inside.involves_locals().is_false();
+  bool gains = all.is_subset(inside).is_false() &&
+               count(inside.n_basic_set()) == 1 &&
+               inside.involves_locals().is_false();
   return gains ? inside : isl::set();
 }
 
@@ -77,19 +92,30 @@ static FailureOr<SmallVector<AffineForOp>> split(AffineForOp loop) {
   Isl isl;
   size_t size = 0;
   loop.walk([&](Operation *) { ++size; });
-  isl::set inside = loop.getNumResults() == 0 && size <= maxBodySize ? findInside(isl, loop) : isl::set();
+  isl::set inside = loop.getNumResults() == 0 && size <= maxBodySize
+                        ? findInside(isl, loop)
+                        : isl::set();
   if (inside.is_null() || isl.failed())
     return SmallVector<AffineForOp>{loop};
 
-  auto instances = [&](const isl::set &part) { return part.unbind_params(isl.tuple(loop.getInductionVar(), isl.id("body"))); };
-  isl::set middle = instances(inside), rest = instances(isl.domainOf(loop.getBody()->getTerminator())).subtract(middle);
-  isl::set after = rest.intersect(middle.apply(isl::map::lex_lt(middle.space())));
-  const isl::set parts[] = {rest.subtract(after).coalesce(), middle, after.coalesce()};
+  auto instances = [&](const isl::set &part) {
+    return part.unbind_params(
+        isl.tuple(loop.getInductionVar(), isl.id("body")));
+  };
+  isl::set middle = instances(inside),
+           rest = instances(isl.domainOf(loop.getBody()->getTerminator()))
+                      .subtract(middle);
+  isl::set after =
+      rest.intersect(middle.apply(isl::map::lex_lt(middle.space())));
+  const isl::set parts[] = {rest.subtract(after).coalesce(), middle,
+                            after.coalesce()};
 
   SmallVector<AffineForOp> insides;
   for (const isl::set &part : parts) {
-    auto copyBody = [&](OpBuilder &b, const isl::id &, const AppliedMap &value) {
-      auto counter = AffineApplyOp::create(b, loop.getLoc(), value.map, value.operands);
+    auto copyBody = [&](OpBuilder &b, const isl::id &,
+                        const AppliedMap &value) {
+      auto counter =
+          AffineApplyOp::create(b, loop.getLoc(), value.map, value.operands);
       IRMapping copies;
       copies.map(loop.getInductionVar(), counter.getResult());
       for (Operation &op : loop.getBody()->without_terminator())
@@ -103,10 +129,18 @@ static FailureOr<SmallVector<AffineForOp>> split(AffineForOp loop) {
       else
         copy->setAttr(spec::borderAttrName, UnitAttr::get(loop.getContext()));
     };
-    auto order = isl::multi_aff::identity_on_domain(part.space()).reset_range_tuple_id().to_multi_union_pw_aff();
+    auto order = isl::multi_aff::identity_on_domain(part.space())
+                     .reset_range_tuple_id()
+                     .to_multi_union_pw_aff();
     if (part.is_empty().is_false())
-      generateLoops(isl, isl::schedule::from_domain(part).insert_partial_schedule(order).root().child(0)
-                             .as<isl::schedule_node_band>().member_set_ast_loop_atomic(0).schedule(),
+      generateLoops(isl,
+                    isl::schedule::from_domain(part)
+                        .insert_partial_schedule(order)
+                        .root()
+                        .child(0)
+                        .as<isl::schedule_node_band>()
+                        .member_set_ast_loop_atomic(0)
+                        .schedule(),
                     loop, {copyBody, decorate, {}});
   }
   if (isl.failed())
@@ -119,10 +153,14 @@ static FailureOr<SmallVector<AffineForOp>> split(AffineForOp loop) {
 
 static LogicalResult splitIn(Block &block) {
   for (AffineForOp loop : llvm::to_vector(block.getOps<AffineForOp>())) {
-    if (!loop.walk([](AffineIfOp) { return WalkResult::interrupt(); }).wasInterrupted() || !isModelled(loop))
+    if (!loop.walk([](AffineIfOp) { return WalkResult::interrupt(); })
+             .wasInterrupted() ||
+        !isModelled(loop))
       continue;
     FailureOr<SmallVector<AffineForOp>> insides = split(loop);
-    if (failed(insides) || llvm::any_of(*insides, [](AffineForOp inside) { return failed(splitIn(*inside.getBody())); }))
+    if (failed(insides) || llvm::any_of(*insides, [](AffineForOp inside) {
+          return failed(splitIn(*inside.getBody()));
+        }))
       return failure();
   }
   return success();
@@ -136,7 +174,9 @@ struct SplitBorders : dspc::impl::SplitBordersPassBase<SplitBorders> {
         eraseDeadOps(version);
         continue;
       }
-      remarkRejected(version.getLoc(), {Blocker::Unsupported, "its borders are too complex to write out"});
+      remarkRejected(
+          version.getLoc(),
+          {Blocker::Unsupported, "its borders are too complex to write out"});
       version.revert();
     }
   }

@@ -141,7 +141,9 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
       guard.isInvariant(branch.getCondition())
           ? nullopt
           : formulas.condition(branch.getCondition(), around.domain);
-  if (!taken)
+  // The time that isl takes explodes with the divisions in a domain.
+  if (!taken || (taken->involves_locals().is_true() &&
+                 around.domain.involves_locals().is_true()))
     return;
   isl::set context = around.domain.intersect(guard.assumptions());
   for (bool isInverted : {false, true}) {
