@@ -20,7 +20,8 @@
 using namespace mlir;
 using namespace dspc;
 
-static void replaceLocations(Operation *root, function_ref<Location(Location)> replace) {
+static void replaceLocations(Operation *root,
+                             function_ref<Location(Location)> replace) {
   root->walk([&](Operation *op) {
     op->setLoc(replace(op->getLoc()));
     for (Region &region : op->getRegions())
@@ -62,8 +63,8 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
     for (llvm::Instruction &instruction : instructions(function)) {
       Location location = convert(instruction.getDebugLoc());
       StringRef text = names.lookup(instruction.getDebugLoc());
-      if (!text.empty() &&
-          isa<llvm::LoadInst, llvm::StoreInst, llvm::BranchInst, llvm::CallInst>(instruction))
+      if (!text.empty() && isa<llvm::LoadInst, llvm::StoreInst,
+                               llvm::BranchInst, llvm::CallInst>(instruction))
         location = FusedLoc::get(&context, {location},
                                  StringAttr::get(&context, text));
       table.push_back(location);
@@ -94,7 +95,7 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
     auto place = standIn->findInstanceOf<FileLineColLoc>();
     return table[place && place.getFilename() == "table" ? place.getLine() : 0];
   };
-replaceLocations(*result, restore);
+  replaceLocations(*result, restore);
   for (auto function : result->getOps<LLVM::LLVMFuncOp>())
     if (!function.isExternal())
       for (auto [argument, name] : llvm::zip(function.getArguments(),
@@ -141,7 +142,8 @@ std::unique_ptr<llvm::Module> Bridge::toLlvm(ModuleOp module,
   return result;
 }
 
-void dspc::moveFunctions(ArrayRef<llvm::Function *> functions, llvm::Module &module) {
+void dspc::moveFunctions(ArrayRef<llvm::Function *> functions,
+                         llvm::Module &module) {
   for (llvm::Function *function : functions) {
     function->removeFromParent();
     module.getFunctionList().push_back(function);
@@ -149,9 +151,11 @@ void dspc::moveFunctions(ArrayRef<llvm::Function *> functions, llvm::Module &mod
   for (llvm::Function *function : functions)
     for (llvm::Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<llvm::CallBase>(&instruction))
-        if (llvm::Function *callee = call->getCalledFunction(); callee && callee->getParent() != &module)
-          call->setCalledFunction(
-              module.getOrInsertFunction(callee->getName(), callee->getFunctionType(), callee->getAttributes()));
+        if (llvm::Function *callee = call->getCalledFunction();
+            callee && callee->getParent() != &module)
+          call->setCalledFunction(module.getOrInsertFunction(
+              callee->getName(), callee->getFunctionType(),
+              callee->getAttributes()));
 }
 
 spec::TargetAttr dspc::describeTarget(const llvm::Function &function,

@@ -43,7 +43,8 @@ private:
 };
 
 /// Moves `functions` to `module`, and declares there what else they call.
-void moveFunctions(llvm::ArrayRef<llvm::Function *> functions, llvm::Module &module);
+void moveFunctions(llvm::ArrayRef<llvm::Function *> functions,
+                   llvm::Module &module);
 
 spec::TargetAttr describeTarget(const llvm::Function &function,
                                 const llvm::TargetTransformInfo &target,

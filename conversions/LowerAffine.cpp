@@ -21,7 +21,9 @@ using namespace mlir;
 using namespace dspc;
 
 static Value anyLane(ImplicitLocOpBuilder &b, Value flags) {
-  return isa<VectorType>(flags.getType()) ? vector::ReductionOp::create(b, vector::CombiningKind::OR, flags) : flags;
+  return isa<VectorType>(flags.getType())
+             ? vector::ReductionOp::create(b, vector::CombiningKind::OR, flags)
+             : flags;
 }
 
 static void stopWhenIdle(affine::AffineForOp loop, unsigned flag) {
@@ -31,15 +33,23 @@ static void stopWhenIdle(affine::AffineForOp loop, unsigned flag) {
   llvm::append_range(inits, loop.getInits());
   auto lowered = scf::WhileOp::create(b, ValueRange(inits).getTypes(), inits);
 
-  Block *test = b.createBlock(&lowered.getBefore(), {}, lowered.getResultTypes(), SmallVector<Location>(inits.size(), b.getLoc()));
-  Value inRange = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, test->getArgument(0), end);
-  scf::ConditionOp::create(b, arith::AndIOp::create(b, inRange, anyLane(b, test->getArgument(flag + 1))), test->getArguments());
+  Block *test =
+      b.createBlock(&lowered.getBefore(), {}, lowered.getResultTypes(),
+                    SmallVector<Location>(inits.size(), b.getLoc()));
+  Value inRange = arith::CmpIOp::create(b, arith::CmpIPredicate::slt,
+                                        test->getArgument(0), end);
+  scf::ConditionOp::create(
+      b,
+      arith::AndIOp::create(b, inRange,
+                            anyLane(b, test->getArgument(flag + 1))),
+      test->getArguments());
 
   lowered.getAfter().takeBody(loop.getRegion());
   Operation *yield = lowered.getAfterBody()->getTerminator();
   b.setInsertionPoint(yield);
-  SmallVector<Value> next = {arith::AddIOp::create(b, lowered.getAfterArguments().front(),
-                                                   arith::ConstantIndexOp::create(b, loop.getStepAsInt()))};
+  SmallVector<Value> next = {arith::AddIOp::create(
+      b, lowered.getAfterArguments().front(),
+      arith::ConstantIndexOp::create(b, loop.getStepAsInt()))};
   llvm::append_range(next, yield->getOperands());
   scf::YieldOp::create(b, next);
   yield->erase();
@@ -52,12 +62,15 @@ static void lowerRoot(spec::SqrtOp op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
   Value value = op.getValue();
   Value zero = arith::ConstantOp::create(b, b.getZeroAttr(value.getType()));
-  Value isNegative = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, value, zero);
+  Value isNegative =
+      arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, value, zero);
   op.replaceAllUsesWith(LLVM::SqrtOp::create(b, value).getResult());
-  b.setInsertionPointToStart(scf::IfOp::create(b, anyLane(b, isNegative)).thenBlock());
+  b.setInsertionPointToStart(
+      scf::IfOp::create(b, anyLane(b, isNegative)).thenBlock());
   Type element = getElementTypeOrSelf(value);
   Value invalid = arith::ConstantOp::create(b, b.getFloatAttr(element, -1));
-  LLVM::CallOp::create(b, element, op.getCalleeAttr(), invalid).setNoUnwind(true);
+  LLVM::CallOp::create(b, element, op.getCalleeAttr(), invalid)
+      .setNoUnwind(true);
   op.erase();
 }
 
@@ -72,8 +85,10 @@ struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
     RewritePatternSet patterns(&getContext());
     populateAffineToStdConversionPatterns(patterns);
     ConversionTarget target(getContext());
-    target.addLegalDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect>();
-    if (failed(applyPartialConversion(getOperation(), target, std::move(patterns))))
+    target.addLegalDialect<arith::ArithDialect, memref::MemRefDialect,
+                           scf::SCFDialect>();
+    if (failed(applyPartialConversion(getOperation(), target,
+                                      std::move(patterns))))
       signalPassFailure();
   }
 };

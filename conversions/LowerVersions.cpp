@@ -173,7 +173,9 @@ static void lower(spec::VersionOp version, bool handBack,
 static bool isUnfit(LLVM::LLVMFuncOp function) {
   SmallVector<spec::VersionOp> versions = spec::versionsIn(function);
   auto isReached = [&](spec::ExpectOp op) {
-    return WalkResult(success(canHandBack(versions.front()) && versions.front().getOriginal().isAncestor(op->getParentRegion())));
+    return WalkResult(success(
+        canHandBack(versions.front()) &&
+        versions.front().getOriginal().isAncestor(op->getParentRegion())));
   };
   return versions.empty() || function.walk(isReached).wasInterrupted();
 }
@@ -188,8 +190,7 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
   void runOnOperation() override {
     getOperation().walk([](spec::BoundsOp fact) { fact.erase(); });
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>()) {
-      if (!function->hasAttr(spec::nestAttrName) ||
-          !isUnfit(function))
+      if (!function->hasAttr(spec::nestAttrName) || !isUnfit(function))
         continue;
       Region &body = function.getBody();
       body.dropAllReferences();

@@ -47,7 +47,8 @@ public:
   LogicalResult run() {
     version.getCode().walk([](spec::MayAccessOp op) {
       Operation *yield = op.getBody().front().getTerminator();
-      op->getBlock()->getOperations().splice(op->getIterator(), op.getBody().front().getOperations());
+      op->getBlock()->getOperations().splice(
+          op->getIterator(), op.getBody().front().getOperations());
       op.replaceAllUsesWith(yield->getOperands());
       yield->erase();
       op.erase();
@@ -116,7 +117,9 @@ private:
   }
 
   Value step(Value base, Type element, Value count) {
-    return LLVM::GEPOp::create(b, pointer, element, base, ValueRange(arith::IndexCastOp::create(b, address, count).getResult()));
+    return LLVM::GEPOp::create(
+        b, pointer, element, base,
+        ValueRange(arith::IndexCastOp::create(b, address, count).getResult()));
   }
 
   Value addressOf(const Array &array, ValueRange subscripts) {
@@ -228,11 +231,12 @@ private:
 
   uint64_t sizeOf(spec::ViewOp view) const {
     Type element = view.getType().getElementType();
-    return llvm::alignTo(layout.getTypeSize(element), layout.getTypeABIAlignment(element));
+    return llvm::alignTo(layout.getTypeSize(element),
+                         layout.getTypeABIAlignment(element));
   }
 
   Extent extentOf(spec::ViewOp view) {
-Value size = number(sizeOf(view));
+    Value size = number(sizeOf(view));
     Value begin = arith::ExtUIOp::create(
         b, wide, LLVM::PtrToIntOp::create(b, address, view.getBase()));
     Value end = arith::AddIOp::create(b, begin, size);
@@ -251,18 +255,24 @@ Value size = number(sizeOf(view));
             compare(Predicate::ule, arith::OrIOp::create(b, begin, end), top)};
   }
 
-  Value narrow(Value value) { return arith::TruncIOp::create(b, address, value); }
+  Value narrow(Value value) {
+    return arith::TruncIOp::create(b, address, value);
+  }
 
   Rows rowsOf(spec::ViewOp view) {
     Value size = number(sizeOf(view)), one = number(1);
-    Value count = arith::SubIOp::create(b, arith::AddIOp::create(b, widen(view.getLast()[0]), one), widen(view.getFirst()[0]));
+    Value count = arith::SubIOp::create(
+        b, arith::AddIOp::create(b, widen(view.getLast()[0]), one),
+        widen(view.getFirst()[0]));
     Value end = arith::AddIOp::create(b, widen(view.getLast()[1]), one);
     return {step(view.getBase(), pointer, view.getFirst()[0]), narrow(count),
-            narrow(arith::MulIOp::create(b, widen(view.getFirst()[1]), size)), narrow(arith::MulIOp::create(b, end, size))};
+            narrow(arith::MulIOp::create(b, widen(view.getFirst()[1]), size)),
+            narrow(arith::MulIOp::create(b, end, size))};
   }
 
   Value disjoint(spec::DisjointOp op) {
-    auto one = op.getLhs().getDefiningOp<spec::ViewOp>(), other = op.getRhs().getDefiningOp<spec::ViewOp>();
+    auto one = op.getLhs().getDefiningOp<spec::ViewOp>(),
+         other = op.getRhs().getDefiningOp<spec::ViewOp>();
     if (one.getRows())
       std::swap(one, other);
     if (one.getRows()) {
@@ -271,7 +281,9 @@ Value size = number(sizeOf(view));
     }
     Extent lhs = extentOf(one);
     if (other.getRows())
-      return both(lhs.isSound, testRowsOutside(b, rowsOf(other), narrow(lhs.begin), narrow(lhs.end)));
+      return both(lhs.isSound,
+                  testRowsOutside(b, rowsOf(other), narrow(lhs.begin),
+                                  narrow(lhs.end)));
     Extent rhs = extentOf(other);
     Value below = compare(Predicate::ule, narrow(lhs.end), narrow(rhs.begin));
     Value above = compare(Predicate::ule, narrow(rhs.end), narrow(lhs.begin));

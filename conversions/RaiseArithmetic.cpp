@@ -90,11 +90,14 @@ static void raiseMarker(LLVM::CallOp call, bool isInNest) {
   APInt least, most;
   if (call.getNumResults() != 0)
     return;
-  if (isInNest && call.getCallee() == expectMarker && call.getArgOperands().getTypes() == TypeRange(b.getI1Type()))
+  if (isInNest && call.getCallee() == expectMarker &&
+      call.getArgOperands().getTypes() == TypeRange(b.getI1Type()))
     spec::ExpectOp::create(b, call.getLoc(), call.getOperand(0));
   else if (call.getCallee() == boundsMarker && call.getNumOperands() == 2 &&
-           matchPattern(call.getOperand(0), m_ConstantInt(&least)) && matchPattern(call.getOperand(1), m_ConstantInt(&most)))
-    spec::BoundsOp::create(b, call.getLoc(), least.getLimitedValue(), most.getLimitedValue());
+           matchPattern(call.getOperand(0), m_ConstantInt(&least)) &&
+           matchPattern(call.getOperand(1), m_ConstantInt(&most)))
+    spec::BoundsOp::create(b, call.getLoc(), least.getLimitedValue(),
+                           most.getLimitedValue());
   else
     return;
   call.erase();

@@ -60,7 +60,8 @@ static std::optional<CountedLoop> matchCounted(const CFGLoop &loop) {
   auto next = result.backEdge.getOperand(position).getDefiningOp<LLVM::AddOp>();
   if (!matchPattern(result.entry.getOperand(position), m_Zero()) || !next ||
       !llvm::is_contained(next.getOperands(), result.counter) ||
-      !matchPattern(next.getOperand(next.getLhs() == result.counter ? 1 : 0), m_One()))
+      !matchPattern(next.getOperand(next.getLhs() == result.counter ? 1 : 0),
+                    m_One()))
     return std::nullopt;
   return result;
 }
@@ -151,11 +152,16 @@ static void expandSwitch(scf::IndexSwitchOp choice) {
   ImplicitLocOpBuilder b(choice.getLoc(), choice);
   Region *rest = &choice.getDefaultRegion();
   Region chain;
-  for (auto [value, region] : llvm::zip_equal(choice.getCases(), choice.getCaseRegions())) {
+  for (auto [value, region] :
+       llvm::zip_equal(choice.getCases(), choice.getCaseRegions())) {
     Region next;
     b.createBlock(&next);
-    Value isCase = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, choice.getArg(), arith::ConstantIndexOp::create(b, value));
-    auto branch = scf::IfOp::create(b, choice.getResultTypes(), isCase, /*addThenBlock=*/false, /*addElseBlock=*/false);
+    Value isCase =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, choice.getArg(),
+                              arith::ConstantIndexOp::create(b, value));
+    auto branch =
+        scf::IfOp::create(b, choice.getResultTypes(), isCase,
+                          /*addThenBlock=*/false, /*addElseBlock=*/false);
     branch.getThenRegion().takeBody(region);
     branch.getElseRegion().takeBody(*rest);
     scf::YieldOp::create(b, branch.getResults());
@@ -163,7 +169,8 @@ static void expandSwitch(scf::IndexSwitchOp choice) {
     rest = &chain;
   }
   Operation *yield = rest->front().getTerminator();
-  choice->getBlock()->getOperations().splice(choice->getIterator(), rest->front().getOperations());
+  choice->getBlock()->getOperations().splice(choice->getIterator(),
+                                             rest->front().getOperations());
   choice.replaceAllUsesWith(yield->getOperands());
   yield->erase();
   choice.erase();

@@ -15,10 +15,12 @@ struct Rows {
 
 /// Tests that no row of `lhs` meets one of `rhs`; without `rhs`, another of
 /// `lhs`. It may say no where the rows are many, short and in no order.
-mlir::Value testRowsApart(mlir::ImplicitLocOpBuilder &b, const Rows &lhs, const Rows *rhs);
+mlir::Value testRowsApart(mlir::ImplicitLocOpBuilder &b, const Rows &lhs,
+                          const Rows *rhs);
 
 /// Tests that no row meets the addresses from `begin` up to `end`.
-mlir::Value testRowsOutside(mlir::ImplicitLocOpBuilder &b, const Rows &rows, mlir::Value begin, mlir::Value end);
+mlir::Value testRowsOutside(mlir::ImplicitLocOpBuilder &b, const Rows &rows,
+                            mlir::Value begin, mlir::Value end);
 
 } // namespace dspc
 

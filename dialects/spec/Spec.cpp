@@ -192,8 +192,10 @@ LogicalResult ViewOp::verify() {
   if (!llvm::isPowerOf2_64(getAlignment()) || getAlignment() > 4096)
     return emitOpError("needs an alignment that is a power of two up to 4096");
   auto [strides, offset] = type.getStridesAndOffset();
-  if (getRows() && (strides != ArrayRef{ShapedType::kDynamic, int64_t(1)} || !matchPattern(getStrides().front(), m_One())))
-    return emitOpError("needs two strides of 1 for rows, and the type strided<[?, 1]>");
+  if (getRows() && (strides != ArrayRef{ShapedType::kDynamic, int64_t(1)} ||
+                    !matchPattern(getStrides().front(), m_One())))
+    return emitOpError(
+        "needs two strides of 1 for rows, and the type strided<[?, 1]>");
   if (offset != 0)
     return emitOpError("needs a type without an offset");
   for (auto [stated, stride] : llvm::zip_equal(strides, getStrides())) {
@@ -244,7 +246,8 @@ LogicalResult BoundsOp::verify() {
 
 LogicalResult MayAccessOp::verifyRegions() {
   Block &body = getBody().front();
-  if (body.empty() || !isa<YieldOp>(body.back()) || body.back().getOperandTypes() != getResultTypes())
+  if (body.empty() || !isa<YieldOp>(body.back()) ||
+      body.back().getOperandTypes() != getResultTypes())
     return emitOpError("needs a region that yields its result types");
   return success();
 }

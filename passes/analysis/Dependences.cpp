@@ -34,7 +34,8 @@ static bool isModelledAlone(Operation *op, spec::VersionOp version) {
            array->getParentOfType<spec::VersionOp>() == version &&
            isModelled(access.subscripts(), version);
   }
-  if (isa<spec::MayAccessOp, spec::SqrtOp>(op) || isa<spec::MayAccessOp>(op->getParentOp()))
+  if (isa<spec::MayAccessOp, spec::SqrtOp>(op) ||
+      isa<spec::MayAccessOp>(op->getParentOp()))
     return true;
   if (auto loop = dyn_cast<AffineForOp>(op))
     return isModelled(lowerBoundOf(loop), version) &&
@@ -95,7 +96,8 @@ isl::map dspc::accessRelation(Isl &isl, const MemoryAccess &access,
     isl::id coordinate = isl.id("e" + Twine(position));
     element = element.add(coordinate);
     if (access.isExact())
-      touched = touched.intersect(subscripts[position].eq_set(isl.parameter(coordinate)));
+      touched = touched.intersect(
+          subscripts[position].eq_set(isl.parameter(coordinate)));
   }
   SmallVector<Value> others = countersAround(access.operation(), scope);
   llvm::erase_if(others, [&](Value counter) {

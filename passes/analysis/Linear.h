@@ -13,14 +13,17 @@ namespace dspc {
 /// An `affine.load` or `affine.store`, or one array of a `spec.may_access`.
 class MemoryAccess {
 public:
-  explicit MemoryAccess(mlir::Operation *op) : op(op), memory(op->getOperand(isStore() ? 1 : 0)) {}
-  MemoryAccess(spec::MayAccessOp op, mlir::Value array) : op(op), memory(array) {}
+  explicit MemoryAccess(mlir::Operation *op)
+      : op(op), memory(op->getOperand(isStore() ? 1 : 0)) {}
+  MemoryAccess(spec::MayAccessOp op, mlir::Value array)
+      : op(op), memory(array) {}
 
   /// If not, it may touch any element, and has no subscripts.
   bool isExact() const { return !mlir::isa<spec::MayAccessOp>(op); }
   mlir::Operation *operation() const { return op; }
   bool isStore() const {
-    return isExact() ? mlir::isa<mlir::affine::AffineStoreOp>(op) : mlir::cast<spec::MayAccessOp>(op).getWrites();
+    return isExact() ? mlir::isa<mlir::affine::AffineStoreOp>(op)
+                     : mlir::cast<spec::MayAccessOp>(op).getWrites();
   }
   mlir::Value array() const { return memory; }
   mlir::MemRefType type() const {

@@ -20,16 +20,21 @@ class Summarizer {
 public:
   std::optional<MemoryEffects> ofCall(const CallBase &call) {
     const Function *callee = call.getCalledFunction();
-    if (!callee || !isa<CallInst>(call) || call.hasOperandBundles() || call.isVolatile() ||
-        call.hasFnAttr(Attribute::ReturnsTwice) || call.doesNotReturn() || call.isConvergent())
+    if (!callee || !isa<CallInst>(call) || call.hasOperandBundles() ||
+        call.isVolatile() || call.hasFnAttr(Attribute::ReturnsTwice) ||
+        call.doesNotReturn() || call.isConvergent())
       return std::nullopt;
-    if (call.isLifetimeStartOrEnd() || isa<AssumeInst, NoAliasScopeDeclInst>(call))
+    if (call.isLifetimeStartOrEnd() ||
+        isa<AssumeInst, NoAliasScopeDeclInst>(call))
       return MemoryEffects::none();
     MemoryEffects stated = call.getMemoryEffects();
     if (call.doesNotThrow() && call.willReturn() &&
-        stated.getWithoutLoc(IRMemLocation::ArgMem).getWithoutLoc(IRMemLocation::ErrnoMem).onlyReadsMemory())
+        stated.getWithoutLoc(IRMemLocation::ArgMem)
+            .getWithoutLoc(IRMemLocation::ErrnoMem)
+            .onlyReadsMemory())
       return stated;
-    if (!callee->hasExactDefinition() || callee->isVarArg() || !active.insert(callee).second)
+    if (!callee->hasExactDefinition() || callee->isVarArg() ||
+        !active.insert(callee).second)
       return std::nullopt;
     std::optional<MemoryEffects> found = ofBody(*callee);
     active.erase(callee);
@@ -54,11 +59,13 @@ private:
   std::optional<MemoryEffects> ofBody(const Function &function) {
     MemoryEffects effects = MemoryEffects::none();
     for (const Instruction &instruction : instructions(function)) {
-      if (++seen > maxSummarized || instruction.isVolatile() || instruction.isAtomic() ||
-          isa<VAArgInst>(instruction))
+      if (++seen > maxSummarized || instruction.isVolatile() ||
+          instruction.isAtomic() || isa<VAArgInst>(instruction))
         return std::nullopt;
       if (const Value *pointer = getLoadStorePointerOperand(&instruction))
-        effects |= through(pointer, isa<LoadInst>(instruction) ? ModRefInfo::Ref : ModRefInfo::Mod);
+        effects |=
+            through(pointer, isa<LoadInst>(instruction) ? ModRefInfo::Ref
+                                                        : ModRefInfo::Mod);
       if (const auto *call = dyn_cast<CallBase>(&instruction)) {
         std::optional<MemoryEffects> inner = ofCall(*call);
         if (!inner)
@@ -66,8 +73,11 @@ private:
         effects |= inner->getWithoutLoc(IRMemLocation::ArgMem);
         for (auto [position, argument] : enumerate(call->args()))
           if (argument->getType()->isPointerTy())
-            effects |= through(argument, inner->getModRef(IRMemLocation::ArgMem) &
-                                             (call->onlyReadsMemory(position) ? ModRefInfo::Ref : ModRefInfo::ModRef));
+            effects |=
+                through(argument, inner->getModRef(IRMemLocation::ArgMem) &
+                                      (call->onlyReadsMemory(position)
+                                           ? ModRefInfo::Ref
+                                           : ModRefInfo::ModRef));
       }
       if (isModSet(effects.getModRef(IRMemLocation::Other)))
         return std::nullopt;
@@ -82,7 +92,8 @@ private:
 
 std::optional<MemoryEffects> dspc::summarizeCall(const CallBase &call) {
   for (unsigned i : seq(call.arg_size()))
-    if (call.isPassPointeeByValueArgument(i) || call.paramHasAttr(i, Attribute::StructRet))
+    if (call.isPassPointeeByValueArgument(i) ||
+        call.paramHasAttr(i, Attribute::StructRet))
       return std::nullopt;
   return Summarizer().ofCall(call);
 }
@@ -111,30 +122,38 @@ static Type *steppedType(Value *pointer) {
   Type *type = step ? step->getResultElementType() : nullptr;
   while (isa_and_present<ArrayType>(type))
     type = type->getArrayElementType();
-  return type && (type->isIntegerTy() || type->isFloatingPointTy()) ? type
-                                                                    : Type::getInt8Ty(pointer->getContext());
+  return type && (type->isIntegerTy() || type->isFloatingPointTy())
+             ? type
+             : Type::getInt8Ty(pointer->getContext());
 }
 
 /// Whether loads and stores of `type` move every bit pattern unchanged.
 static bool keepsBits(Type *type, const Module &module) {
   // The x87 quiets the NaNs that it loads.
   return type->isIntegerTy() || type->isPointerTy() ||
-         ((type->isFloatTy() || type->isDoubleTy()) && module.getTargetTriple().getArch() != Triple::x86);
+         ((type->isFloatTy() || type->isDoubleTy()) &&
+          module.getTargetTriple().getArch() != Triple::x86);
 }
 
 static Value *divideExactly(IRBuilder<> &builder, Value *bytes, uint64_t size) {
-  if (auto *product = dyn_cast<BinaryOperator>(bytes); product && product->getOpcode() == Instruction::Mul)
+  if (auto *product = dyn_cast<BinaryOperator>(bytes);
+      product && product->getOpcode() == Instruction::Mul)
     for (unsigned i : {0, 1})
-      if (auto *factor = dyn_cast<ConstantInt>(product->getOperand(i)); factor && factor->getValue() == size)
+      if (auto *factor = dyn_cast<ConstantInt>(product->getOperand(i));
+          factor && factor->getValue() == size)
         return product->getOperand(1 - i);
-  return size == 1 ? bytes : builder.CreateExactUDiv(bytes, ConstantInt::get(bytes->getType(), size));
+  return size == 1 ? bytes
+                   : builder.CreateExactUDiv(
+                         bytes, ConstantInt::get(bytes->getType(), size));
 }
 
 static void expand(MemIntrinsic &call, Type *element, uint64_t size) {
   BasicBlock *before = call.getParent();
   BasicBlock *after = before->splitBasicBlock(&call);
-  auto *header = BasicBlock::Create(call.getContext(), "block.test", before->getParent(), after);
-  auto *body = BasicBlock::Create(call.getContext(), "block.body", before->getParent(), after);
+  auto *header = BasicBlock::Create(call.getContext(), "block.test",
+                                    before->getParent(), after);
+  auto *body = BasicBlock::Create(call.getContext(), "block.body",
+                                  before->getParent(), after);
   IRBuilder<> builder(before->getTerminator());
   builder.SetCurrentDebugLocation(call.getDebugLoc());
   Value *count = divideExactly(builder, call.getLength(), size);
@@ -144,16 +163,24 @@ static void expand(MemIntrinsic &call, Type *element, uint64_t size) {
   PHINode *counter = builder.CreatePHI(count->getType(), 2);
   builder.CreateCondBr(builder.CreateICmpULT(counter, count), body, after);
   builder.SetInsertPoint(body);
-  auto at = [&](Value *base) { return builder.CreateInBoundsGEP(element, base, counter); };
+  auto at = [&](Value *base) {
+    return builder.CreateInBoundsGEP(element, base, counter);
+  };
   Value *value = nullptr;
   if (auto *transfer = dyn_cast<MemTransferInst>(&call))
-    value = builder.CreateAlignedLoad(element, at(transfer->getRawSource()),
-                                      commonAlignment(transfer->getSourceAlign().valueOrOne(), size));
+    value = builder.CreateAlignedLoad(
+        element, at(transfer->getRawSource()),
+        commonAlignment(transfer->getSourceAlign().valueOrOne(), size));
   else
-    value = size == 1 ? cast<MemSetInst>(call).getValue() : Constant::getNullValue(element);
-  builder.CreateAlignedStore(value, at(call.getRawDest()), commonAlignment(call.getDestAlign().valueOrOne(), size));
+    value = size == 1 ? cast<MemSetInst>(call).getValue()
+                      : Constant::getNullValue(element);
+  builder.CreateAlignedStore(
+      value, at(call.getRawDest()),
+      commonAlignment(call.getDestAlign().valueOrOne(), size));
   counter->addIncoming(ConstantInt::get(count->getType(), 0), before);
-  counter->addIncoming(builder.CreateNUWAdd(counter, ConstantInt::get(count->getType(), 1)), body);
+  counter->addIncoming(
+      builder.CreateNUWAdd(counter, ConstantInt::get(count->getType(), 1)),
+      body);
   builder.CreateBr(header);
   call.eraseFromParent();
 }
@@ -166,17 +193,20 @@ void dspc::expandMemoryCalls(Function &copy, FunctionAnalysisManager &fam) {
       continue;
     auto &call = cast<MemIntrinsic>(instruction);
     auto fits = [&](Type *type) {
-      if (!type || !keepsBits(type, *copy.getParent()) || !layout.typeSizeEqualsStoreSize(type))
+      if (!type || !keepsBits(type, *copy.getParent()) ||
+          !layout.typeSizeEqualsStoreSize(type))
         return false;
       uint64_t size = layout.getTypeAllocSize(type);
       auto *fill = dyn_cast<MemSetInst>(&call);
       auto *byte = fill ? dyn_cast<ConstantInt>(fill->getValue()) : nullptr;
       ScalarEvolution &evolution = fam.getResult<ScalarEvolutionAnalysis>(copy);
       return size == 1 || ((!fill || (byte && byte->isZero())) &&
-                           evolution.getMinTrailingZeros(evolution.getSCEV(call.getLength())) >= Log2_64(size));
+                           evolution.getMinTrailingZeros(evolution.getSCEV(
+                               call.getLength())) >= Log2_64(size));
     };
     Type *stepped = steppedType(call.getRawDest());
-    Type *element = elementTypeOf(call, fits(stepped) ? stepped : Type::getInt8Ty(copy.getContext()));
+    Type *element = elementTypeOf(
+        call, fits(stepped) ? stepped : Type::getInt8Ty(copy.getContext()));
     if (fits(element))
       calls.emplace_back(&call, element);
   }

@@ -26,14 +26,16 @@ struct Search {
 
   Value *inParent(Value *value) const {
     auto *argument = dyn_cast<Argument>(value);
-    return argument && argument->getParent() == copy && argument->getArgNo() < inputs.size()
+    return argument && argument->getParent() == copy &&
+                   argument->getArgNo() < inputs.size()
                ? inputs[argument->getArgNo()]
                : value;
   }
 
   /// A field is known by its type-based alias tag, a global by its address.
   void addStores(LoadInst &load) {
-    if (auto *global = dyn_cast<GlobalVariable>(inParent(load.getPointerOperand()))) {
+    if (auto *global =
+            dyn_cast<GlobalVariable>(inParent(load.getPointerOperand()))) {
       if (global->hasInitializer())
         add(global->getInitializer());
       for (User *user : global->users())
@@ -42,20 +44,24 @@ struct Search {
       return;
     }
     MDNode *tag = load.getMetadata(LLVMContext::MD_tbaa);
-    if (!tag || tag->getOperand(0) == tag->getOperand(1) || !fields.insert(tag).second)
+    if (!tag || tag->getOperand(0) == tag->getOperand(1) ||
+        !fields.insert(tag).second)
       return;
     for (Function &function : *load.getModule())
       for (Instruction &instruction : instructions(function)) {
         if (++searched > maxSearched)
           return;
-        if (isa<StoreInst>(instruction) && instruction.getMetadata(LLVMContext::MD_tbaa) == tag)
+        if (isa<StoreInst>(instruction) &&
+            instruction.getMetadata(LLVMContext::MD_tbaa) == tag)
           add(instruction.getOperand(0));
       }
   }
 
   void visit(Value *value) {
     for (User *user : value->users()) {
-      if (auto *compare = dyn_cast<ICmpInst>(user); compare && compare->isEquality() && isa<Constant>(compare->getOperand(1)))
+      if (auto *compare = dyn_cast<ICmpInst>(user);
+          compare && compare->isEquality() &&
+          isa<Constant>(compare->getOperand(1)))
         add(compare->getOperand(1));
       if (auto *choice = dyn_cast<SwitchInst>(user))
         for (auto &branch : choice->cases())
@@ -64,12 +70,15 @@ struct Search {
     if (auto *argument = dyn_cast<Argument>(value)) {
       add(inParent(argument));
       for (User *user : argument->getParent()->users())
-        if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledFunction() == argument->getParent())
+        if (auto *call = dyn_cast<CallBase>(user);
+            call && call->getCalledFunction() == argument->getParent())
           add(call->getArgOperand(argument->getArgNo()));
     } else if (auto *load = dyn_cast<LoadInst>(value)) {
       addStores(*load);
-    } else if (isa<PHINode, SelectInst, SExtInst, ZExtInst, TruncInst, FreezeInst>(value)) {
-      for (Value *operand : drop_begin(cast<User>(value)->operand_values(), isa<SelectInst>(value) ? 1 : 0))
+    } else if (isa<PHINode, SelectInst, SExtInst, ZExtInst, TruncInst,
+                   FreezeInst>(value)) {
+      for (Value *operand : drop_begin(cast<User>(value)->operand_values(),
+                                       isa<SelectInst>(value) ? 1 : 0))
         add(operand);
     }
   }
@@ -83,15 +92,19 @@ struct Search {
 };
 } // namespace
 
-SmallVector<int64_t> dspc::findCandidates(Value *variable, ArrayRef<Value *> inputs) {
+SmallVector<int64_t> dspc::findCandidates(Value *variable,
+                                          ArrayRef<Value *> inputs) {
   auto *argument = dyn_cast<Argument>(variable);
-  Search search = {argument ? argument->getParent() : cast<Instruction>(variable)->getFunction(), inputs};
+  Search search = {argument ? argument->getParent()
+                            : cast<Instruction>(variable)->getFunction(),
+                   inputs};
   search.add(variable);
   for (size_t i = 0; i < search.work.size(); ++i)
     search.visit(search.work[i]);
   SmallVector<int64_t> values(search.counts.keys());
   llvm::sort(values, [&](int64_t lhs, int64_t rhs) {
-    return std::pair(search.counts[rhs], lhs) < std::pair(search.counts[lhs], rhs);
+    return std::pair(search.counts[rhs], lhs) <
+           std::pair(search.counts[lhs], rhs);
   });
   return values;
 }

@@ -11,7 +11,8 @@ namespace dspc {
 /// The constants that call sites, phis, selects and stores anywhere in the
 /// module give to `variable`, or that it is compared with; the most frequent
 /// first. It is a value in a copy whose arguments stand for `inputs`.
-llvm::SmallVector<int64_t> findCandidates(llvm::Value *variable, llvm::ArrayRef<llvm::Value *> inputs);
+llvm::SmallVector<int64_t> findCandidates(llvm::Value *variable,
+                                          llvm::ArrayRef<llvm::Value *> inputs);
 
 } // namespace dspc
 

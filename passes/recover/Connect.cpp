@@ -30,7 +30,8 @@ static BasicBlock *insertCalls(const Nest &nest, ArrayRef<Value *> slots) {
   for (BasicBlock *block : predecessors(header))
     if (!nest.blocks.contains(block))
       entries.insert(block);
-  BasicBlock *attempt = SplitBlockPredecessors(header, entries.getArrayRef(), ".try");
+  BasicBlock *attempt =
+      SplitBlockPredecessors(header, entries.getArrayRef(), ".try");
   IRBuilder<> builder(attempt->getTerminator());
   builder.SetCurrentDebugLocation(nest.location);
 
@@ -39,15 +40,21 @@ static BasicBlock *insertCalls(const Nest &nest, ArrayRef<Value *> slots) {
   for (Value *input : nest.inputs) {
     if (auto *phi = dyn_cast<PHINode>(input); phi && phi->getParent() == header)
       input = phi->getIncomingValueForBlock(attempt);
-    arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input) ? input : builder.CreateFreeze(input));
+    arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input)
+                            ? input
+                            : builder.CreateFreeze(input));
   }
   append_range(arguments, slots);
-  auto *done = BasicBlock::Create(header->getContext(), "nest.done", header->getParent(), header);
+  auto *done = BasicBlock::Create(header->getContext(), "nest.done",
+                                  header->getParent(), header);
   for (const NestCopy &copy : nest.copies) {
-    BasicBlock *next = &copy == &nest.copies.back() ? header : attempt->splitBasicBlock(attempt->getTerminator());
+    BasicBlock *next = &copy == &nest.copies.back()
+                           ? header
+                           : attempt->splitBasicBlock(attempt->getTerminator());
     attempt->getTerminator()->eraseFromParent();
     builder.SetInsertPoint(attempt);
-    builder.CreateCondBr(builder.CreateCall(copy.function, arguments), done, next);
+    builder.CreateCondBr(builder.CreateCall(copy.function, arguments), done,
+                         next);
     attempt = next;
   }
   return done;
@@ -55,7 +62,8 @@ static BasicBlock *insertCalls(const Nest &nest, ArrayRef<Value *> slots) {
 
 static void bypass(const Nest &nest, Bypasses &bypasses) {
   Function *parent = nest.blocks.front()->getParent();
-  IRBuilder<> builder(&parent->getEntryBlock(), parent->getEntryBlock().begin());
+  IRBuilder<> builder(&parent->getEntryBlock(),
+                      parent->getEntryBlock().begin());
   builder.SetCurrentDebugLocation({});
   SmallVector<Value *> slots;
   for (Instruction *output : nest.outputs)
@@ -67,15 +75,21 @@ static void bypass(const Nest &nest, Bypasses &bypasses) {
   builder.SetInsertPoint(done);
   builder.SetCurrentDebugLocation(nest.location);
   for (auto [output, slot] : zip(nest.outputs, slots))
-    bypasses[output].push_back({done, builder.CreateLoad(output->getType(), slot)});
+    bypasses[output].push_back(
+        {done, builder.CreateLoad(output->getType(), slot)});
   SwitchInst *choice = builder.CreateSwitch(
-      nest.exits.size() > 1 ? builder.CreateLoad(builder.getInt32Ty(), slots.back()) : static_cast<Value *>(builder.getInt32(0)), done);
+      nest.exits.size() > 1
+          ? builder.CreateLoad(builder.getInt32Ty(), slots.back())
+          : static_cast<Value *>(builder.getInt32(0)),
+      done);
   for (auto [number, edge] : enumerate(nest.exits)) {
-    builder.SetInsertPoint(BasicBlock::Create(parent->getContext(), "nest.exit", parent, nest.blocks.front()));
+    builder.SetInsertPoint(BasicBlock::Create(parent->getContext(), "nest.exit",
+                                              parent, nest.blocks.front()));
     BasicBlock *target = edge.first->getTerminator()->getSuccessor(edge.second);
     builder.CreateBr(target);
     for (PHINode &phi : target->phis())
-      phi.addIncoming(phi.getIncomingValueForBlock(edge.first), builder.GetInsertBlock());
+      phi.addIncoming(phi.getIncomingValueForBlock(edge.first),
+                      builder.GetInsertBlock());
     if (number == 0)
       choice->setDefaultDest(builder.GetInsertBlock());
     else
@@ -90,7 +104,8 @@ static void mergeResults(Instruction *output, ArrayRef<Bypass> bypasses) {
   for (const Bypass &bypass : bypasses)
     updater.AddAvailableValue(bypass.done, bypass.result);
   for (Use &use : make_early_inc_range(output->uses()))
-    if (auto *user = cast<Instruction>(use.getUser()); isa<PHINode>(user) || user->getParent() != output->getParent())
+    if (auto *user = cast<Instruction>(use.getUser());
+        isa<PHINode>(user) || user->getParent() != output->getParent())
       updater.RewriteUse(use);
 }
 

@@ -63,9 +63,11 @@ public:
       : loop(loop), evolution(evolution), header(loop.getHeader()),
         preheader(loop.getLoopPreheader()), latch(loop.getLoopLatch()),
         exiting(count.exiting),
- exit(exiting->getTerminator()->getSuccessor(loop.contains(exiting->getTerminator()->getSuccessor(0)) ? 1 : 0)),
+        exit(exiting->getTerminator()->getSuccessor(
+            loop.contains(exiting->getTerminator()->getSuccessor(0)) ? 1 : 0)),
         testsFirst(exiting == header && header != latch),
-        builder(header->getContext()), location(loop.getStartLoc()), backEdges(count.backEdges) {}
+        builder(header->getContext()), location(loop.getStartLoc()),
+        backEdges(count.backEdges) {}
 
   void run() {
     SmallVector<BasicBlock *> early;
@@ -121,7 +123,7 @@ private:
       return expander.expandCodeFor(formula, formula->getType(), before);
     };
 
-for (PHINode &phi : header->phis()) {
+    for (PHINode &phi : header->phis()) {
       const auto *walk = evolution.isSCEVable(phi.getType())
                              ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi))
                              : nullptr;
@@ -234,7 +236,8 @@ static void separateExits(Loop &loop) {
       SplitBlockPredecessors(to, from, ".exit");
 }
 
-static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam, const RecoverOptions &options) {
+static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam,
+                          const RecoverOptions &options) {
   Function &copy = *header->getParent();
   auto afresh = [&]() -> Loop & {
     fam.invalidate(copy, PreservedAnalyses::none());
@@ -247,10 +250,13 @@ static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam, cons
     ScalarEvolution &evolution = fam.getResult<ScalarEvolutionAnalysis>(copy);
     if (options.rewrites.has(Rewrite::UnwrapCounters))
       unwrapCounters(loop, evolution);
-    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy), &fam.getResult<LoopAnalysis>(copy), &evolution);
+    formLCSSARecursively(loop, fam.getResult<DominatorTreeAnalysis>(copy),
+                         &fam.getResult<LoopAnalysis>(copy), &evolution);
     bool mayFold = options.rewrites.has(Rewrite::FoldExits);
     if (!mayFold && !loop.getExitingBlock())
-      return Reason{Blocker::ControlFlow, "a break, return or goto leaves a loop early; let it run to its bound"};
+      return Reason{Blocker::ControlFlow,
+                    "a break, return or goto leaves a loop early; let it run "
+                    "to its bound"};
     if (std::optional<Count> count = findCount(loop, fam)) {
       LoopCounter(loop, *count, evolution).run();
       return std::nullopt;
@@ -260,13 +266,16 @@ static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam, cons
   }
 }
 
-Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam, const RecoverOptions &options) {
+Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam,
+                          const RecoverOptions &options) {
   runPasses(copy, fam, LoopSimplifyPass());
   auto preorder = fam.getResult<LoopAnalysis>(copy).getLoopsInPreorder();
   if (preorder.empty())
     return Reason{Blocker::ControlFlow, "it never repeats; it can be an if"};
   if (!all_of(preorder, [](Loop *loop) { return loop->isLoopSimplifyForm(); }))
-    return Reason{Blocker::ControlFlow, "a goto leads from one loop into another; enter each at its top"};
+    return Reason{
+        Blocker::ControlFlow,
+        "a goto leads from one loop into another; enter each at its top"};
   // C lets such loops be taken to end. Only this attribute still says so once
   // they hold expectations, which are calls.
   if (all_of(preorder, [](Loop *loop) { return isMustProgress(loop); }))
@@ -274,7 +283,8 @@ Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam, const Re
   for (Loop *loop : preorder)
     hoistInvariants(*loop, fam, /*speculate=*/false);
 
-  auto headers = map_to_vector(reverse(preorder), [](Loop *loop) { return loop->getHeader(); });
+  auto headers = map_to_vector(reverse(preorder),
+                               [](Loop *loop) { return loop->getHeader(); });
   for (BasicBlock *header : headers)
     if (Obstacle obstacle = countLoop(header, fam, options))
       return obstacle;

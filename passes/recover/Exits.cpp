@@ -24,14 +24,17 @@ bool dspc::splitExitTests(Loop &loop) {
     auto *test = cast<BranchInst>(block->getTerminator());
     bool staysIfTrue = loop.contains(test->getSuccessor(0));
     Value *first = nullptr, *second = nullptr;
-    if (!(staysIfTrue ? match(test->getCondition(), m_LogicalAnd(m_Value(first), m_Value(second)))
-                      : match(test->getCondition(), m_LogicalOr(m_Value(first), m_Value(second)))))
+    if (!(staysIfTrue ? match(test->getCondition(),
+                              m_LogicalAnd(m_Value(first), m_Value(second)))
+                      : match(test->getCondition(),
+                              m_LogicalOr(m_Value(first), m_Value(second)))))
       continue;
     BasicBlock *exit = test->getSuccessor(staysIfTrue ? 1 : 0);
     BasicBlock *rest = block->splitBasicBlock(test);
     test->setCondition(second);
     block->getTerminator()->eraseFromParent();
-    BranchInst::Create(staysIfTrue ? rest : exit, staysIfTrue ? exit : rest, first, block)
+    BranchInst::Create(staysIfTrue ? rest : exit, staysIfTrue ? exit : rest,
+                       first, block)
         ->setDebugLoc(test->getDebugLoc());
     for (PHINode &phi : exit->phis())
       phi.addIncoming(phi.getIncomingValueForBlock(rest), block);
@@ -40,18 +43,23 @@ bool dspc::splitExitTests(Loop &loop) {
   return false;
 }
 
-void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch, ArrayRef<BasicBlock *> early) {
+void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch,
+                          ArrayRef<BasicBlock *> early) {
   auto *test = cast<BranchInst>(header->getTerminator());
   BasicBlock *body = test->getSuccessor(0), *done = test->getSuccessor(1);
-  BasicBlock *preheader = *find_if(predecessors(header), [&](BasicBlock *block) { return block != oldLatch; });
+  BasicBlock *preheader =
+      *find_if(predecessors(header),
+               [&](BasicBlock *block) { return block != oldLatch; });
   IRBuilder<> builder(header->getContext());
   auto newBlock = [&](const Twine &name) {
-    builder.SetInsertPoint(BasicBlock::Create(header->getContext(), name, header->getParent(), done));
+    builder.SetInsertPoint(BasicBlock::Create(header->getContext(), name,
+                                              header->getParent(), done));
     builder.SetCurrentDebugLocation(test->getDebugLoc());
     return builder.GetInsertBlock();
   };
   auto addState = [&](Constant *initial) {
-    auto *phi = PHINode::Create(initial->getType(), 2, "", header->getFirstNonPHIIt());
+    auto *phi =
+        PHINode::Create(initial->getType(), 2, "", header->getFirstNonPHIIt());
     phi->addIncoming(initial, preheader);
     phi->addIncoming(phi, oldLatch);
     return phi;
@@ -62,7 +70,8 @@ void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch, ArrayRef<Bas
   PHINode *taken = early.size() > 1 ? addState(builder.getInt32(0)) : nullptr;
   SmallVector<DenseMap<PHINode *, Value *>> changes(early.size());
   for (auto [number, exit] : enumerate(early)) {
-    changes[number] = {{alive, builder.getFalse()}, {taken, builder.getInt32(number)}};
+    changes[number] = {{alive, builder.getFalse()},
+                       {taken, builder.getInt32(number)}};
     for (PHINode &result : make_early_inc_range(exit->phis())) {
       PHINode *held = addState(Constant::getNullValue(result.getType()));
       changes[number][held] = result.getIncomingValue(0);
@@ -73,7 +82,9 @@ void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch, ArrayRef<Bas
 
   BasicBlock *latch = newBlock("latch");
   Instruction *backEdge = builder.CreateBr(header);
-  backEdge->setMetadata(LLVMContext::MD_loop, oldLatch->getTerminator()->getMetadata(LLVMContext::MD_loop));
+  backEdge->setMetadata(
+      LLVMContext::MD_loop,
+      oldLatch->getTerminator()->getMetadata(LLVMContext::MD_loop));
   oldLatch->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
   oldLatch->getTerminator()->replaceSuccessorWith(header, latch);
   header->replacePhiUsesWith(oldLatch, latch);
@@ -89,9 +100,11 @@ void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch, ArrayRef<Bas
   }
 
   // The first phi is the counter, which goes on whatever happens.
-  cast<Instruction>(header->phis().begin()->getIncomingValueForBlock(latch))->moveBefore(backEdge->getIterator());
+  cast<Instruction>(header->phis().begin()->getIncomingValueForBlock(latch))
+      ->moveBefore(backEdge->getIterator());
   for (PHINode &phi : drop_begin(header->phis())) {
-    auto *next = PHINode::Create(phi.getType(), early.size() + 2, "", latch->begin());
+    auto *next =
+        PHINode::Create(phi.getType(), early.size() + 2, "", latch->begin());
     next->addIncoming(phi.getIncomingValueForBlock(latch), oldLatch);
     next->addIncoming(&phi, gate);
     for (auto [block, changed] : zip(leaving, changes))
@@ -102,7 +115,8 @@ void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch, ArrayRef<Bas
   BasicBlock *choice = early.front();
   for (auto [number, exit] : drop_begin(enumerate(early))) {
     BasicBlock *otherwise = std::exchange(choice, newBlock("which"));
-    builder.CreateCondBr(builder.CreateICmpEQ(taken, builder.getInt32(number)), exit, otherwise);
+    builder.CreateCondBr(builder.CreateICmpEQ(taken, builder.getInt32(number)),
+                         exit, otherwise);
   }
   test->setSuccessor(1, newBlock("after"));
   builder.CreateCondBr(alive, done, choice);

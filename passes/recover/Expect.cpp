@@ -16,8 +16,9 @@ using namespace llvm;
 void dspc::expect(IRBuilderBase &builder, Value *condition) {
   if (PatternMatch::match(condition, PatternMatch::m_One()))
     return;
-  FunctionCallee marker = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      expectMarker, builder.getVoidTy(), builder.getInt1Ty());
+  FunctionCallee marker =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          expectMarker, builder.getVoidTy(), builder.getInt1Ty());
   auto *function = cast<Function>(marker.getCallee());
   function->setOnlyAccessesInaccessibleMemory();
   function->setDoesNotThrow();
@@ -31,6 +32,7 @@ bool dspc::isExpectation(const Instruction &instruction) {
 }
 
 void dspc::eraseUnusedMarkers(Module &module) {
-  if (Function *marker = module.getFunction(expectMarker); marker && marker->use_empty())
+  if (Function *marker = module.getFunction(expectMarker);
+      marker && marker->use_empty())
     marker->eraseFromParent();
 }

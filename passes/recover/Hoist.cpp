@@ -14,7 +14,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 
-
 using namespace llvm;
 using namespace dspc;
 
@@ -43,7 +42,8 @@ public:
           continue;
         bool changed = false;
         if (isa<LoadInst>(instruction) || instruction.isIntDivRem())
-          changed = control.contains(&instruction) && hoistTrapping(instruction);
+          changed =
+              control.contains(&instruction) && hoistTrapping(instruction);
         // Data that leaves only an inner loop would tie statements together.
         if (!changed && (!instruction.getType()->isFloatingPointTy() ||
                          outermost->hasLoopInvariantOperands(&instruction)))
@@ -57,7 +57,8 @@ private:
     auto *instruction = dyn_cast<Instruction>(value);
     if (instruction && loop.contains(instruction) && depth < 12 &&
         !instruction->getType()->isFloatingPointTy() &&
-        !(isa<PHINode>(instruction) && instruction->getParent() == header) && control.insert(instruction).second)
+        !(isa<PHINode>(instruction) && instruction->getParent() == header) &&
+        control.insert(instruction).second)
       for (Value *operand : instruction->operands())
         addControl(operand, depth + 1);
   }
@@ -67,10 +68,12 @@ private:
     MemoryLocation read = MemoryLocation::get(&load);
     for (BasicBlock *block : loop.blocks())
       for (Instruction &instruction : *block) {
-        if (!instruction.mayWriteToMemory() || !isModSet(aliases.getModRefInfo(&instruction, read)))
+        if (!instruction.mayWriteToMemory() ||
+            !isModSet(aliases.getModRefInfo(&instruction, read)))
           continue;
         auto *store = dyn_cast<StoreInst>(&instruction);
-        if (store && aliases.alias(MemoryLocation::get(store), read) != AliasResult::MayAlias)
+        if (store && aliases.alias(MemoryLocation::get(store), read) !=
+                         AliasResult::MayAlias)
           return Overwrite::Surely;
         result = Overwrite::Maybe;
       }
@@ -80,7 +83,9 @@ private:
   /// Expects, before the loop, that its header lets the first iteration in.
   bool expectEntered() {
     auto *test = dyn_cast<BranchInst>(header->getTerminator());
-    auto *compare = test && test->isConditional() ? dyn_cast<ICmpInst>(test->getCondition()) : nullptr;
+    auto *compare = test && test->isConditional()
+                        ? dyn_cast<ICmpInst>(test->getCondition())
+                        : nullptr;
     if (isEntered || !compare)
       return isEntered;
     IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
@@ -91,8 +96,10 @@ private:
         return value;
       if (auto *phi = dyn_cast<PHINode>(instruction))
         return phi->getIncomingValueForBlock(loop.getLoopPreheader());
-      SmallVector<Value *> operands = map_to_vector(instruction->operand_values(), atStart);
-      if (is_contained(operands, nullptr) || !isSafeToSpeculativelyExecute(instruction) ||
+      SmallVector<Value *> operands =
+          map_to_vector(instruction->operand_values(), atStart);
+      if (is_contained(operands, nullptr) ||
+          !isSafeToSpeculativelyExecute(instruction) ||
           instruction->mayReadFromMemory())
         return nullptr;
       Instruction *clone = builder.Insert(instruction->clone());
@@ -102,26 +109,35 @@ private:
     };
     Value *first = atStart(compare);
     if (first)
-      expect(builder, loop.contains(test->getSuccessor(0)) ? first : builder.CreateNot(first));
+      expect(builder, loop.contains(test->getSuccessor(0))
+                          ? first
+                          : builder.CreateNot(first));
     return isEntered = first != nullptr;
   }
 
   bool hoistTrapping(Instruction &instruction) {
     auto *load = dyn_cast<LoadInst>(&instruction);
     Overwrite overwrite = load ? overwriteOf(*load) : Overwrite::Never;
-    if (overwrite == Overwrite::Surely || (overwrite == Overwrite::Maybe && !speculate))
+    if (overwrite == Overwrite::Surely ||
+        (overwrite == Overwrite::Maybe && !speculate))
       return false;
     BasicBlock *block = instruction.getParent();
-    auto comesFirst = [&](BasicBlock *other) { return dominators.dominates(block, other); };
-    bool runsIfEntered = comesFirst(loop.getLoopLatch()) && all_of(exiting, [&](BasicBlock *other) {
+    auto comesFirst = [&](BasicBlock *other) {
+      return dominators.dominates(block, other);
+    };
+    bool runsIfEntered = comesFirst(loop.getLoopLatch()) &&
+                         all_of(exiting, [&](BasicBlock *other) {
                            return other == header || comesFirst(other);
                          });
-    bool isSafe = (runsIfEntered && all_of(exiting, comesFirst)) || isSafeToSpeculativelyExecute(&instruction);
-    if (!isSafe && !(runsIfEntered && speculate && isStep(instruction) && expectEntered()))
+    bool isSafe = (runsIfEntered && all_of(exiting, comesFirst)) ||
+                  isSafeToSpeculativelyExecute(&instruction);
+    if (!isSafe &&
+        !(runsIfEntered && speculate && isStep(instruction) && expectEntered()))
       return false;
 
     Instruction *hoisted = instruction.clone();
-    hoisted->insertBefore(loop.getLoopPreheader()->getTerminator()->getIterator());
+    hoisted->insertBefore(
+        loop.getLoopPreheader()->getTerminator()->getIterator());
     instruction.replaceAllUsesWith(hoisted);
     if (overwrite == Overwrite::Never) {
       instruction.eraseFromParent();
@@ -135,17 +151,21 @@ private:
 
   /// Whether `value` is added to a variable of the loop, perhaps scaled.
   bool isStep(Value &value, unsigned depth = 0) const {
-    return depth < 5 && any_of(value.users(), [&](User *user) {
-             if (!isa<BinaryOperator, CastInst, GetElementPtrInst>(user))
-               return false;
-             return any_of(user->operand_values(),
-                           [&](Value *operand) {
-                             auto *phi = dyn_cast<PHINode>(operand);
-                             return phi && phi->getParent() == header &&
-                                    is_contained(phi->incoming_values(), user);
-                           }) ||
-                    isStep(*user, depth + 1);
-           });
+    return depth < 5 &&
+           any_of(
+               value.users(),
+               [&](User *user) {
+                 if (!isa<BinaryOperator, CastInst, GetElementPtrInst>(user))
+                   return false;
+                 return any_of(user->operand_values(),
+                               [&](Value *operand) {
+                                 auto *phi = dyn_cast<PHINode>(operand);
+                                 return phi && phi->getParent() == header &&
+                                        is_contained(phi->incoming_values(),
+                                                     user);
+                               }) ||
+                        isStep(*user, depth + 1);
+               });
   }
 
   Loop &loop;
@@ -159,6 +179,7 @@ private:
 };
 } // namespace
 
-void dspc::hoistInvariants(Loop &loop, FunctionAnalysisManager &fam, bool speculate) {
+void dspc::hoistInvariants(Loop &loop, FunctionAnalysisManager &fam,
+                           bool speculate) {
   Hoister(loop, fam, speculate).run();
 }

@@ -48,55 +48,77 @@ static bool isScalar(const Type *type) {
          (type->isPointerTy() && type->getPointerAddressSpace() == 0);
 }
 
-std::string dspc::quoted(const Instruction &instruction, Speller spell, StringRef otherwise) {
+std::string dspc::quoted(const Instruction &instruction, Speller spell,
+                         StringRef otherwise) {
   StringRef text = spell(instruction.getDebugLoc());
   return text.empty() ? otherwise.str() : ("'" + text + "'").str();
 }
 
-static Obstacle findObstacleInCall(const CallBase &call, const RecoverOptions &options) {
+static Obstacle findObstacleInCall(const CallBase &call,
+                                   const RecoverOptions &options) {
   if (call.isInlineAsm())
-    return Reason{Blocker::Unsupported, "it contains inline assembly; write that in C"};
-  if (call.isLifetimeStartOrEnd() || isa<AssumeInst, NoAliasScopeDeclInst>(call) || isExpectation(call) ||
+    return Reason{Blocker::Unsupported,
+                  "it contains inline assembly; write that in C"};
+  if (call.isLifetimeStartOrEnd() ||
+      isa<AssumeInst, NoAliasScopeDeclInst>(call) || isExpectation(call) ||
       isTriviallyVectorizable(call.getIntrinsicID()))
     return std::nullopt;
   const Function *callee = call.getCalledFunction();
   if (!callee)
-    return Reason{Blocker::Call, "it calls " + quoted(call, options.spell, "a function") +
-                                     " through a pointer; call the function by its name"};
+    return Reason{Blocker::Call,
+                  "it calls " + quoted(call, options.spell, "a function") +
+                      " through a pointer; call the function by its name"};
   bool isBlockMove = isa<MemIntrinsic>(call);
-  if ((isBlockMove && options.rewrites.has(Rewrite::ExpandMemoryCalls) && !call.isVolatile()) ||
-      (options.rewrites.has(Rewrite::ModelCalls) && (isBlockMove || !callee->isIntrinsic()) && summarizeCall(call)))
+  if ((isBlockMove && options.rewrites.has(Rewrite::ExpandMemoryCalls) &&
+       !call.isVolatile()) ||
+      (options.rewrites.has(Rewrite::ModelCalls) &&
+       (isBlockMove || !callee->isIntrinsic()) && summarizeCall(call)))
     return std::nullopt;
-  return Reason{Blocker::Call, "it calls " + quoted(call, options.spell, ("'" + callee->getName() + "'").str()) +
-                                   ", which may have side effects; move the call out of the loop, or let a "
-                                   "function in this file do the work through its arguments"};
+  return Reason{
+      Blocker::Call,
+      "it calls " +
+          quoted(call, options.spell, ("'" + callee->getName() + "'").str()) +
+          ", which may have side effects; move the call out of the loop, or "
+          "let a "
+          "function in this file do the work through its arguments"};
 }
 
-Obstacle dspc::findObstacle(const Instruction &instruction, const RecoverOptions &options) {
-  auto unsupported = [](const Twine &why) { return Reason{Blocker::Unsupported, why.str()}; };
+Obstacle dspc::findObstacle(const Instruction &instruction,
+                            const RecoverOptions &options) {
+  auto unsupported = [](const Twine &why) {
+    return Reason{Blocker::Unsupported, why.str()};
+  };
   if (instruction.isVolatile())
-    return unsupported("it accesses " + quoted(instruction, options.spell, "memory") +
-                       ", which is volatile; copy that to or from a plain variable outside the loop");
+    return unsupported("it accesses " +
+                       quoted(instruction, options.spell, "memory") +
+                       ", which is volatile; copy that to or from a plain "
+                       "variable outside the loop");
   if (instruction.isAtomic())
-    return unsupported("it has an atomic operation; do that once, outside the loop");
+    return unsupported(
+        "it has an atomic operation; do that once, outside the loop");
   if (const auto *call = dyn_cast<CallBase>(&instruction)) {
     if (Obstacle obstacle = findObstacleInCall(*call, options))
       return obstacle;
   } else if (const auto *alloca = dyn_cast<AllocaInst>(&instruction)) {
     if (!alloca->isStaticAlloca())
-      return unsupported("it declares a variable-length array; declare it before the loop");
+      return unsupported(
+          "it declares a variable-length array; declare it before the loop");
   } else if (isa<IndirectBrInst>(instruction)) {
     return Reason{Blocker::ControlFlow, "it has a computed goto; use a switch"};
-  } else if (!isa<LoadInst, StoreInst, BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, PHINode,
-                  FreezeInst, GetElementPtrInst, BranchInst, SwitchInst, ReturnInst>(instruction)) {
-    return unsupported(Twine("it needs the operation '") + instruction.getOpcodeName() +
-                       "', which is not plain arithmetic; compute on single numbers");
+  } else if (!isa<LoadInst, StoreInst, BinaryOperator, UnaryOperator, CastInst,
+                  CmpInst, SelectInst, PHINode, FreezeInst, GetElementPtrInst,
+                  BranchInst, SwitchInst, ReturnInst>(instruction)) {
+    return unsupported(
+        Twine("it needs the operation '") + instruction.getOpcodeName() +
+        "', which is not plain arithmetic; compute on single numbers");
   }
 
   auto isPlain = [](const Value *value) {
-    return isScalar(value->getType()) || value->getType()->isVoidTy() || isa<BasicBlock>(value);
+    return isScalar(value->getType()) || value->getType()->isVoidTy() ||
+           isa<BasicBlock>(value);
   };
   if (!isPlain(&instruction) || !all_of(instruction.operand_values(), isPlain))
-    return unsupported("it computes on vectors, structures or special pointers; use single numbers");
+    return unsupported("it computes on vectors, structures or special "
+                       "pointers; use single numbers");
   return std::nullopt;
 }

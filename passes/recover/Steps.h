@@ -15,12 +15,14 @@ namespace dspc {
 
 /// Runs `passes` in order. A pass manager would let its callbacks skip them.
 template <typename... Passes>
-void runPasses(llvm::Function &function, llvm::FunctionAnalysisManager &fam, Passes... passes) {
+void runPasses(llvm::Function &function, llvm::FunctionAnalysisManager &fam,
+               Passes... passes) {
   (fam.invalidate(function, passes.run(function, fam)), ...);
 }
 
 /// The source's spelling of `instruction` in quotes, or else `otherwise`.
-std::string quoted(const llvm::Instruction &instruction, Speller spell, llvm::StringRef otherwise);
+std::string quoted(const llvm::Instruction &instruction, Speller spell,
+                   llvm::StringRef otherwise);
 
 /// Says that the copy is only right if `condition` holds whenever this point is
 /// reached. It becomes a `spec.expect`, which a guard must establish.
@@ -39,28 +41,33 @@ bool isSmallHelper(const llvm::CallBase &call, const llvm::Function &parent,
 std::optional<llvm::MemoryEffects> summarizeCall(const llvm::CallBase &call);
 
 /// Why `instruction` cannot be part of a nest.
-Obstacle findObstacle(const llvm::Instruction &instruction, const RecoverOptions &options);
+Obstacle findObstacle(const llvm::Instruction &instruction,
+                      const RecoverOptions &options);
 
 /// Whether a copy of `nest` can have its own instance of the variable `local`.
 bool isPrivateTo(const Nest &nest, const llvm::AllocaInst &local);
 
 /// Fills in the inputs and outputs of `nest`, and returns its general copy,
 /// with helpers inlined.
-llvm::Function *copyNest(Nest &nest, llvm::FunctionAnalysisManager &fam, const Rewrites &rewrites);
+llvm::Function *copyNest(Nest &nest, llvm::FunctionAnalysisManager &fam,
+                         const Rewrites &rewrites);
 
-/// Turns `memset` and `memcpy` into loops, over the type that the rest of `copy`
-/// uses for that memory.
-void expandMemoryCalls(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
+/// Turns `memset` and `memcpy` into loops, over the type that the rest of
+/// `copy` uses for that memory.
+void expandMemoryCalls(llvm::Function &copy,
+                       llvm::FunctionAnalysisManager &fam);
 
 /// Makes copies of `general` in which strides, steps, shifts, divisors or small
 /// sizes have the values that they are known or likely to take.
-llvm::SmallVector<NestCopy> versionConstants(const Nest &nest, llvm::Function &general,
+llvm::SmallVector<NestCopy> versionConstants(const Nest &nest,
+                                             llvm::Function &general,
                                              llvm::FunctionAnalysisManager &fam,
                                              const RecoverOptions &options);
 
 /// Moves invariant arithmetic out of `loop`, and the loads that its tests and
 /// steps need. With `speculate`, also loads that a store might overwrite.
-void hoistInvariants(llvm::Loop &loop, llvm::FunctionAnalysisManager &fam, bool speculate);
+void hoistInvariants(llvm::Loop &loop, llvm::FunctionAnalysisManager &fam,
+                     bool speculate);
 
 /// Restates each index that wraps around a circular buffer as a remainder.
 void unwrapCounters(llvm::Loop &loop, llvm::ScalarEvolution &evolution);
@@ -74,7 +81,8 @@ struct Count {
   /// An i64 in the preheader.
   llvm::Value *backEdges;
 };
-std::optional<Count> findCount(llvm::Loop &loop, llvm::FunctionAnalysisManager &fam);
+std::optional<Count> findCount(llvm::Loop &loop,
+                               llvm::FunctionAnalysisManager &fam);
 
 /// Makes the loop at `header` run to its count, idle once it has taken one of
 /// the `early` exit blocks, and take that exit afterwards.
@@ -88,7 +96,8 @@ Obstacle countLoops(llvm::Function &copy, llvm::FunctionAnalysisManager &fam,
                     const RecoverOptions &options);
 
 /// Why `findCount` has failed on `loop`.
-Reason explainUncounted(const llvm::Loop &loop, llvm::FunctionAnalysisManager &fam, Speller spell);
+Reason explainUncounted(const llvm::Loop &loop,
+                        llvm::FunctionAnalysisManager &fam, Speller spell);
 
 } // namespace dspc
 

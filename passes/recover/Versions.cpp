@@ -137,7 +137,7 @@ private:
         phi && loops.isLoopHeader(phi->getParent())) {
       for (Value *incoming : phi->incoming_values()) {
         auto *next = dyn_cast<Instruction>(incoming);
-        if (next && isa<BinaryOperator, GetElementPtrInst>(next) &&
+        if (isa_and_present<BinaryOperator, GetElementPtrInst>(next) &&
             next->getOperand(0) == phi) {
           Value *step = next->getOperand(next->getNumOperands() - 1);
           noteStep(isa<Constant>(step) ? scale : step);

@@ -91,8 +91,10 @@ CostModel::CostModel(const Model &model, bool assumeLong)
     root->walk([&](AffineForOp loop) {
       std::optional<int64_t> most =
           assumeLong ? std::nullopt : maxTrips(model.isl, loop);
-      full[loop.getInductionVar()] = loop->hasAttr(spec::borderAttrName) ? borderTrips
-                                     : most ? std::max<double>(*most, 1) : guessTrips(loop);
+      full[loop.getInductionVar()] = loop->hasAttr(spec::borderAttrName)
+                                         ? borderTrips
+                                     : most ? std::max<double>(*most, 1)
+                                            : guessTrips(loop);
     });
 }
 
@@ -189,8 +191,8 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     level.plan->body.front().walk(
         [&](const Plan &inner) { isInnermost &= !inner.loop; });
   }
-  if (isInnermost && llvmVectorizes && !around.vector && processor.getVectorBits() != 0 &&
-      wouldLlvmVectorize(plan.ops, around)) {
+  if (isInnermost && llvmVectorizes && !around.vector &&
+      processor.getVectorBits() != 0 && wouldLlvmVectorize(plan.ops, around)) {
     unsigned lanes = naturalLanes(plan.ops, processor);
     if (around.trips >= lanes) {
       // It interleaves up to four vectors, and leaves a remainder.

@@ -138,7 +138,8 @@ static void sinkTemporaries(AffineForOp loop) {
   SetVector<Operation *> data;
   for (Operation &op : loop.getBody()->without_terminator())
     if (isa<AffineLoadOp>(op) ||
-        (op.getNumRegions() == 0 && op.getNumResults() == 1 && isMemoryEffectFree(&op) &&
+        (op.getNumRegions() == 0 && op.getNumResults() == 1 &&
+         isMemoryEffectFree(&op) &&
          llvm::any_of(op.getOperands(), [&](Value operand) {
            return data.contains(operand.getDefiningOp());
          })))

@@ -266,7 +266,9 @@ struct Pack : dspc::impl::PackPassBase<Pack> {
         if (!isModelled(loop) || loop.getNumResults() != 0 ||
             succeeded(Packer(loop).run()))
           continue;
-        remarkRejected(version.getLoc(), {Blocker::Unsupported, "its copies are too complex to write out"});
+        remarkRejected(
+            version.getLoc(),
+            {Blocker::Unsupported, "its copies are too complex to write out"});
         version.revert();
         break;
       }

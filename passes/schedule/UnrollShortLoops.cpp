@@ -18,24 +18,32 @@ using namespace dspc;
 static constexpr int64_t maxUnrolledTrips = 4, maxUnrolledOps = 64;
 
 static void unrollIfShort(AffineForOp loop) {
-  if (!loop.hasConstantBounds() || loop.getStepAsInt() != 1 || !loop->getParentOfType<AffineForOp>() ||
+  if (!loop.hasConstantBounds() || loop.getStepAsInt() != 1 ||
+      !loop->getParentOfType<AffineForOp>() ||
       !loop->getDiscardableAttrDictionary().empty() || !isModelled(loop))
     return;
-  int64_t first = loop.getConstantLowerBound(), end = loop.getConstantUpperBound(), size = 0, trips = 0;
-  loop.getBody()->walk([&](Operation *op) { size += isa<AffineForOp>(op) ? maxUnrolledOps : 1; });
-  if (llvm::SubOverflow(end, first, trips) || trips > maxUnrolledTrips || trips * size > maxUnrolledOps)
+  int64_t first = loop.getConstantLowerBound(),
+          end = loop.getConstantUpperBound(), size = 0, trips = 0;
+  loop.getBody()->walk([&](Operation *op) {
+    size += isa<AffineForOp>(op) ? maxUnrolledOps : 1;
+  });
+  if (llvm::SubOverflow(end, first, trips) || trips > maxUnrolledTrips ||
+      trips * size > maxUnrolledOps)
     return;
 
   OpBuilder b(loop);
   SmallVector<Value> carried = loop.getInits();
   for (int64_t value = first; value < end; ++value) {
-    auto counter = AffineApplyOp::create(b, loop.getLoc(), b.getConstantAffineMap(value), ValueRange());
+    auto counter = AffineApplyOp::create(
+        b, loop.getLoc(), b.getConstantAffineMap(value), ValueRange());
     IRMapping copies;
     copies.map(loop.getInductionVar(), counter.getResult());
     copies.map(loop.getRegionIterArgs(), carried);
     for (Operation &op : loop.getBody()->without_terminator())
       b.clone(op, copies);
-    carried = llvm::map_to_vector(loop.getYieldedValues(), [&](Value next) { return copies.lookupOrDefault(next); });
+    carried = llvm::map_to_vector(loop.getYieldedValues(), [&](Value next) {
+      return copies.lookupOrDefault(next);
+    });
     substituteIn(loop->getParentOp(), counter, {counter.getMap(), {}});
   }
   loop->replaceAllUsesWith(carried);
@@ -43,7 +51,8 @@ static void unrollIfShort(AffineForOp loop) {
 }
 
 namespace {
-struct UnrollShortLoops : dspc::impl::UnrollShortLoopsPassBase<UnrollShortLoops> {
+struct UnrollShortLoops
+    : dspc::impl::UnrollShortLoopsPassBase<UnrollShortLoops> {
   void runOnOperation() override {
     for (spec::VersionOp version : spec::versionsIn(getOperation())) {
       version.getCode().walk(unrollIfShort);

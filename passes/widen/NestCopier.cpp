@@ -11,7 +11,8 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
-double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims, ValueRange operands) {
+double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims,
+                               ValueRange operands) {
   auto result = static_cast<double>(guard.symbolLimit());
   if (auto number = dyn_cast<AffineConstantExpr>(expr)) {
     result = std::abs(static_cast<double>(number.getValue()));
@@ -30,17 +31,21 @@ double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims, ValueRange operan
 }
 
 AppliedMap NestRaiser::convert(ArrayRef<isl::pw_aff> functions) {
-  AppliedMap result = exprs.map(llvm::map_to_vector(functions, [&](const isl::pw_aff &function) {
-    return isl::ast_build::from_context(function.domain()).expr_from(function);
-  }));
+  AppliedMap result = exprs.map(
+      llvm::map_to_vector(functions, [&](const isl::pw_aff &function) {
+        return isl::ast_build::from_context(function.domain())
+            .expr_from(function);
+      }));
   for (AffineExpr expr : result.map.getResults())
     magnitudeOf(expr, result.map.getNumDims(), result.operands);
   return result;
 }
 
 AppliedSet NestRaiser::convert(const isl::set &condition) {
-  auto build = isl::ast_build::from_context(isl::set::universe(condition.space()));
-  SmallVector<AppliedSet> tests = exprs.alternatives(build.expr_from(condition));
+  auto build =
+      isl::ast_build::from_context(isl::set::universe(condition.space()));
+  SmallVector<AppliedSet> tests =
+      exprs.alternatives(build.expr_from(condition));
   if (tests.size() != 1)
     isl.fail();
   for (AffineExpr expr : tests.front().set.getConstraints())
@@ -54,18 +59,23 @@ void NestRaiser::copyBody(Block &from, Block &to, IRMapping &copies) {
     copy(&op, b, copies);
   Operation *yield = from.getTerminator();
   if (isa<AffineForOp, AffineIfOp>(to.getParentOp()))
-    AffineYieldOp::create(b, yield->getLoc(), llvm::map_to_vector(yield->getOperands(), [&](Value value) {
-                            return copies.lookupOrDefault(value);
-                          }));
+    AffineYieldOp::create(
+        b, yield->getLoc(),
+        llvm::map_to_vector(yield->getOperands(), [&](Value value) {
+          return copies.lookupOrDefault(value);
+        }));
   else
     b.clone(*yield, copies);
 }
 
 void NestRaiser::copyLoop(scf::ForOp loop, OpBuilder &b, IRMapping &copies) {
   auto [map, operands] = convert(bounds[loop]);
-  auto inits = llvm::map_to_vector(loop.getInitArgs(), [&](Value value) { return copies.lookupOrDefault(value); });
-  auto raised = AffineForOp::create(b, loop.getLoc(), ValueRange(), b.getConstantAffineMap(0), operands, map, 1, inits,
-                                    [](OpBuilder &, Location, Value, ValueRange) {});
+  auto inits = llvm::map_to_vector(loop.getInitArgs(), [&](Value value) {
+    return copies.lookupOrDefault(value);
+  });
+  auto raised = AffineForOp::create(
+      b, loop.getLoc(), ValueRange(), b.getConstantAffineMap(0), operands, map,
+      1, inits, [](OpBuilder &, Location, Value, ValueRange) {});
   if (std::optional<unsigned> flag = findAliveFlag(loop))
     raised->setAttr(spec::aliveAttrName, b.getI64IntegerAttr(*flag));
   Value counter = raised.getInductionVar(), old = loop.getInductionVar();
@@ -76,25 +86,33 @@ void NestRaiser::copyLoop(scf::ForOp loop, OpBuilder &b, IRMapping &copies) {
   magnitudes[counter] = most;
   exprs.bind(old, counter);
   OpBuilder inside = OpBuilder::atBlockEnd(raised.getBody());
-  copies.map(old, arith::IndexCastOp::create(inside, loop.getLoc(), old.getType(), counter).getResult());
+  copies.map(old, arith::IndexCastOp::create(inside, loop.getLoc(),
+                                             old.getType(), counter)
+                      .getResult());
   copies.map(loop.getRegionIterArgs(), raised.getRegionIterArgs());
   copyBody(*loop.getBody(), *raised.getBody(), copies);
   copies.map(loop.getResults(), raised.getResults());
 }
 
-void NestRaiser::copyBranch(Operation *op, const Branch &branch, OpBuilder &b, IRMapping &copies) {
+void NestRaiser::copyBranch(Operation *op, const Branch &branch, OpBuilder &b,
+                            IRMapping &copies) {
   auto [set, operands] = convert(branch.condition);
-  auto raised = AffineIfOp::create(b, op->getLoc(), op->getResultTypes(), set, operands, true);
+  auto raised = AffineIfOp::create(b, op->getLoc(), op->getResultTypes(), set,
+                                   operands, true);
   for (Region &region : op->getRegions())
     for (Block &block : region) {
-      Block &target = raised->getRegion(region.getRegionNumber() ^ (branch.isInverted ? 1 : 0)).front();
+      Block &target = raised
+                          ->getRegion(region.getRegionNumber() ^
+                                      (branch.isInverted ? 1 : 0))
+                          .front();
       target.clear();
       copyBody(block, target, copies);
     }
   copies.map(op->getResults(), raised.getResults());
 }
 
-Value NestRaiser::copyAccess(Operation *op, ArrayRef<Shapes::Case> cases, Value stored, OpBuilder &b) {
+Value NestRaiser::copyAccess(Operation *op, ArrayRef<Shapes::Case> cases,
+                             Value stored, OpBuilder &b) {
   if (cases.size() == 1) {
     auto [map, operands] = convert(cases.front().subscripts);
     Value view = accesses.elementOf(op)->view;
@@ -104,10 +122,15 @@ Value NestRaiser::copyAccess(Operation *op, ArrayRef<Shapes::Case> cases, Value 
     return {};
   }
   auto [set, operands] = convert(cases.front().condition);
-  auto branch = AffineIfOp::create(b, op->getLoc(), op->getResultTypes(), set, operands, true);
+  auto branch = AffineIfOp::create(b, op->getLoc(), op->getResultTypes(), set,
+                                   operands, true);
   for (Region *region : branch.getRegions()) {
     OpBuilder inside = OpBuilder::atBlockBegin(&region->front());
-    Value loaded = copyAccess(op, region->getRegionNumber() == 0 ? cases.take_front() : cases.drop_front(), stored, inside);
+    Value loaded =
+        copyAccess(op,
+                   region->getRegionNumber() == 0 ? cases.take_front()
+                                                  : cases.drop_front(),
+                   stored, inside);
     if (loaded)
       AffineYieldOp::create(inside, op->getLoc(), loaded);
   }
@@ -120,7 +143,9 @@ void NestRaiser::copy(Operation *op, OpBuilder &b, IRMapping &copies) {
   if (Value hoisted = guard.hoistedLoad(op)) {
     copies.map(op->getResult(0), hoisted);
   } else if (const Shapes::Element *element = accesses.elementOf(op)) {
-    Value stored = isa<LLVM::StoreOp>(op) ? copies.lookupOrDefault(op->getOperand(0)) : Value();
+    Value stored = isa<LLVM::StoreOp>(op)
+                       ? copies.lookupOrDefault(op->getOperand(0))
+                       : Value();
     if (Value loaded = copyAccess(op, element->cases, stored, b))
       copies.map(op->getResult(0), loaded);
   } else if (isa<LLVM::LoadOp, LLVM::StoreOp>(op) || isCall(op)) {
@@ -132,7 +157,8 @@ void NestRaiser::copy(Operation *op, OpBuilder &b, IRMapping &copies) {
     copyBranch(op, found->second, b, copies);
   } else {
     Operation *clone = b.cloneWithoutRegions(*op, copies);
-    for (auto [from, to] : llvm::zip_equal(op->getRegions(), clone->getRegions()))
+    for (auto [from, to] :
+         llvm::zip_equal(op->getRegions(), clone->getRegions()))
       for (Block &block : from)
         copyBody(block, to.emplaceBlock(), copies);
   }

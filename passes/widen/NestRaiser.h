@@ -30,21 +30,29 @@ private:
   // NestRaiser.cpp
   std::optional<Reason> model();
   std::optional<Reason> modelOp(mlir::Operation *op);
-  std::optional<Reason> modelLoop(mlir::scf::ForOp loop, const Guard::Reach &around);
-  bool fitBounds(mlir::scf::ForOp loop, const isl::pw_aff &trips, const Guard::Reach &around);
+  std::optional<Reason> modelLoop(mlir::scf::ForOp loop,
+                                  const Guard::Reach &around);
+  bool fitBounds(mlir::scf::ForOp loop, const isl::pw_aff &trips,
+                 const Guard::Reach &around);
   void modelBranch(mlir::scf::IfOp branch, const Guard::Reach &around);
-  std::optional<Reason> modelExpectation(spec::ExpectOp op, const Guard::Reach &around);
+  std::optional<Reason> modelExpectation(spec::ExpectOp op,
+                                         const Guard::Reach &around);
 
   // NestCopier.cpp
   void copy(mlir::Operation *op, mlir::OpBuilder &b, mlir::IRMapping &copies);
   void copyBody(mlir::Block &from, mlir::Block &to, mlir::IRMapping &copies);
-  void copyLoop(mlir::scf::ForOp loop, mlir::OpBuilder &b, mlir::IRMapping &copies);
-  void copyBranch(mlir::Operation *op, const Branch &branch, mlir::OpBuilder &b, mlir::IRMapping &copies);
-  mlir::Value copyAccess(mlir::Operation *op, llvm::ArrayRef<Shapes::Case> cases, mlir::Value stored, mlir::OpBuilder &b);
+  void copyLoop(mlir::scf::ForOp loop, mlir::OpBuilder &b,
+                mlir::IRMapping &copies);
+  void copyBranch(mlir::Operation *op, const Branch &branch, mlir::OpBuilder &b,
+                  mlir::IRMapping &copies);
+  mlir::Value copyAccess(mlir::Operation *op,
+                         llvm::ArrayRef<Shapes::Case> cases, mlir::Value stored,
+                         mlir::OpBuilder &b);
   AppliedMap convert(llvm::ArrayRef<isl::pw_aff> functions);
   AppliedSet convert(const isl::set &condition);
   /// A bound on what `expr` computes on its way; too large a one is noted.
-  double magnitudeOf(mlir::AffineExpr expr, unsigned dims, mlir::ValueRange operands);
+  double magnitudeOf(mlir::AffineExpr expr, unsigned dims,
+                     mlir::ValueRange operands);
 
   Isl isl;
   llvm::ArrayRef<mlir::Operation *> nest;
@@ -62,8 +70,8 @@ private:
   bool isInformed = false;
 };
 
-/// The position of the value that `loop` carries to say that it is not idle yet:
-/// once that is false, an iteration changes nothing.
+/// The position of the value that `loop` carries to say that it is not idle
+/// yet: once that is false, an iteration changes nothing.
 std::optional<unsigned> findAliveFlag(mlir::scf::ForOp loop);
 
 } // namespace dspc

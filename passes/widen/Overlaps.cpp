@@ -19,7 +19,8 @@ bool Shapes::areInterleaved(const Array &lhs, const Array &rhs) {
       for (const Access *access : {&one, &other})
         for (const Term &term : access->offset) {
           int64_t bytes = term.scale * accessedBytes(access->op);
-          if (std::optional<int64_t> number = term.factors.empty() ? toInteger(term.index) : std::nullopt)
+          if (std::optional<int64_t> number =
+                  term.factors.empty() ? toInteger(term.index) : std::nullopt)
             gap += (access == &other ? bytes : -bytes) * *number;
           else
             period = std::gcd(period, bytes);
@@ -27,7 +28,8 @@ bool Shapes::areInterleaved(const Array &lhs, const Array &rhs) {
       if (period == 0)
         return gap >= accessedBytes(one.op) || -gap >= accessedBytes(other.op);
       gap = llvm::mod(gap, period);
-      return gap >= accessedBytes(one.op) && period - gap >= accessedBytes(other.op);
+      return gap >= accessedBytes(one.op) &&
+             period - gap >= accessedBytes(other.op);
     });
   });
 }
@@ -36,7 +38,10 @@ bool Shapes::mayOverlap(const Array &lhs, const Array &rhs) {
   bool sharePointer = lhs.base == rhs.base && !lhs.hasRows && !rhs.hasRows;
   return llvm::any_of(lhs.accesses,
                       [&](const Access &one) {
-                        return llvm::any_of(rhs.accesses, [&](const Access &other) { return mayConflict(one.op, other.op); });
+                        return llvm::any_of(
+                            rhs.accesses, [&](const Access &other) {
+                              return mayConflict(one.op, other.op);
+                            });
                       }) &&
          !(sharePointer && areInterleaved(lhs, rhs));
 }
@@ -45,7 +50,8 @@ SmallVector<Operation *> Shapes::dropClashes() {
   SmallVector<bool> clashes;
   for (const Array &array : arrays)
     clashes.push_back(llvm::any_of(arrays, [&](const Array &other) {
-      return &other != &array && other.base == array.base && other.hasRows == array.hasRows && mayOverlap(array, other);
+      return &other != &array && other.base == array.base &&
+             other.hasRows == array.hasRows && mayOverlap(array, other);
     }));
   SmallVector<Operation *> dropped;
   for (size_t i = arrays.size(); i-- > 0;)
@@ -59,13 +65,17 @@ SmallVector<Operation *> Shapes::dropClashes() {
 
 bool Shapes::shareArray(Operation *lhs, Operation *rhs) const {
   return llvm::any_of(arrays, [&](const Array &array) {
-    return llvm::count_if(array.accesses, [&](const Access &access) { return access.op == lhs || access.op == rhs; }) == 2;
+    return llvm::count_if(array.accesses, [&](const Access &access) {
+             return access.op == lhs || access.op == rhs;
+           }) == 2;
   });
 }
 
 /// `b` for `b[i + 1]` and for `*b++`; a global's own name if it is the base.
 static std::string arrayName(Value base, Operation *access) {
-  StringRef own = isa<NameLoc>(rootOf(base).getLoc()) ? spellingOf(rootOf(base).getLoc()) : "";
+  StringRef own = isa<NameLoc>(rootOf(base).getLoc())
+                      ? spellingOf(rootOf(base).getLoc())
+                      : "";
   if (!own.empty() && base == rootOf(base))
     return own.str();
   StringRef text = spellingOf(access->getLoc()).ltrim("*(+- ");
@@ -82,25 +92,33 @@ Value Shapes::createView(const Array &array) {
     last.push_back(guard.compute(range.dim_max(0)));
     Value product = guard.compute(isl.constant(stride.scale));
     for (unsigned factor : stride.factors)
-      product = b.createOrFold<arith::MulIOp>(guard.compute(formulas.factor(factor)), product);
+      product = b.createOrFold<arith::MulIOp>(
+          guard.compute(formulas.factor(factor)), product);
     strides.push_back(product);
-    fixed.push_back(stride.factors.empty() ? stride.scale : ShapedType::kDynamic);
+    fixed.push_back(stride.factors.empty() ? stride.scale
+                                           : ShapedType::kDynamic);
   }
   if (array.hasRows)
     fixed.front() = ShapedType::kDynamic;
 
-  uint64_t alignment = DataLayout::closest(array.accesses.front().op).getTypeABIAlignment(array.element);
+  uint64_t alignment = DataLayout::closest(array.accesses.front().op)
+                           .getTypeABIAlignment(array.element);
   for (const Access &access : array.accesses)
     if (auto stated = access.op->getAttrOfType<IntegerAttr>("alignment"))
       alignment = std::min<uint64_t>(alignment, stated.getInt());
   Value base = array.base;
   if (array.skew != 0)
-    base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base, LLVM::GEPArg(static_cast<int32_t>(array.skew)));
-  auto type = MemRefType::get(SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic), array.element,
-                              StridedLayoutAttr::get(b.getContext(), 0, fixed));
+    base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base,
+                               LLVM::GEPArg(static_cast<int32_t>(array.skew)));
+  auto type = MemRefType::get(
+      SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic), array.element,
+      StridedLayoutAttr::get(b.getContext(), 0, fixed));
   std::string name = arrayName(array.base, array.accesses.front().op);
-  Location location = name.empty() ? b.getLoc() : NameLoc::get(b.getStringAttr(name), b.getLoc());
-  return spec::ViewOp::create(b, location, type, base, first, last, strides, alignment, /*opaque=*/false, array.hasRows);
+  Location location = name.empty()
+                          ? b.getLoc()
+                          : NameLoc::get(b.getStringAttr(name), b.getLoc());
+  return spec::ViewOp::create(b, location, type, base, first, last, strides,
+                              alignment, /*opaque=*/false, array.hasRows);
 }
 
 void Shapes::createViews() {
@@ -114,9 +132,11 @@ void Shapes::createViews() {
   auto name = [&](size_t i) { return quoted(views[i].getLoc(), "an array"); };
   for (auto [i, array] : llvm::enumerate(arrays)) {
     if (array.isWritten && !array.isKnownDistinct)
-      guard.require(spec::DistinctOp::create(b, views[i]), "the rows of " + name(i) + " do not overlap");
+      guard.require(spec::DistinctOp::create(b, views[i]),
+                    "the rows of " + name(i) + " do not overlap");
     for (auto [j, other] : llvm::enumerate(ArrayRef(arrays).take_front(i)))
       if (mayOverlap(array, other))
-        guard.require(spec::DisjointOp::create(b, views[j], views[i]), name(j) + " and " + name(i) + " do not overlap");
+        guard.require(spec::DisjointOp::create(b, views[j], views[i]),
+                      name(j) + " and " + name(i) + " do not overlap");
   }
 }

@@ -11,7 +11,8 @@ using namespace dspc;
 static constexpr unsigned maxDepth = 8;
 
 static int64_t sizeOf(Type type, const DataLayout &layout) {
-  return static_cast<int64_t>(llvm::alignTo(layout.getTypeSize(type), layout.getTypeABIAlignment(type)));
+  return static_cast<int64_t>(llvm::alignTo(layout.getTypeSize(type),
+                                            layout.getTypeABIAlignment(type)));
 }
 
 std::optional<SmallVector<PointerStep>> dspc::stepsOf(LLVM::GEPOp op) {
@@ -22,11 +23,13 @@ std::optional<SmallVector<PointerStep>> dspc::stepsOf(LLVM::GEPOp op) {
     auto number = dyn_cast<IntegerAttr>(index);
     if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
       int64_t position = 0;
-      for (auto [i, field] : llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
+      for (auto [i, field] :
+           llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
         position += i == 0 ? 0 : sizeOf(type, layout);
         type = field;
         if (!record.isPacked())
-          position = static_cast<int64_t>(llvm::alignTo(position, layout.getTypeABIAlignment(type)));
+          position = static_cast<int64_t>(
+              llvm::alignTo(position, layout.getTypeABIAlignment(type)));
       }
       steps.push_back({{}, position, 1, false, true});
       continue;
@@ -36,9 +39,11 @@ std::optional<SmallVector<PointerStep>> dspc::stepsOf(LLVM::GEPOp op) {
       return std::nullopt;
     type = array.getElementType();
     APInt literal;
-    if (!number && matchPattern(cast<Value>(index), m_ConstantInt(&literal)) && literal.isSignedIntN(32))
+    if (!number && matchPattern(cast<Value>(index), m_ConstantInt(&literal)) &&
+        literal.isSignedIntN(32))
       number = IntegerAttr::get(cast<Value>(index).getType(), literal);
-    steps.push_back({number ? Value() : cast<Value>(index), number ? number.getInt() : 0, sizeOf(type, layout),
+    steps.push_back({number ? Value() : cast<Value>(index),
+                     number ? number.getInt() : 0, sizeOf(type, layout),
                      isa<LLVM::LLVMArrayType>(type)});
   }
   return steps;
@@ -51,17 +56,22 @@ bool dspc::selectsField(LLVM::GEPOp op) {
 
 Place dspc::placeOf(Value pointer) {
   Place place = {pointer};
-  while (isa_and_present<LLVM::GEPOp, LLVM::FreezeOp>(place.root.getDefiningOp())) {
+  while (isa_and_present<LLVM::GEPOp, LLVM::FreezeOp>(
+      place.root.getDefiningOp())) {
     if (auto op = place.root.getDefiningOp<LLVM::GEPOp>()) {
-      place.isInBounds &= bitEnumContainsAll(op.getNoWrapFlags(), LLVM::GEPNoWrapFlags::inbounds);
+      place.isInBounds &= bitEnumContainsAll(op.getNoWrapFlags(),
+                                             LLVM::GEPNoWrapFlags::inbounds);
       auto steps = stepsOf(op);
       if (!steps)
         place.offset = std::nullopt;
-      for (const PointerStep &step : steps.value_or(SmallVector<PointerStep>())) {
+      for (const PointerStep &step :
+           steps.value_or(SmallVector<PointerStep>())) {
         place.isInField |= step.isField;
         int64_t bytes = 0;
-        if (!place.offset || step.index || llvm::MulOverflow(step.count, step.bytes, bytes) ||
-            llvm::AddOverflow(*place.offset, bytes, *place.offset) || !llvm::isInt<48>(*place.offset))
+        if (!place.offset || step.index ||
+            llvm::MulOverflow(step.count, step.bytes, bytes) ||
+            llvm::AddOverflow(*place.offset, bytes, *place.offset) ||
+            !llvm::isInt<48>(*place.offset))
           place.offset = std::nullopt;
       }
     }
@@ -72,14 +82,20 @@ Place dspc::placeOf(Value pointer) {
 
 static bool isSameExpression(Value lhs, Value rhs, unsigned depth) {
   Operation *left = lhs.getDefiningOp(), *right = rhs.getDefiningOp();
-  if (lhs == rhs || !left || !right || depth == maxDepth || left->getNumResults() != 1 || left->getNumRegions() != 0)
+  if (lhs == rhs || !left || !right || depth == maxDepth ||
+      left->getNumResults() != 1 || left->getNumRegions() != 0)
     return lhs == rhs;
   return OperationEquivalence::isEquivalentTo(
-      left, right, [&](Value one, Value other) { return success(isSameExpression(one, other, depth + 1)); }, nullptr,
-      OperationEquivalence::IgnoreLocations);
+      left, right,
+      [&](Value one, Value other) {
+        return success(isSameExpression(one, other, depth + 1));
+      },
+      nullptr, OperationEquivalence::IgnoreLocations);
 }
 
-bool dspc::isSameExpression(Value lhs, Value rhs) { return ::isSameExpression(lhs, rhs, 0); }
+bool dspc::isSameExpression(Value lhs, Value rhs) {
+  return ::isSameExpression(lhs, rhs, 0);
+}
 
 LLVM::LLVMFuncOp dspc::functionOfArgument(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
@@ -90,38 +106,54 @@ LLVM::LLVMFuncOp dspc::functionOfArgument(Value value) {
 
 static Attribute attributeOf(Value root, StringRef name) {
   LLVM::LLVMFuncOp function = functionOfArgument(root);
-  return function ? function.getArgAttr(cast<BlockArgument>(root).getArgNumber(), name) : nullptr;
+  return function ? function.getArgAttr(
+                        cast<BlockArgument>(root).getArgNumber(), name)
+                  : nullptr;
 }
 
 uint64_t dspc::readableBytes(Value root) {
-  auto bytes = dyn_cast_if_present<IntegerAttr>(attributeOf(root, LLVM::LLVMDialect::getDereferenceableAttrName()));
+  auto bytes = dyn_cast_if_present<IntegerAttr>(
+      attributeOf(root, LLVM::LLVMDialect::getDereferenceableAttrName()));
   return bytes ? bytes.getInt() : 0;
 }
 
 static bool isSoleName(Value root) {
-  return root.getDefiningOp<LLVM::AllocaOp>() || attributeOf(root, LLVM::LLVMDialect::getNoAliasAttrName());
+  return root.getDefiningOp<LLVM::AllocaOp>() ||
+         attributeOf(root, LLVM::LLVMDialect::getNoAliasAttrName());
 }
 
 static bool areDistinctObjects(Value lhs, Value rhs) {
-  auto isNamed = [](Value root) { return functionOfArgument(root) || root.getDefiningOp<LLVM::AllocaOp>(); };
+  auto isNamed = [](Value root) {
+    return functionOfArgument(root) || root.getDefiningOp<LLVM::AllocaOp>();
+  };
   auto isConstant = [](Value root) {
-    return isSoleName(root) && attributeOf(root, LLVM::LLVMDialect::getReadonlyAttrName());
+    return isSoleName(root) &&
+           attributeOf(root, LLVM::LLVMDialect::getReadonlyAttrName());
   };
   lhs = rootOf(lhs);
   rhs = rootOf(rhs);
   return isConstant(lhs) || isConstant(rhs) ||
-         (lhs != rhs && isNamed(lhs) && isNamed(rhs) && (isSoleName(lhs) || isSoleName(rhs)));
+         (lhs != rhs && isNamed(lhs) && isNamed(rhs) &&
+          (isSoleName(lhs) || isSoleName(rhs)));
 }
 
 Type dspc::accessedType(Operation *access) {
-  return (isa<LLVM::StoreOp>(access) ? access->getOperand(0) : access->getResult(0)).getType();
+  return (isa<LLVM::StoreOp>(access) ? access->getOperand(0)
+                                     : access->getResult(0))
+      .getType();
 }
 
-int64_t dspc::accessedBytes(Operation *access) { return sizeOf(accessedType(access), DataLayout::closest(access)); }
+int64_t dspc::accessedBytes(Operation *access) {
+  return sizeOf(accessedType(access), DataLayout::closest(access));
+}
 
-Value dspc::addressOf(Operation *access) { return access->getOperands().back(); }
+Value dspc::addressOf(Operation *access) {
+  return access->getOperands().back();
+}
 
-bool dspc::isCall(Operation *op) { return isa<LLVM::CallOp, LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>(op); }
+bool dspc::isCall(Operation *op) {
+  return isa<LLVM::CallOp, LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>(op);
+}
 
 static LLVM::MemoryEffectsAttr effectsOf(Operation *op) {
   auto call = dyn_cast<LLVM::CallOp>(op);
@@ -132,7 +164,9 @@ static bool writes(LLVM::ModRefInfo access) {
   return access == LLVM::ModRefInfo::Mod || access == LLVM::ModRefInfo::ModRef;
 }
 
-bool dspc::setsErrno(Operation *op) { return effectsOf(op) && writes(effectsOf(op).getErrnoMem()); }
+bool dspc::setsErrno(Operation *op) {
+  return effectsOf(op) && writes(effectsOf(op).getErrnoMem());
+}
 
 bool dspc::writesMemory(Operation *op) {
   if (LLVM::MemoryEffectsAttr effects = effectsOf(op))
@@ -142,11 +176,15 @@ bool dspc::writesMemory(Operation *op) {
 
 bool dspc::touchesMemory(Operation *op) {
   LLVM::MemoryEffectsAttr effects = effectsOf(op);
-  return !effects || effects.getArgMem() != LLVM::ModRefInfo::NoModRef || effects.getOther() != LLVM::ModRefInfo::NoModRef;
+  return !effects || effects.getArgMem() != LLVM::ModRefInfo::NoModRef ||
+         effects.getOther() != LLVM::ModRefInfo::NoModRef;
 }
 
 static LLVM::TBAATagAttr tagOf(Operation *access) {
-  ArrayAttr tags = isCall(access) ? nullptr : cast<LLVM::AliasAnalysisOpInterface>(access).getTBAATagsOrNull();
+  ArrayAttr tags =
+      isCall(access)
+          ? nullptr
+          : cast<LLVM::AliasAnalysisOpInterface>(access).getTBAATagsOrNull();
   return tags && tags.size() == 1 ? cast<LLVM::TBAATagAttr>(tags[0]) : nullptr;
 }
 
@@ -155,8 +193,10 @@ bool dspc::mayBeErrno(Operation *access) {
     return touchesMemory(access);
   LLVM::TBAATagAttr tag = tagOf(access);
   Value root = rootOf(addressOf(access));
-  return (!tag || (tag.getBaseType() == tag.getAccessType() && accessedType(access).isInteger())) &&
-         accessedBytes(access) <= 4 && !root.getDefiningOp<LLVM::AllocaOp>() && readableBytes(root) <= 4;
+  return (!tag || (tag.getBaseType() == tag.getAccessType() &&
+                   accessedType(access).isInteger())) &&
+         accessedBytes(access) <= 4 && !root.getDefiningOp<LLVM::AllocaOp>() &&
+         readableBytes(root) <= 4;
 }
 
 /// The scalar type that `tag` names, and those above it, up to the root.
@@ -170,14 +210,16 @@ static SmallVector<Attribute> typeAncestry(LLVM::TBAATagAttr tag) {
   return path;
 }
 
-static bool haveIncompatibleTypes(LLVM::TBAATagAttr lhs, LLVM::TBAATagAttr rhs) {
+static bool haveIncompatibleTypes(LLVM::TBAATagAttr lhs,
+                                  LLVM::TBAATagAttr rhs) {
   if (!lhs || !rhs)
     return false;
   if (lhs.getBaseType() == rhs.getBaseType())
     return lhs.getOffset() != rhs.getOffset();
   SmallVector<Attribute> left = typeAncestry(lhs), right = typeAncestry(rhs);
   return !left.empty() && !right.empty() && left.back() == right.back() &&
-         !llvm::is_contained(left, right.front()) && !llvm::is_contained(right, left.front());
+         !llvm::is_contained(left, right.front()) &&
+         !llvm::is_contained(right, left.front());
 }
 
 /// The pointers through which `op` touches memory; null stands for any.
@@ -185,20 +227,26 @@ static SmallVector<Value> pointersOf(Operation *op) {
   if (!isCall(op))
     return {addressOf(op)};
   LLVM::MemoryEffectsAttr effects = effectsOf(op);
-  if (isa<LLVM::CallOp>(op) && (!effects || effects.getOther() != LLVM::ModRefInfo::NoModRef))
+  if (isa<LLVM::CallOp>(op) &&
+      (!effects || effects.getOther() != LLVM::ModRefInfo::NoModRef))
     return {Value()};
   if (!touchesMemory(op))
     return {};
-  return llvm::filter_to_vector(op->getOperands(),
-                                [](Value operand) { return isa<LLVM::LLVMPointerType>(operand.getType()); });
+  return llvm::filter_to_vector(op->getOperands(), [](Value operand) {
+    return isa<LLVM::LLVMPointerType>(operand.getType());
+  });
 }
 
 bool dspc::mayConflict(Operation *lhs, Operation *rhs) {
-  if ((setsErrno(lhs) && (setsErrno(rhs) || mayBeErrno(rhs))) || (setsErrno(rhs) && mayBeErrno(lhs)))
+  if ((setsErrno(lhs) && (setsErrno(rhs) || mayBeErrno(rhs))) ||
+      (setsErrno(rhs) && mayBeErrno(lhs)))
     return true;
-  if ((!writesMemory(lhs) && !writesMemory(rhs)) || haveIncompatibleTypes(tagOf(lhs), tagOf(rhs)))
+  if ((!writesMemory(lhs) && !writesMemory(rhs)) ||
+      haveIncompatibleTypes(tagOf(lhs), tagOf(rhs)))
     return false;
   return llvm::any_of(pointersOf(lhs), [&](Value one) {
-    return llvm::any_of(pointersOf(rhs), [&](Value other) { return !one || !other || !areDistinctObjects(one, other); });
+    return llvm::any_of(pointersOf(rhs), [&](Value other) {
+      return !one || !other || !areDistinctObjects(one, other);
+    });
   });
 }

@@ -31,8 +31,12 @@ public:
     mlir::Value view;
     llvm::SmallVector<Case, 1> cases;
   };
-  bool contains(mlir::Operation *access) const { return elements.contains(access); }
-  const Element &elementOf(mlir::Operation *access) const { return elements.at(access); }
+  bool contains(mlir::Operation *access) const {
+    return elements.contains(access);
+  }
+  const Element &elementOf(mlir::Operation *access) const {
+    return elements.at(access);
+  }
   bool shareArray(mlir::Operation *lhs, mlir::Operation *rhs) const;
 
   /// The distance in elements between neighbours: `scale` times `factors`.

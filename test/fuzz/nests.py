@@ -55,7 +55,8 @@ ADD_ROW(float) ADD_ROW(double) ADD_ROW(uint32_t) ADD_ROW(uint16_t) ADD_ROW(uint8
       picks[i % ROWS] = state >> 27;                                          \\
     }                                                                         \\
     for (int i = 0; i < ROWS; i++)                                            \\
-      rows[i] = room[run == 9 ? 0 : 2] + MIDDLE + (i * (run % 3 ? 1 : 7) % ROWS - 256) * 90; \\
+      rows[i] = room[run == 9 ? 0 : 2] + MIDDLE +                             \\
+                (i * (run % 3 ? 1 : 7) % ROWS - 256) * 90;                    \\
     T *b = run == 8 ? room[0] + MIDDLE + 3 : room[1] + MIDDLE;                \\
     errno = 0;                                                                \\
     T result = kernel(room[0] + MIDDLE, b, room[2] + MIDDLE, rows + ROWS / 2, \\
