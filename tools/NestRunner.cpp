@@ -84,19 +84,6 @@ Obstacle NestRunner::raise(llvm::Function &copy, const Nest &nest) {
   return why;
 }
 
-Verdict dspc::verdictAt(const llvm::DILocation *start, StringRef function) {
-  if (!start)
-    return {"", 0, 0, function.str(), Status::Rejected, false, {}};
-  StringRef own = start->getScope()->getSubprogram()->getName();
-  return {start->getFilename().str(),
-          start->getLine(),
-          start->getColumn(),
-          (own.empty() ? function : own).str(),
-          Status::Rejected,
-          false,
-          {}};
-}
-
 static std::vector<Reason> approximationsIn(Operation *root) {
   std::vector<Reason> reasons;
   auto add = [&](Blocker blocker, const Twine &text) {
@@ -139,7 +126,7 @@ bool NestRunner::hasPieces() {
 std::vector<Verdict> NestRunner::verdicts() {
   std::vector<Verdict> result;
   module->walk([&](affine::AffineForOp loop) {
-    Verdict verdict = verdictAt(bridge.originOf(loop.getLoc()), "");
+    Verdict verdict = verdictAt(bridge.originOf(loop.getLoc()));
     verdict.reasons = approximationsIn(loop);
     verdict.status =
         verdict.reasons.empty() ? Status::Exact : Status::Approximated;

@@ -11,6 +11,7 @@
 #include "conversions/Bridge.h"
 #include "passes/recover/Nest.h"
 #include "tools/Pipeline.h"
+#include "tools/Verdicts.h"
 
 namespace dspc {
 
@@ -65,9 +66,6 @@ private:
   std::vector<Remark> remarks;
   Obstacle why;
 };
-
-/// A verdict on the loop that starts at `start` in `function`.
-Verdict verdictAt(const llvm::DILocation *start, llvm::StringRef function);
 
 } // namespace dspc
 

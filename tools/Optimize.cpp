@@ -46,16 +46,16 @@ public:
         for (Loop *loop :
              fam.getResult<LoopAnalysis>(function).getLoopsInPreorder())
           unjudged.try_emplace(
-              keyOf(verdictAt(loop->getStartLoc(), "")),
+              placeOf(verdictAt(loop->getStartLoc())),
               verdictAt(loop->getStartLoc(), function.getName()));
-    std::map<Key, Verdict> all = unjudged;
+    std::map<LoopPlace, Verdict> all = unjudged;
     recover(&Optimizer::keepIfRaised);
     // A fill or copy is a loop only to us.
     llvm::erase_if(verdicts, [&](const Verdict &verdict) {
-      return !all.contains(keyOf(verdict));
+      return !all.contains(placeOf(verdict));
     });
     for (Verdict &verdict : verdicts)
-      verdict.function = all[keyOf(verdict)].function;
+      verdict.function = all[placeOf(verdict)].function;
     for (Verdict &verdict : make_second_range(unjudged)) {
       verdict.reasons = {
           {Blocker::ControlFlow,
@@ -68,11 +68,6 @@ public:
   Error emit(Stage stage, raw_ostream &os);
 
 private:
-  using Key = std::tuple<std::string, unsigned, unsigned>;
-  static Key keyOf(const Verdict &verdict) {
-    return {verdict.file, verdict.line, verdict.column};
-  }
-
   /// Setting MLIR up costs more than most files need.
   NestRunner &runner() {
     return lazyRunner ? *lazyRunner : lazyRunner.emplace(fam, options, names);
@@ -86,7 +81,7 @@ private:
     auto reject = [&](const Loop &loop, const Reason &why) {
       say({true, loop.getStartLoc(), "loop left to clang: " + why.text},
           *loop.getHeader());
-      Verdict verdict = verdictAt(loop.getStartLoc(), "");
+      Verdict verdict = verdictAt(loop.getStartLoc());
       verdict.reasons = {why};
       record(std::move(verdict));
     };
@@ -98,7 +93,7 @@ private:
   }
 
   void record(Verdict verdict) {
-    unjudged.erase(keyOf(verdict));
+    unjudged.erase(placeOf(verdict));
     verdicts.push_back(std::move(verdict));
   }
 
@@ -137,7 +132,7 @@ private:
   bool isQuiet = false;
   std::set<std::pair<const DILocation *, std::string>> said;
   std::vector<Verdict> verdicts;
-  std::map<Key, Verdict> unjudged;
+  std::map<LoopPlace, Verdict> unjudged;
 };
 } // namespace
 

@@ -46,15 +46,6 @@ static const DILocation *loopStartAt(const BasicBlock &block) {
   return nullptr;
 }
 
-static Verdict rejectAt(const DILocation &start) {
-  Verdict verdict;
-  verdict.file = start.getFilename();
-  verdict.line = start.getLine();
-  verdict.column = start.getColumn();
-  verdict.function = start.getScope()->getSubprogram()->getName();
-  return verdict;
-}
-
 /// Gives a place to each loop that has none, to outlast canonicalization.
 static void markGotoLoops(Function &function, const LoopInfo &loops) {
   LLVMContext &context = function.getContext();
@@ -103,7 +94,7 @@ static void listLoops(Function &function, FunctionAnalysisManager &fam,
     auto &[entry, isMadeOfGotos] = found.emplace_back();
     isMadeOfGotos = findOptionMDForLoopID(
         block.getTerminator()->getMetadata(LLVMContext::MD_loop), gotoProperty);
-    entry.verdict = rejectAt(*start);
+    entry.verdict = verdictAt(start);
     const Loop *loop = loops.getLoopFor(&block);
     entry.polly = loop && any_of(modelled, [&](const Region *region) {
                     return region->contains(loop);
@@ -167,7 +158,7 @@ void rejectTangledLoops(const Module &module, std::vector<Verdict> &verdicts) {
   for (const Function &function : module)
     for (const BasicBlock &block : function)
       if (const DILocation *start = loopStartAt(block))
-        verdicts.emplace_back(rejectAt(*start)).reasons = {
+        verdicts.emplace_back(verdictAt(start)).reasons = {
             {Blocker::ControlFlow,
              "a goto or a case label jumps into it, or it begins together with "
              "another loop; give it one entry of its own"}};

@@ -30,10 +30,6 @@ static std::string asUtf8(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
 
-static auto placeOf(const Verdict &verdict) {
-  return std::tuple(verdict.file, verdict.line, verdict.column);
-}
-
 bool ScopReport::has(const Verdict &verdict) const {
   return entries.contains(placeOf(verdict));
 }

@@ -3,7 +3,7 @@
 #ifndef DSPC_TOOLS_SCOPREPORT_H
 #define DSPC_TOOLS_SCOPREPORT_H
 
-#include "passes/analysis/Verdict.h"
+#include "tools/Verdicts.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -36,9 +36,7 @@ public:
   llvm::Error write(llvm::StringRef path) const;
 
 private:
-  /// By file, line and column.
-  std::multimap<std::tuple<std::string, unsigned, unsigned>, ReportEntry>
-      entries;
+  std::multimap<LoopPlace, ReportEntry> entries;
 };
 
 } // namespace dspc

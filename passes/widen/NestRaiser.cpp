@@ -125,9 +125,9 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
   for (Region *region : branch.getRegions())
     for (Block &block : *region)
       guard.setReach(&block, {around.domain, {}, false});
-  if (auto loop = dyn_cast<scf::ForOp>(branch->getParentOp());
-      loop && findAliveFlag(loop)) {
-    Value start = loop.getInitArgs()[*findAliveFlag(loop)];
+  auto loop = dyn_cast<scf::ForOp>(branch->getParentOp());
+  if (optional<unsigned> flag = loop ? findAliveFlag(loop) : nullopt) {
+    Value start = loop.getInitArgs()[*flag];
     if (!around.sure.is_null() && matchPattern(start, m_One()))
       guard.setReach(
           branch.thenBlock(),
