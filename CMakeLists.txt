@@ -22,9 +22,11 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarat
 
 include(cmake/Dspc.cmake)
 
+add_subdirectory(machines)
 add_subdirectory(dialects)
 add_subdirectory(passes)
 add_subdirectory(passes/specialize)
 add_subdirectory(conversions)
+add_subdirectory(timing)
 add_subdirectory(tools)
 add_subdirectory(test)

@@ -11,8 +11,10 @@ packages=(
   libomp-22-dev ninja-build cmake make gcc g++ python3
   # LLVM's CMake package refers to this.
   zlib1g-dev
+  # The libc and libgcc of programs for a machine.
+  picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
   # For the tests and the benchmark runner.
-  libstb-dev python3-psutil time ccache
+  libstb-dev python3-psutil time ccache qemu-system-misc
 )
 
 usage() {

@@ -37,3 +37,19 @@ function(dspc_tablegen target input output)
     DEPENDS ${input})
   target_sources(${target} PRIVATE ${path})
 endfunction()
+
+# dspc_embed(OUTPUT GLOB...) writes OUTPUT, under generated/ as above, with a
+# C++ initializer {"name", "text"} for each file that a glob matches.
+function(dspc_embed output)
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR
+             BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
+  file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${names})
+  set(entries "")
+  foreach(name ${names})
+    file(READ ${name} text)
+    string(APPEND entries "{\"${name}\", R\"dspc(${text})dspc\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${folder}/${output}
+       CONTENT "@entries@" @ONLY)
+endfunction()

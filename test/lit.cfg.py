@@ -30,7 +30,7 @@ lit_config.maxIndividualTestTime = 900
 
 config.name = "dspc"
 config.test_format = lit.formats.ShTest()
-config.suffixes = {".c", ".ll", ".mlir", ".test"}
+config.suffixes = {".c", ".ll", ".mir", ".mlir", ".s", ".test"}
 config.excludes = {"Inputs"}
 config.available_features.update(vector_widths())
 config.environment["PATH"] = os.pathsep.join(
