@@ -1,0 +1,1 @@
+dspc_library(dspcIsa SOURCES Decoder.cpp Program.cpp LINKS dspcMachines)

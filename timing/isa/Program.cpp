@@ -1,0 +1,322 @@
+//===- Program.cpp - A linked RISC-V ELF file -----------------------------===//
+
+#include "timing/isa/Program.h"
+
+#include "llvm/DebugInfo/DWARF/DWARFContext.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace llvm::object;
+
+namespace dspc::isa {
+
+struct Program::File {
+  std::unique_ptr<MemoryBuffer> buffer;
+  std::unique_ptr<ObjectFile> object;
+  /// Made on first use, since a clean run needs no source lines.
+  std::unique_ptr<DWARFContext> dwarf;
+};
+
+Program::Program() : file(std::make_unique<File>()) {}
+Program::Program(Program &&) noexcept = default;
+Program::~Program() = default;
+
+/// The last of `items`, which are sorted, that starts at or before `address`.
+template <typename Item>
+static const Item *lastUpTo(const std::vector<Item> &items, uint64_t address) {
+  auto after = partition_point(
+      items, [&](const Item &item) { return item.address <= address; });
+  return after == items.begin() ? nullptr : &*std::prev(after);
+}
+
+static constexpr auto byAddress = [](const auto &a, const auto &b) {
+  return a.address < b.address;
+};
+
+template <typename ElfFile> Error Program::readHeaders(const ElfFile &elf) {
+  entryAddress = elf.getHeader().e_entry;
+  auto programHeaders = elf.program_headers();
+  if (!programHeaders)
+    return programHeaders.takeError();
+  for (const auto &header : *programHeaders) {
+    if (header.p_type != ELF::PT_LOAD || !header.p_memsz)
+      continue;
+    auto bytes = elf.getSegmentContents(header);
+    if (!bytes)
+      return bytes.takeError();
+    if (header.p_filesz > header.p_memsz)
+      return createStringError("a segment is smaller than its contents");
+    segmentList.push_back({header.p_vaddr, header.p_paddr, header.p_memsz,
+                           *bytes, (header.p_flags & ELF::PF_W) != 0,
+                           (header.p_flags & ELF::PF_X) != 0});
+  }
+
+  for (const auto &header : cantFail(elf.sections())) {
+    if (!(header.sh_flags & ELF::SHF_ALLOC) ||
+        header.sh_type == ELF::SHT_NOBITS || !header.sh_size)
+      continue;
+    auto name = elf.getSectionName(header);
+    if (!name)
+      return name.takeError();
+    auto bytes = elf.getSectionContents(header);
+    if (!bytes)
+      return bytes.takeError();
+    sectionList.push_back({*name, header.sh_addr, *bytes,
+                           (header.sh_flags & ELF::SHF_WRITE) != 0,
+                           (header.sh_flags & ELF::SHF_EXECINSTR) != 0});
+  }
+  if (sectionList.empty())
+    for (const Segment &segment : segmentList)
+      sectionList.push_back({"", segment.address, segment.bytes,
+                             segment.writable, segment.executable});
+  stable_sort(sectionList, byAddress);
+  return Error::success();
+}
+
+template <typename ElfFile> Error Program::readSymbols(const ElfFile &elf) {
+  for (const auto &header : cantFail(elf.sections())) {
+    if (header.sh_type != ELF::SHT_SYMTAB)
+      continue;
+    auto names = elf.getStringTableForSymtab(header);
+    if (!names)
+      return names.takeError();
+    auto symbols = elf.symbols(&header);
+    if (!symbols)
+      return symbols.takeError();
+    for (const auto &symbol : *symbols) {
+      auto name = symbol.getName(*names);
+      if (!name)
+        return name.takeError();
+      unsigned type = symbol.getType();
+      if (name->empty() || name->starts_with(".L") || symbol.isUndefined() ||
+          !is_contained({ELF::STT_NOTYPE, ELF::STT_OBJECT, ELF::STT_FUNC},
+                        type))
+        continue;
+      if (name->starts_with("$d") || name->starts_with("$x")) {
+        // Debug sections have mapping symbols too, at addresses from 0.
+        auto section = elf.getSection(symbol.st_shndx);
+        if (!section)
+          consumeError(section.takeError());
+        else if ((*section)->sh_flags & ELF::SHF_EXECINSTR)
+          mapping.emplace_back(symbol.st_value, name->starts_with("$d"));
+        continue;
+      }
+      symbolList.push_back({*name, symbol.st_value, symbol.st_size,
+                            type == ELF::STT_FUNC     ? Symbol::Function
+                            : type == ELF::STT_OBJECT ? Symbol::Object
+                                                      : Symbol::Label,
+                            symbol.getBinding() != ELF::STB_LOCAL});
+    }
+  }
+  return Error::success();
+}
+
+template <typename ElfFile> Error Program::readRelocations(const ElfFile &elf) {
+  for (const auto &header : cantFail(elf.sections())) {
+    if (header.sh_type != ELF::SHT_RELA || header.sh_flags & ELF::SHF_ALLOC)
+      continue;
+    auto patched = elf.getSection(header.sh_info);
+    if (!patched)
+      return patched.takeError();
+    if (!((*patched)->sh_flags & ELF::SHF_ALLOC))
+      continue;
+    auto symbols = elf.getSection(header.sh_link);
+    if (!symbols)
+      return symbols.takeError();
+    auto entries = elf.relas(header);
+    if (!entries)
+      return entries.takeError();
+    for (const auto &entry : *entries) {
+      auto symbol = elf.getRelocationSymbol(entry, *symbols);
+      if (!symbol)
+        return symbol.takeError();
+      uint64_t target = entry.r_addend;
+      if (*symbol)
+        target += (*symbol)->st_value;
+      relocationList.push_back(
+          {entry.r_offset, target & maskTrailingOnes<uint64_t>(addressBits),
+           entry.getType(/*isMips64EL=*/false)});
+    }
+  }
+  stable_sort(relocationList, byAddress);
+  return Error::success();
+}
+
+template <typename ElfFile> Error Program::readAll(const ElfFile &elf) {
+  if (Error error = elf.sections().takeError())
+    return error;
+  if (Error error = readHeaders(elf))
+    return error;
+  if (Error error = readSymbols(elf))
+    return error;
+  indexSymbols();
+  return readRelocations(elf);
+}
+
+void Program::indexSymbols() {
+  // At one address, the best name comes first, and code wins over no data.
+  stable_sort(symbolList, [](const Symbol &a, const Symbol &b) {
+    return std::tuple(a.address, b.kind, b.size, b.global) <
+           std::tuple(b.address, a.kind, a.size, a.global);
+  });
+  sort(mapping, [](auto a, auto b) {
+    return std::pair(a.first, b.second) < std::pair(b.first, a.second);
+  });
+  for (const Symbol &symbol : symbolList) {
+    if (symbol.global || !addresses.contains(symbol.name))
+      addresses[symbol.name] = symbol.address;
+    const Section *section = sectionAt(symbol.address);
+    if (!section || !section->executable)
+      continue;
+    if (symbol.kind == Symbol::Object) {
+      if (objectsInCode.empty() ||
+          objectsInCode.back().address != symbol.address)
+        objectsInCode.push_back(symbol);
+      continue;
+    }
+    if (!codeSymbols.empty()) {
+      const Symbol &last = codeSymbols.back();
+      if (symbol.address == last.address ||
+          (symbol.kind == Symbol::Label &&
+           symbol.address - last.address < last.size))
+        continue;
+    }
+    codeSymbols.push_back(symbol);
+  }
+}
+
+Expected<Program> Program::load(StringRef path, const Machine &machine) {
+  auto reject = [&](const Twine &why) {
+    return createStringError(path + ": " + why);
+  };
+  auto damaged = [&](Error error) {
+    return reject("the ELF file is truncated or damaged: " +
+                  toString(std::move(error)));
+  };
+
+  Program program;
+  auto buffer = MemoryBuffer::getFile(path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+  if (!buffer)
+    return reject("cannot read it: " + buffer.getError().message());
+  program.file->buffer = std::move(*buffer);
+  if (!program.file->buffer->getBuffer().starts_with(ELF::ElfMagic))
+    return reject("not an ELF file");
+  auto object = ObjectFile::createELFObjectFile(*program.file->buffer);
+  if (!object)
+    return damaged(object.takeError());
+  program.file->object = std::move(*object);
+
+  auto &elf = cast<ELFObjectFileBase>(*program.file->object);
+  if (elf.getEMachine() != ELF::EM_RISCV)
+    return reject("built for " + Triple::getArchTypeName(elf.getArch()) +
+                  ", not for RISC-V");
+  if (!elf.isLittleEndian())
+    return reject("big-endian, but " + machine.name + " is little-endian");
+  program.addressBits = 8 * elf.getBytesInAddress();
+  if (program.addressBits != machine.xlen)
+    return reject(formatv("built for RV{0}, but {1} is {2}",
+                          program.addressBits, machine.name, machine.isa));
+  if (elf.getEType() == ELF::ET_REL)
+    return reject("an object file; link it first");
+  if (elf.getEType() != ELF::ET_EXEC)
+    return reject("not a statically linked program at a fixed address");
+
+  if (Error error =
+          machine.xlen == 64
+              ? program.readAll(cast<ELF64LEObjectFile>(elf).getELFFile())
+              : program.readAll(cast<ELF32LEObjectFile>(elf).getELFFile()))
+    return damaged(std::move(error));
+  const Section *start = program.sectionAt(program.entry());
+  if (!start || !start->executable)
+    return reject(formatv("no code at its entry point {0:x}", program.entry()));
+  return program;
+}
+
+const Section *Program::sectionAt(uint64_t address) const {
+  const Section *section = lastUpTo(sectionList, address);
+  return section && section->contains(address) ? section : nullptr;
+}
+
+ArrayRef<uint8_t> Program::bytesAt(uint64_t address) const {
+  const Section *section = sectionAt(address);
+  return section ? section->bytes.drop_front(address - section->address)
+                 : ArrayRef<uint8_t>();
+}
+
+std::optional<uint64_t> Program::read(uint64_t address, unsigned size) const {
+  ArrayRef<uint8_t> bytes = bytesAt(address);
+  if (bytes.size() < size)
+    return std::nullopt;
+  uint64_t value = 0;
+  for (uint8_t byte : reverse(bytes.take_front(size)))
+    value = value << 8 | byte;
+  return value;
+}
+
+bool Program::isMarkedAsData(uint64_t address) const {
+  if (const Symbol *object = lastUpTo(objectsInCode, address))
+    if (address - object->address < object->size)
+      return true;
+  auto after =
+      partition_point(mapping, [&](auto m) { return m.first <= address; });
+  if (after == mapping.begin() || !std::prev(after)->second)
+    return false;
+  // The code after the data may be from a file without mapping symbols.
+  uint64_t start = std::prev(after)->first;
+  const Symbol *function = functionAt(address);
+  return sectionAt(start) == sectionAt(address) &&
+         !(function && function->kind == Symbol::Function &&
+           function->address > start);
+}
+
+const Symbol *Program::functionAt(uint64_t address) const {
+  const Symbol *symbol = lastUpTo(codeSymbols, address);
+  if (!symbol || sectionAt(symbol->address) != sectionAt(address) ||
+      (symbol->size && address - symbol->address >= symbol->size))
+    return nullptr;
+  return symbol;
+}
+
+std::optional<uint64_t> Program::addressOf(StringRef name) const {
+  auto found = addresses.find(name);
+  if (found == addresses.end())
+    return std::nullopt;
+  return found->second;
+}
+
+std::optional<SourceLine> Program::sourceLine(uint64_t address) const {
+  // Broken debug info only costs the line numbers.
+  if (!file->dwarf)
+    file->dwarf = DWARFContext::create(
+        *file->object, DWARFContext::ProcessDebugRelocations::Ignore, nullptr,
+        "", consumeError, consumeError);
+  auto info = file->dwarf->getLineInfoForAddress(
+      {address, SectionedAddress::UndefSection},
+      DILineInfoSpecifier(DILineInfoSpecifier::FileLineInfoKind::RawValue,
+                          DINameKind::None));
+  if (!info || !info->Line)
+    return std::nullopt;
+  return SourceLine{info->FileName, info->Line};
+}
+
+std::string Program::describe(uint64_t address) const {
+  std::string text;
+  raw_string_ostream os(text);
+  if (const Symbol *function = functionAt(address)) {
+    os << function->name;
+    if (address != function->address)
+      os << formatv("+{0:x}", address - function->address);
+  } else {
+    os << formatv("{0:x}", address);
+  }
+  if (auto source = sourceLine(address))
+    os << " (" << sys::path::filename(source->file) << ':' << source->line
+       << ')';
+  return text;
+}
+
+} // namespace dspc::isa
