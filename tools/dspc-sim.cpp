@@ -1,0 +1,149 @@
+//===- dspc-sim.cpp - Run a RISC-V program on a machine file --------------===//
+
+#include "timing/sim/Simulator.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace dspc;
+
+static cl::OptionCategory category("Simulator options");
+static cl::opt<std::string> programPath(cl::Positional, cl::Required,
+                                        cl::desc("PROG.elf [-- ARG...]"),
+                                        cl::cat(category));
+static cl::opt<std::string> machineName("machine", cl::Required,
+                                        cl::value_desc("name|file"),
+                                        cl::desc("The machine to simulate"),
+                                        cl::cat(category));
+static cl::opt<std::string> measure("measure", cl::value_desc("function"),
+                                    cl::desc("Time the calls of this function"),
+                                    cl::cat(category));
+static cl::opt<std::string>
+    profilePath("profile", cl::ValueOptional, cl::value_desc("file"),
+                cl::desc("Write each function's cycles; to stderr by default"),
+                cl::cat(category));
+static cl::opt<std::string>
+    tracePath("trace", cl::ValueOptional, cl::value_desc("file"),
+              cl::desc("Write each instruction; to stderr by default"),
+              cl::cat(category));
+static cl::opt<uint64_t> maxCycles("max-cycles", cl::value_desc("n"),
+                                   cl::init(sim::Options().maxCycles),
+                                   cl::desc("Fail after this many cycles"),
+                                   cl::cat(category));
+static cl::opt<uint64_t> frequency(
+    "frequency", cl::value_desc("hertz"), cl::init(sim::Options().frequency),
+    cl::desc("Cycles in a second of the program's clock"), cl::cat(category));
+static cl::opt<bool>
+    keepGoing("keep-going",
+              cl::desc("Go on past hazards, with the stale values"),
+              cl::cat(category));
+
+namespace {
+
+/// Where an option sends its report: nowhere, to stderr or to a file. It is
+/// opened before the run, so that a bad path does not waste one.
+class Report {
+public:
+  Error open(const cl::opt<std::string> &option) {
+    if (!option.getNumOccurrences())
+      return Error::success();
+    path = option;
+    if (path.empty() || path == "-") {
+      os = path.empty() ? &errs() : &outs();
+      return Error::success();
+    }
+    std::error_code problem;
+    os = &file.emplace(path, problem);
+    return check(problem);
+  }
+
+  Error close() {
+    if (!file)
+      return Error::success();
+    file->close();
+    std::error_code problem = file->error();
+    file->clear_error();
+    return check(problem);
+  }
+
+  raw_ostream *os = nullptr;
+
+private:
+  Error check(std::error_code problem) const {
+    return problem ? createStringError("cannot write '" + path +
+                                       "': " + problem.message())
+                   : Error::success();
+  }
+
+  std::string path;
+  std::optional<raw_fd_ostream> file;
+};
+
+} // namespace
+
+static void printMeasurement(const sim::Measurement &measurement,
+                             bool withFigures) {
+  if (measurement.unfinished)
+    WithColor::warning(errs(), "dspc-sim")
+        << "calls of '" << measure << "' that did not return are left out\n";
+  else if (!measurement.calls)
+    WithColor::warning(errs(), "dspc-sim")
+        << "'" << measure << "' was never called; it may have been inlined\n";
+  if (withFigures)
+    errs() << measure << ": calls " << measurement.calls << ", cycles "
+           << measurement.total.cycles() << ", max_cycles "
+           << measurement.maxCycles << '\n';
+}
+
+int main(int argc, char **argv) {
+  ArrayRef<char *> words(argv, argc);
+  ArrayRef<char *> own =
+      words.take_until([](StringRef word) { return word == "--"; });
+  // LLVM has an option of this name, which must go before ours can exist.
+  cl::getRegisteredOptions()["stats"]->removeArgument();
+  cl::opt<std::string> statsPath("stats", cl::value_desc("file"),
+                                 cl::desc("Write the counts as JSON"),
+                                 cl::cat(category));
+  cl::HideUnrelatedOptions(category);
+  cl::ParseCommandLineOptions(own.size(), argv,
+                              "Runs a RISC-V program, cycle by cycle\n");
+
+  ExitOnError check("dspc-sim: error: ");
+  Machine machine = check(loadMachine(machineName));
+  isa::Program program = check(isa::Program::load(programPath, machine));
+  Report stats, profile, trace;
+  check(stats.open(statsPath));
+  check(profile.open(profilePath));
+  check(trace.open(tracePath));
+
+  sim::Options options;
+  // Without the folder, so that moving a program does not change its cycles.
+  options.arguments = {sys::path::filename(programPath).str()};
+  if (own.size() < words.size())
+    append_range(options.arguments, words.drop_front(own.size() + 1));
+  if (measure.getNumOccurrences())
+    options.measure = measure;
+  options.maxCycles = maxCycles;
+  options.frequency = frequency;
+  options.keepGoing = keepGoing;
+  options.profile = profile.os;
+  options.trace = trace.os;
+  sim::Result result = check(sim::simulate(machine, program, options));
+
+  for (const std::string &error : result.errors)
+    WithColor::error(errs(), "dspc-sim") << error << '\n';
+  if (keepGoing && result.hazards)
+    WithColor::note(errs(), "dspc-sim")
+        << "hazards in all: " << result.hazards << '\n';
+  if (result.measurement && result.errors.empty())
+    printMeasurement(*result.measurement, /*withFigures=*/!stats.os);
+  if (profile.os)
+    sim::printProfile(result, *profile.os);
+  if (stats.os)
+    sim::printStats(result, *stats.os);
+  for (Report *report : {&stats, &profile, &trace})
+    check(report->close());
+  return result.errors.empty() ? *result.exitStatus : EXIT_FAILURE;
+}
