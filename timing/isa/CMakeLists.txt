@@ -1,1 +1,4 @@
-dspc_library(dspcIsa SOURCES Decoder.cpp Program.cpp LINKS dspcMachines)
+dspc_library(dspcIsa
+  SOURCES CodePointers.cpp ControlFlow.cpp Decoder.cpp Explorer.cpp Program.cpp
+          Values.cpp
+  LINKS dspcMachines)

@@ -58,6 +58,19 @@ struct Instruction {
   bool isNop() const { return op == Op::Addi && !rd && !rs1 && !imm; }
   bool isBranch() const { return op >= Op::Beq && op <= Op::Bgeu; }
   bool isJump() const { return op == Op::Jal || op == Op::Jalr; }
+  /// Of an integer register.
+  bool isLoad() const { return op >= Op::Lb && op <= Op::Lwu; }
+  bool isStore() const { return op >= Op::Sb && op <= Op::Sd; }
+  /// `unimp`, which is illegal on purpose.
+  bool isUnimp() const {
+    return op == Op::Illegal && (encoding == 0 || encoding == 0xc0001073);
+  }
+  /// What `mv` copies, in either of its encodings; x0 for anything else.
+  Register copiedRegister() const {
+    if (op == Op::Addi && !imm)
+      return rs1;
+    return op == Op::Add && !rs1 ? rs2 : 0;
+  }
   bool hasDelaySlots() const { return isBranch() || isJump(); }
 };
 

@@ -133,12 +133,9 @@ template <typename ElfFile> Error Program::readRelocations(const ElfFile &elf) {
       auto symbol = elf.getRelocationSymbol(entry, *symbols);
       if (!symbol)
         return symbol.takeError();
-      uint64_t target = entry.r_addend;
-      if (*symbol)
-        target += (*symbol)->st_value;
-      relocationList.push_back(
-          {entry.r_offset, target & maskTrailingOnes<uint64_t>(addressBits),
-           entry.getType(/*isMips64EL=*/false)});
+      uint64_t value = *symbol ? uint64_t((*symbol)->st_value) : 0;
+      relocationList.push_back({entry.r_offset, wrap(value + entry.r_addend),
+                                value, entry.getType(/*isMips64EL=*/false)});
     }
   }
   stable_sort(relocationList, byAddress);
@@ -157,7 +154,7 @@ template <typename ElfFile> Error Program::readAll(const ElfFile &elf) {
 }
 
 void Program::indexSymbols() {
-  // At one address, the best name comes first, and code wins over no data.
+  // At one address the best name comes first, and `$x` overrides `$d`.
   stable_sort(symbolList, [](const Symbol &a, const Symbol &b) {
     return std::tuple(a.address, b.kind, b.size, b.global) <
            std::tuple(b.address, a.kind, a.size, a.global);
@@ -168,8 +165,7 @@ void Program::indexSymbols() {
   for (const Symbol &symbol : symbolList) {
     if (symbol.global || !addresses.contains(symbol.name))
       addresses[symbol.name] = symbol.address;
-    const Section *section = sectionAt(symbol.address);
-    if (!section || !section->executable)
+    if (!isExecutable(symbol.address))
       continue;
     if (symbol.kind == Symbol::Object) {
       if (objectsInCode.empty() ||
@@ -230,10 +226,14 @@ Expected<Program> Program::load(StringRef path, const Machine &machine) {
               ? program.readAll(cast<ELF64LEObjectFile>(elf).getELFFile())
               : program.readAll(cast<ELF32LEObjectFile>(elf).getELFFile()))
     return damaged(std::move(error));
-  const Section *start = program.sectionAt(program.entry());
-  if (!start || !start->executable)
+  if (program.entry() % 2 || !program.isExecutable(program.entry()))
     return reject(formatv("no code at its entry point {0:x}", program.entry()));
   return program;
+}
+
+bool Program::mayBeCompressed() const {
+  return cast<ELFObjectFileBase>(*file->object).getPlatformFlags() &
+         ELF::EF_RISCV_RVC;
 }
 
 const Section *Program::sectionAt(uint64_t address) const {

@@ -44,6 +44,7 @@ struct Symbol {
 struct Relocation {
   /// `target` is the symbol's value plus the addend.
   uint64_t address = 0, target = 0;
+  uint64_t symbol = 0;
   unsigned type = 0;
 };
 
@@ -61,7 +62,13 @@ public:
   ~Program();
 
   unsigned xlen() const { return addressBits; }
+  /// Cuts the result of address arithmetic to `xlen()` bits.
+  uint64_t wrap(uint64_t value) const {
+    return addressBits == 32 ? static_cast<uint32_t>(value) : value;
+  }
   uint64_t entry() const { return entryAddress; }
+  /// Whether the header allows for compressed instructions.
+  bool mayBeCompressed() const;
   llvm::ArrayRef<Segment> segments() const { return segmentList; }
   /// By address. In a file without section headers, one for each segment.
   llvm::ArrayRef<Section> sections() const { return sectionList; }
@@ -75,6 +82,10 @@ public:
   llvm::ArrayRef<Relocation> relocations() const { return relocationList; }
 
   const Section *sectionAt(uint64_t address) const;
+  bool isExecutable(uint64_t address) const {
+    const Section *section = sectionAt(address);
+    return section && section->executable;
+  }
   /// The initial contents from `address` to the end of its section.
   llvm::ArrayRef<uint8_t> bytesAt(uint64_t address) const;
   /// The initial value of the `size` bytes at `address`.
