@@ -87,10 +87,11 @@ void Finder::take(uint64_t address) {
   changed = true;
 }
 
-/// For evidence so weak that it would otherwise mark labels everywhere.
+/// For evidence so weak that it would otherwise mark labels everywhere. Without
+/// symbols there is no telling.
 void Finder::takeIfFunction(uint64_t address) {
   const Symbol *function = program.functionAt(address);
-  if (function && function->address == address)
+  if (function ? function->address == address : program.symbols().empty())
     take(address);
 }
 
@@ -368,8 +369,6 @@ void Finder::scanCode() {
     if (inst.rs1 == globalPointer && gp) {
       take(program.wrap(*gp + inst.imm));
       scanRelativeTable(program.wrap(*gp + inst.imm), address);
-    } else if (!inst.rs1 && program.symbols().empty()) {
-      take(program.wrap(inst.imm));
     } else if (!inst.rs1) {
       takeIfFunction(program.wrap(inst.imm));
     }
