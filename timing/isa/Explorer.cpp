@@ -152,12 +152,17 @@ Extent Explorer::functionAround(uint64_t address) const {
   return extent;
 }
 
+bool Explorer::splitsInstruction(uint64_t address) const {
+  const Step *before = stepAt(address - 2);
+  return before && before->inst.size > 2;
+}
+
 bool Explorer::looksLikeCode(uint64_t address) const {
   if (!canHoldCode(address) || program.isMarkedAsData(address))
     return false;
   if (stepAt(address))
     return true;
-  if (const Step *before = stepAt(address - 2); before && before->inst.size > 2)
+  if (splitsInstruction(address))
     return false;
   const Symbol *function = program.functionAt(address);
   if (function && function->kind == Symbol::Function && function->size)
@@ -180,6 +185,8 @@ bool Explorer::decodesSensibly(uint64_t start) const {
       transfers = true;
       continue;
     }
+    if (splitsInstruction(address))
+      return false;
     if (!seen.insert(address).second)
       continue;
     Instruction inst = decodeAt(address);
@@ -187,14 +194,20 @@ bool Explorer::decodesSensibly(uint64_t start) const {
       return false;
     if (inst.isUnimp())
       continue;
-    if (inst.op == Op::Illegal)
+    // Almost any bits mean something in one extension or another.
+    if (inst.op == Op::Illegal ||
+        (inst.op == Op::Other && !inst.extension.empty()))
+      return false;
+    if (inst.isJump() && inst.rd && inst.rd != returnAddress &&
+        inst.rd != alternateLink)
       return false;
     if (inst.isBranch() || inst.op == Op::Jal)
       work.push_back(program.wrap(address + inst.imm));
-    if (inst.isJump() ||
-        is_contained({Op::Mret, Op::Ebreak, Op::Ecall}, inst.op))
-      transfers = true;
-    else
+    transfers |= inst.isJump() ||
+                 is_contained({Op::Mret, Op::Ebreak, Op::Ecall}, inst.op);
+    bool ends = inst.op == Op::Mret || (inst.isJump() && !inst.rd);
+    if (!ends && canHoldCode(inst.next()) &&
+        !program.isMarkedAsData(inst.next()))
       work.push_back(inst.next());
   }
   return transfers || !work.empty();

@@ -69,6 +69,7 @@ private:
   void findExit(Step &step) const;
   void resolveJalr(Step &step) const;
   bool endsFunction(const Instruction &inst) const;
+  bool splitsInstruction(uint64_t address) const;
   bool decodesSensibly(uint64_t start) const;
 
   const Program &program;

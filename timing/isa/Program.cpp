@@ -95,6 +95,10 @@ template <typename ElfFile> Error Program::readSymbols(const ElfFile &elf) {
           !is_contained({ELF::STT_NOTYPE, ELF::STT_OBJECT, ELF::STT_FUNC},
                         type))
         continue;
+      // Scripts that append constants to the code tend to say where it ends.
+      if (is_contained({"__text_end", "_etext", "__etext"}, *name) &&
+          isExecutable(symbol.st_value))
+        mapping.emplace_back(symbol.st_value, true);
       if (name->starts_with("$d") || name->starts_with("$x")) {
         // Debug sections have mapping symbols too, at addresses from 0.
         auto section = elf.getSection(symbol.st_shndx);

@@ -90,7 +90,7 @@ public:
   llvm::ArrayRef<uint8_t> bytesAt(uint64_t address) const;
   /// The initial value of the `size` bytes at `address`.
   std::optional<uint64_t> read(uint64_t address, unsigned size) const;
-  /// Whether a mapping symbol (`$d`) or an object says that this is no code.
+  /// Whether a symbol, such as `$d` or an object's, says that this is no code.
   bool isMarkedAsData(uint64_t address) const;
 
   /// The function that holds `address`, or else the last label before it in
