@@ -10,6 +10,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(DSPC_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH
     "Where LLVM, MLIR, Clang and Polly 22 are installed")
+set(DSPC_PICOLIBC_PATH /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH
+    "Where picolibc for RISC-V is installed")
+set(DSPC_LIBGCC_PATH /usr/lib/gcc/riscv64-unknown-elf CACHE PATH
+    "The folder with a subfolder for each version of gcc for bare-metal RISC-V")
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
 find_package(MLIR REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
 find_package(Clang REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
@@ -25,8 +29,10 @@ include(cmake/Dspc.cmake)
 add_subdirectory(machines)
 add_subdirectory(dialects)
 add_subdirectory(passes)
+add_subdirectory(passes/riscv)
 add_subdirectory(passes/specialize)
 add_subdirectory(conversions)
+add_subdirectory(runtime)
 add_subdirectory(timing)
 add_subdirectory(tools)
 add_subdirectory(test)

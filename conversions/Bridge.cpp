@@ -199,5 +199,20 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
   bool fma = isX86 ? llvm::is_contained(features, "+fma")
                    : function.getParent()->getTargetTriple().isAArch64();
   return spec::TargetAttr::get(&context, bits, std::max(registers, 4U), l1, l2,
-                               masked, fma);
+                               masked, fma, {});
+}
+
+spec::TargetAttr dspc::describeMachine(const Machine &machine,
+                                       MLIRContext &context) {
+  const Machine::Pipeline &pipeline = machine.pipeline;
+  auto [alu, load, mul, div, fp, fpDiv] = pipeline.latencies;
+  unsigned floatBits = machine.has("d") ? 64 : machine.has("f") ? 32 : 0;
+  auto core = spec::CoreAttr::get(
+      &context, machine.integerRegisters(), floatBits, alu, load, mul, div, fp,
+      fpDiv, pipeline.takenBranchPenalty + pipeline.delaySlots);
+  // Where there is no cache, no order of accesses misses more than another.
+  constexpr unsigned everything = 1U << 31;
+  unsigned l1 =
+      machine.dcache ? std::max(machine.dcache->size, 1024U) : everything;
+  return spec::TargetAttr::get(&context, 0, 32, l1, everything, 0, false, core);
 }

@@ -5,6 +5,7 @@
 
 #include "conversions/SourceNames.h"
 #include "dialects/spec/Spec.h"
+#include "machines/Machine.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -49,6 +50,8 @@ void moveFunctions(llvm::ArrayRef<llvm::Function *> functions,
 spec::TargetAttr describeTarget(const llvm::Function &function,
                                 const llvm::TargetTransformInfo &target,
                                 mlir::MLIRContext &context);
+spec::TargetAttr describeMachine(const Machine &machine,
+                                 mlir::MLIRContext &context);
 
 } // namespace dspc
 

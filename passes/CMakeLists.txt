@@ -21,8 +21,8 @@ dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
 
 dspc_library(dspcSchedule MLIR
   SOURCES schedule/ApplyPlan.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
-          schedule/ExpandScalars.cpp schedule/Folding.cpp schedule/Jam.cpp
-          schedule/Kernels.cpp
+          schedule/ExpandScalars.cpp schedule/Folding.cpp schedule/InOrderCost.cpp
+          schedule/Jam.cpp schedule/Kernels.cpp
           schedule/Lanes.cpp schedule/LoopGenerator.cpp schedule/Model.cpp
           schedule/Pack.cpp schedule/Planner.cpp schedule/PromoteScalars.cpp
           schedule/ReportPlan.cpp schedule/Schedule.cpp schedule/SizeTest.cpp

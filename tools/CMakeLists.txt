@@ -3,14 +3,19 @@ dspc_library(dspcPipeline MLIR
   LINKS dspcConversions dspcRecover dspcSchedule dspcWiden)
 
 add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
-               PollyLoops.cpp ScopReport.cpp)
-target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline dspcSpecialize)
+               PollyLoops.cpp ScopReport.cpp machine/BackEnd.cpp machine/Inputs.cpp
+               machine/Link.cpp machine/LinkerScript.cpp machine/Objects.cpp
+               machine/Target.cpp)
+target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline dspcRiscv
+                      dspcSpecialize)
 target_compile_definitions(dspc PRIVATE
   DSPC_CLANG_PATH="${LLVM_TOOLS_BINARY_DIR}/clang"
+  DSPC_LIBGCC_PATH="${DSPC_LIBGCC_PATH}"
+  DSPC_PICOLIBC_PATH="${DSPC_PICOLIBC_PATH}"
   DSPC_VERSION="${PROJECT_VERSION}")
 
 add_executable(dspc-opt dspc-opt.cpp)
-target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcSpecialize)
+target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcRiscv dspcSpecialize)
 
 add_executable(dspc-lsp-server dspc-lsp-server.cpp)
 target_link_libraries(dspc-lsp-server PRIVATE dspcPipeline)

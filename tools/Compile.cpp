@@ -11,8 +11,10 @@
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
+#include "passes/riscv/Unroll.h"
 #include "tools/Optimize.h"
 #include "tools/PollyLoops.h"
+#include "tools/machine/BackEnd.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -112,6 +114,7 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   options.force = flags.force;
   options.rewrites = flags.rewrites;
+  options.machine = flags.machine ? &*flags.machine : nullptr;
   options.disabled =
       !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
   if (stage)
@@ -155,6 +158,11 @@ void Job::extendPipeline(PassBuilder &builder) {
         if (phase != ThinOrFullLTOPhase::ThinLTOPostLink)
           passes.addPass(Pass(*this, &Job::runOnModule));
       });
+  if (options.machine && !options.disabled)
+    builder.registerVectorizerStartEPCallback(
+        [](FunctionPassManager &passes, OptimizationLevel) {
+          passes.addPass(riscv::UnrollPass());
+        });
   // A pipeline cannot be left halfway, but its remaining passes can be skipped.
   builder.getPassInstrumentationCallbacks()
       ->registerShouldRunOptionalPassCallback(
@@ -233,8 +241,13 @@ bool Job::run() {
     compiler.getCodeGenOpts().DiscardValueNames = false;
   }
   FrontendExtensions extensions(needsNames ? &names : nullptr);
+  MachineBackEnd backEnd(compiler, flags, /*isTuned=*/!options.disabled);
   if (!clang::ExecuteCompilerInvocation(&compiler))
     return false;
+  if (Error error = backEnd.finish()) {
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
+    return false;
+  }
   if (stage && !reachedStage) {
     reportError(compiler.getDiagnostics(),
                 "'--emit' wrote nothing: these flags turn off the LLVM passes "

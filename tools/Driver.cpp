@@ -10,14 +10,20 @@
 #include "tools/Compile.h"
 #include "tools/Flags.h"
 #include "tools/ScopReport.h"
+#include "tools/machine/Link.h"
+#include "tools/machine/LinkerScript.h"
+#include "tools/machine/Objects.h"
+#include "tools/machine/Target.h"
 
 #include "clang/Basic/Stack.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
+#include "clang/Driver/Tool.h"
 #include "clang/Driver/ToolChain.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Options/Options.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FileSystem.h"
@@ -54,13 +60,29 @@ static int failEarly(Error error) {
   return EXIT_FAILURE;
 }
 
+static int drive(Arguments args);
+
+static int driveStrings(ArrayRef<std::string> args) {
+  return drive(map_to_vector(args, std::mem_fn(&std::string::c_str)));
+}
+
 /// Runs a job such as `-cc1 ...`; `args` does not hold the program's name.
 static int runJob(Arguments args) {
-  if (StringRef(args.front()) != "-cc1")
+  StringRef kind = args.front();
+  Expected<Flags> flags = extractFlags(
+      args, opt::Visibility(kind == "-cc1as" ? options::CC1AsOption
+                                             : options::CC1Option));
+  if (!flags)
+    return failEarly(flags.takeError());
+  if (kind == "-cc1")
+    return compile(args, *flags);
+  bool links = kind == linkJobFlag && flags->machine && args.size() > 3;
+  if (!links && (kind != "-cc1as" || !flags->pads()))
     return runInstalledClang(args);
-  Expected<Flags> flags =
-      extractFlags(args, opt::Visibility(options::CC1Option));
-  return flags ? compile(args, *flags) : failEarly(flags.takeError());
+  Error error =
+      links ? linkForMachine(ArrayRef(args).drop_front(), *flags, driveStrings)
+            : assembleAndPad(args, *flags);
+  return error ? failEarly(std::move(error)) : EXIT_SUCCESS;
 }
 
 static int runJobInProcess(SmallVectorImpl<const char *> &argv) {
@@ -112,15 +134,39 @@ static void nameOutputMlir(driver::Compilation &compilation,
   }
 }
 
-/// Makes the program `self` run the -cc1 jobs, with dspc's flags.
-static void adoptCompileJobs(driver::Compilation &compilation, const char *self,
-                             const Flags &flags) {
+/// The start of the job that takes the place of the linker's `job`.
+static Arguments linkJobPrefix(const driver::Command &job,
+                               const opt::ArgList &given) {
+  Arguments prefix = {linkJobFlag.data()};
+  if (given.hasArg(options::OPT_nostdlib, options::OPT_nostartfiles))
+    prefix.push_back("-nostartfiles");
+  if (given.hasArg(options::OPT_nostdlib, options::OPT_nodefaultlibs))
+    prefix.push_back("-nodefaultlibs");
+  prefix.push_back(job.getExecutable());
+  return prefix;
+}
+
+/// Makes dspc run the -cc1 jobs, and for a machine the others, with its flags.
+static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
+                       const opt::ArgList &given) {
+  const char *self = compilation.getArgs().MakeArgString(
+      sys::fs::getMainExecutable(nullptr, reinterpret_cast<void *>(&drive)));
   for (driver::Command &job : compilation.getJobs()) {
-    if (!isCompileJob(job)) {
+    opt::ArgStringList args = job.getArguments();
+    bool links = job.getCreator().isLinkJob();
+    if (links && flags.pads() && isHosted(given))
+      return createStringError(
+          "cannot pad the C library of '" +
+          given.getLastArgValue(options::OPT_target) +
+          "'; stop with -c, or drop --target for a bare-metal program");
+    if (links && flags.machine && !isHosted(given)) {
+      Arguments prefix = linkJobPrefix(job, given);
+      args.insert(args.begin(), prefix.begin(), prefix.end());
+    } else if (!isCompileJob(job) &&
+               !(flags.pads() && StringRef(args.front()) == "-cc1as")) {
       job.InProcess = false;
       continue;
     }
-    opt::ArgStringList args = job.getArguments();
     if (flags.emit &&
         is_contained(compilation.getActions(), &job.getSource())) {
       args.insert(args.begin() + 1, flags.emitArgument);
@@ -132,6 +178,7 @@ static void adoptCompileJobs(driver::Compilation &compilation, const char *self,
     job.replaceArguments(std::move(args));
     job.replaceExecutable(self);
   }
+  return Error::success();
 }
 
 /// Runs the jobs and returns the status of the first one that fails.
@@ -201,7 +248,7 @@ static Expected<int> executeAndReport(driver::Driver &clangDriver,
 }
 
 /// Plans and runs the jobs for `args`, which does not hold the program's name.
-static int drive(const char *self, Arguments args) {
+static int drive(Arguments args) {
   opt::Visibility visibility(options::ClangOption);
   Expected<Flags> flags = extractFlags(args, visibility);
 
@@ -224,6 +271,20 @@ static int drive(const char *self, Arguments args) {
 
   if (!flags)
     return fail(diags, toString(flags.takeError()));
+  if (flags->listsMachines)
+    listMachines(outs());
+  if (flags->printsScript)
+    outs() << linkerScript(*flags->machine);
+  if (flags->listsMachines || flags->printsScript)
+    return EXIT_SUCCESS;
+  std::vector<std::string> forMachine;
+  if (flags->machine) {
+    if (Error error = flagsImpliedByMachine(*flags, given).moveInto(forMachine))
+      return fail(diags, toString(std::move(error)));
+    // Behind `--` there are only files.
+    auto added = map_range(forMachine, std::mem_fn(&std::string::c_str));
+    args.insert(find(args, StringRef("--")), added.begin(), added.end());
+  }
   if (flags->emit) {
     Expected<Arguments> implied = flagsImpliedByEmit(given);
     if (!implied)
@@ -258,7 +319,8 @@ static int drive(const char *self, Arguments args) {
   if (flags->emit && given.hasArg(options::OPT_INPUT) &&
       !diags.hasErrorOccurred() && !optimizesEveryInput(*compilation))
     return fail(diags, "'--emit' needs C source or LLVM IR as input");
-  adoptCompileJobs(*compilation, self, *flags);
+  if (Error error = adoptJobs(*compilation, *flags, given))
+    return fail(diags, toString(std::move(error)));
   if (flags->reportPath.empty())
     return execute(clangDriver, *compilation);
   Expected<int> status =
@@ -295,9 +357,7 @@ int runDriver(ArrayRef<const char *> argv) {
     args.erase(args.begin());
   }
 
-  std::string self = sys::fs::getMainExecutable(
-      argv.front(), reinterpret_cast<void *>(&runDriver));
-  return drive(self.c_str(), std::move(args));
+  return drive(std::move(args));
 }
 
 } // namespace dspc

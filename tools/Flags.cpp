@@ -68,6 +68,11 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     return true;
   }
 
+  if (text == "--list-machines")
+    return flags.listsMachines = true;
+  if (text == "--print-linker-script")
+    return flags.printsScript = true;
+
   auto forward = [&](Error problem = Error::success()) -> Expected<bool> {
     if (problem)
       return problem;
@@ -83,7 +88,24 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   if (valueOf(text, "--specialize-min-share"))
     return forward(parseNumber(text, flags.cloning.minShare, 100));
 
-  if (text == "-fdspc")
+  if (valueOf(text, "-fsched-verbose"))
+    return forward(parseNumber(text, flags.delayVerbosity));
+  if (std::optional<StringRef> name = valueOf(text, "--machine"))
+    return forward(name->empty()
+                       ? createStringError("missing machine in '" + text +
+                                           "'; write --machine=NAME or FILE")
+                       : loadMachine(*name).moveInto(flags.machine));
+
+  if (text == "-fsched-delay")
+    flags.delay = Delay::Schedule;
+  else if (text == "-fsched-delay=pad")
+    flags.delay = Delay::Pad;
+  else if (text.starts_with("-fsched-delay="))
+    return createStringError("invalid value in '" + text +
+                             "'; write -fsched-delay or -fsched-delay=pad");
+  else if (text == "-fno-sched-delay")
+    flags.delay = Delay::Off;
+  else if (text == "-fdspc")
     flags.enabled = true;
   else if (text == "-fno-dspc")
     flags.enabled = false;
@@ -120,6 +142,12 @@ Expected<Flags> extractFlags(SmallVectorImpl<const char *> &args,
     rest.append(args.begin() + first, args.begin() + index);
   }
   args = std::move(rest);
+  if (!flags.machine && flags.printsScript)
+    return createStringError("'--print-linker-script' needs --machine");
+  if (!flags.machine &&
+      (flags.delay == Delay::Pad || flags.delay == Delay::Schedule))
+    return createStringError(
+        "'-fsched-delay' needs the latencies of a machine; add --machine");
   return flags;
 }
 
@@ -155,6 +183,17 @@ DSPC OPTIONS:
   --scop-report=FILE      Write as JSON which loops dspc and Polly can model
   -Rpass=dspc             Report the loops transformed and the functions cloned
   -Rpass-missed=dspc      Report those that were not, and why
+
+RISC-V MACHINES:
+  --machine=NAME|FILE     Build a bare-metal program for this machine
+  --list-machines         List the shipped machines
+  --print-linker-script   Print the machine's linker script
+  -fsched-delay           Schedule for its latencies and insert NOPs; the
+                          default on a machine without interlocks
+  -fsched-delay=pad       Insert NOPs without reordering
+  -fno-sched-delay        Do neither
+  -fsched-verbose=N       Print 1: NOP counts, 2: issue slots, 3: ready lists,
+                          4: the same before register allocation
 
 IN THE SOURCE:
   #pragma dspc off        Leave the next loop or function to clang

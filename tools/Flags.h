@@ -3,6 +3,7 @@
 #ifndef DSPC_TOOLS_FLAGS_H
 #define DSPC_TOOLS_FLAGS_H
 
+#include "machines/Machine.h"
 #include "passes/specialize/Specialize.h"
 #include "tools/Pipeline.h"
 
@@ -13,6 +14,9 @@
 #include <optional>
 
 namespace dspc {
+
+/// What `-fsched-delay` and its kin ask for.
+enum class Delay : std::uint8_t { Default, Off, Pad, Schedule };
 
 struct Flags {
   /// Cleared by `-fno-dspc`.
@@ -25,15 +29,32 @@ struct Flags {
   bool specialize = true;
   /// Set by `--specialize-max-size=N` and `--specialize-min-share=PERCENT`.
   SpecializeOptions cloning;
+  /// Set by `--machine=NAME|FILE`.
+  std::optional<Machine> machine;
+  Delay delay = Delay::Default;
+  /// Set by `-fsched-verbose=N`.
+  unsigned delayVerbosity = 0;
+  /// Set by `--list-machines` and `--print-linker-script`.
+  bool listsMachines = false, printsScript = false;
   /// Set by `--emit=STAGE`.
   std::optional<Stage> emit;
   /// Set by `--scop-report=FILE`; empty for no report.
   llvm::StringRef reportPath;
 
-  /// The arguments that say all of the above but the last two, for a -cc1 job.
+  /// The arguments that say all of the above but the last four, for a job.
   llvm::SmallVector<const char *> forwarded;
   /// The argument that set `emit`. Only the last job of an input gets it.
   const char *emitArgument = nullptr;
+
+  bool padsHazards() const {
+    return machine && (delay == Delay::Default ? !machine->pipeline.interlocks
+                                               : delay != Delay::Off);
+  }
+  /// Interlocks do not fill delay slots.
+  bool pads() const {
+    return padsHazards() || (machine && delay != Delay::Off &&
+                             machine->pipeline.delaySlots != 0);
+  }
 };
 
 /// Moves dspc's flags out of `args`, which does not hold the program's name.

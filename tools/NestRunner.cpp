@@ -52,11 +52,13 @@ void NestRunner::note(Diagnostic &diagnostic) {
 void NestRunner::markNest(StringRef name, const Nest &nest) {
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
-  function->setAttr(
-      spec::targetAttrName,
-      describeTarget(parentOf(nest),
-                     fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest)),
-                     context));
+  function->setAttr(spec::targetAttrName,
+                    options.machine
+                        ? describeMachine(*options.machine, context)
+                        : describeTarget(parentOf(nest),
+                                         fam.getResult<llvm::TargetIRAnalysis>(
+                                             parentOf(nest)),
+                                         context));
 }
 
 bool NestRunner::run(Stage first, Stage last) {
@@ -189,7 +191,7 @@ llvm::Function *NestRunner::lower(const Nest &nest) {
   moveFunctions(functions, home);
   for (llvm::Function *function : functions) {
     adoptFunction(*function, nest);
-    if (function != entry)
+    if (function != entry && !options.machine)
       markTuned(*function);
   }
   return entry;

@@ -15,6 +15,8 @@ class OpPassManager;
 
 namespace dspc {
 
+struct Machine;
+
 enum class Stage : std::uint8_t {
   Imported,
   Specialized,
@@ -36,6 +38,8 @@ struct PipelineOptions {
   /// Nobody will see the affine form, so raise only what stands a chance to
   /// gain.
   bool onlyPromising = false;
+  /// Null for a host.
+  const Machine *machine = nullptr;
 };
 
 /// Adds the passes of the stages from `first` to `last`.

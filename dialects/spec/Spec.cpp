@@ -44,7 +44,7 @@ struct AliasNames : OpAsmDialectInterface {
 } // namespace
 
 void SpecDialect::initialize() {
-  addAttributes<TargetAttr>();
+  addAttributes<CoreAttr, TargetAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "dialects/spec/Ops.cpp.inc"
@@ -94,7 +94,8 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
 
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  unsigned vectorBits, unsigned registers,
-                                 unsigned l1, unsigned l2, unsigned, bool) {
+                                 unsigned l1, unsigned l2, unsigned, bool,
+                                 CoreAttr core) {
   if (vectorBits != 0 && (!llvm::isPowerOf2_32(vectorBits) || vectorBits < 64 ||
                           vectorBits > 2048))
     return emitError() << "vector_bits must be 0, or a power of two from 64 "
@@ -102,6 +103,8 @@ LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (registers < 4 || l1 < 1024 || l2 < l1)
     return emitError() << "a target needs at least 4 registers, 1024 bytes of "
                           "l1, and an l2 no smaller than its l1";
+  if (core && vectorBits != 0)
+    return emitError() << "a target with a scalar core has no vector_bits";
   return success();
 }
 
@@ -109,8 +112,8 @@ TargetAttr dspc::spec::targetOf(Operation *op) {
   for (Operation *at = op; at; at = at->getParentOp())
     if (auto target = at->getAttrOfType<TargetAttr>(targetAttrName))
       return target;
-  return TargetAttr::get(op->getContext(), 0, 16, 32 << 10, 256 << 10, 0,
-                         false);
+  return TargetAttr::get(op->getContext(), 0, 16, 32 << 10, 256 << 10, 0, false,
+                         {});
 }
 
 unsigned dspc::spec::indexBits(Operation *op) {

@@ -41,6 +41,21 @@ def Spec_Dialect : Dialect {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+def Spec_CoreAttr : AttrDef<Spec_Dialect, "Core"> {
+  let mnemonic = "core";
+  let summary = "A core that issues one scalar instruction a cycle, in order";
+  let description = [{
+    `registers` counts the integer ones, and `float_bits` is the widest float
+    in hardware, or 0. `branch` is the cycles that a taken branch loses; the
+    rest are latencies.
+  }];
+  let parameters = (ins "unsigned":$registers, "unsigned":$float_bits,
+                        "unsigned":$alu, "unsigned":$load, "unsigned":$mul,
+                        "unsigned":$div, "unsigned":$fp, "unsigned":$fp_div,
+                        "unsigned":$branch);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
 def Spec_TargetAttr : AttrDef<Spec_Dialect, "Target"> {
   let mnemonic = "target";
   let summary = "What loop tuning needs to know of a processor";
@@ -48,10 +63,12 @@ def Spec_TargetAttr : AttrDef<Spec_Dialect, "Target"> {
     `vector_bits` is 0 where there are no vectors. `l1` and `l2` are data cache
     sizes in bytes. `masked_bits` is the narrowest element that can be loaded
     and stored under a mask, or 0. `fma` says whether `llvm.fmuladd` runs fused.
+    Without a `core`, the processor is taken to run out of order.
   }];
   let parameters = (ins "unsigned":$vector_bits, "unsigned":$registers,
                         "unsigned":$l1, "unsigned":$l2,
-                        "unsigned":$masked_bits, "bool":$fma);
+                        "unsigned":$masked_bits, "bool":$fma,
+                        OptionalParameter<"CoreAttr">:$core);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

@@ -112,7 +112,9 @@ private:
       loop.getInductionVar().setLoc(counter.getLoc());
     }
     if (planned.lanes > 1)
-      loop->setAttr(spec::lanesAttrName, b.getI64IntegerAttr(planned.lanes));
+      loop->setAttr(spec::targetOf(loop).getCore() ? spec::jamAttrName
+                                                   : spec::lanesAttrName,
+                    b.getI64IntegerAttr(planned.lanes));
     if (planned.jam > 1)
       loop->setAttr(spec::jamAttrName, b.getI64IntegerAttr(planned.jam));
     if (planned.pack)

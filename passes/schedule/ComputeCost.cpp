@@ -1,7 +1,7 @@
 //===- ComputeCost.cpp - Cycles of straight-line work, without misses -----===//
 
-#include "passes/schedule/Cost.h"
 #include "passes/schedule/Lanes.h"
+#include "passes/schedule/Variance.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -34,17 +34,6 @@ struct Units {
            0.2 * (loads + stores);
   }
 };
-
-/// Which of the surrounding loops a value changes with.
-struct Variance {
-  bool lanes = false, rows = false, innermost = false;
-
-  void merge(const Variance &other) {
-    lanes |= other.lanes;
-    rows |= other.rows;
-    innermost |= other.innermost;
-  }
-};
 } // namespace
 
 static Timing timingOf(Operation *op) {
@@ -69,15 +58,8 @@ static Timing timingOf(Operation *op) {
   return isFloat ? Timing{0.5, 4} : Timing{0.33, 1};
 }
 
-static bool isCarried(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  return argument && argument.getArgNumber() > 0 &&
-         isa<AffineForOp>(argument.getOwner()->getParentOp());
-}
-
-/// Whether `load` reads what an earlier iteration of `counter` stored.
-static bool continuesRecurrence(const MemoryAccess &load,
-                                ArrayRef<Operation *> ops, Value counter) {
+bool dspc::continuesRecurrence(const MemoryAccess &load,
+                               ArrayRef<Operation *> ops, Value counter) {
   return llvm::any_of(ops, [&](Operation *op) {
     if (!isa<AffineStoreOp>(op) || MemoryAccess(op).array() != load.array())
       return false;
@@ -160,11 +142,7 @@ public:
 
   double run(ArrayRef<Operation *> ops) {
     for (Operation *op : ops) {
-      Variance variance;
-      for (Value operand : op->getOperands())
-        variance.merge(varianceOf(operand));
-      for (Value result : op->getResults())
-        known[result] = variance;
+      Variance variance = variances.visit(op);
       if (isa<AffineLoadOp, AffineStoreOp>(op))
         countAccess(MemoryAccess(op));
       else if (auto yield = dyn_cast<AffineYieldOp>(op))
@@ -185,23 +163,6 @@ public:
   }
 
 private:
-  Variance varianceOf(Value value) {
-    if (isAffineForInductionVar(value))
-      return {value == around.vector, value == around.jammed,
-              value == around.innermost};
-    if (auto found = known.find(value); found != known.end())
-      return found->second;
-    Operation *op = value.getDefiningOp();
-    if (isCarried(value) || (op && op->getNumRegions() != 0))
-      return {true, true, true};
-    Variance result;
-    if (op && !isa<spec::VersionOp>(op->getParentOp()) &&
-        op->getParentOfType<AffineForOp>())
-      for (Value operand : op->getOperands())
-        result.merge(varianceOf(operand));
-    return known[value] = result;
-  }
-
   /// The registers that a value takes in all lanes and rows.
   double copies(const Variance &variance, Type type) const {
     double vectors = variance.lanes && around.vector
@@ -228,11 +189,7 @@ private:
   }
 
   void countAccess(const MemoryAccess &access) {
-    auto follows = [&](Value counter) {
-      return counter && access.dependsOn(counter);
-    };
-    Variance variance = {follows(around.vector), follows(around.jammed),
-                         follows(around.innermost)};
+    Variance variance = variances.of(access);
     double vectors = copies(variance, access.type().getElementType());
     double elements = around.lanes * (variance.rows ? around.rows : 1);
     double each = access.isStore() ? 1 : 0.5, cycles = vectors * each;
@@ -263,7 +220,7 @@ private:
 
   const Surroundings &around;
   spec::TargetAttr target;
-  DenseMap<Value, Variance> known;
+  Variances variances{around};
   /// The work in the innermost loop, and what LLVM or we take out of it.
   Units inside, hoisted;
   /// Two are for values in passing.
@@ -274,5 +231,7 @@ private:
 double dspc::computeCycles(ArrayRef<Operation *> ops,
                            const Surroundings &around,
                            spec::TargetAttr target) {
+  if (target.getCore())
+    return inOrderCycles(ops, around, target.getCore());
   return WorkCounter(around, target).run(ops);
 }

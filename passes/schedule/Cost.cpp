@@ -16,6 +16,7 @@ static constexpr double lineBytes = 64;
 /// Cycles for each line that misses the first and the second level, in a
 /// stream that the prefetcher follows.
 static constexpr double missCycles[] = {1.5, 6};
+static constexpr double scalarMissCycles = 30;
 /// The streams that it can follow, and the lines it takes to pick one up.
 static constexpr double maxStreams = 16, startLines = 6;
 
@@ -138,6 +139,9 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
   double cycles = 0;
   for (auto [cache, capacity] :
        llvm::enumerate(std::array{processor.getL1(), processor.getL2()})) {
+    // A scalar core has one cache or none, and fetches nothing ahead.
+    if (processor.getCore() && capacity == processor.getL2())
+      break;
     size_t at = 0;
     while (at + 1 < levels.size() && levels[at].bytes > capacity)
       ++at;
@@ -152,7 +156,8 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
     double lines = shape.runs * shape.lines;
     for (Value counter : counters)
       lines *= full.lookup(counter) / level.extents.lookup(counter);
-    cycles += lines * missCycles[cache] *
+    cycles += lines *
+              (processor.getCore() ? scalarMissCycles : missCycles[cache]) *
               (cache == 0 ? 1 : 1 + startLines / runLines);
   }
   return cycles;
@@ -223,8 +228,9 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   for (Operation *op : plan.ops)
     if (isa<AffineLoadOp, AffineStoreOp>(op))
       memory += memoryCycles(op, counters);
-  // The two overlap, but never perfectly.
-  double total = std::max(compute, memory) + 0.3 * std::min(compute, memory);
+  // The two overlap, but never perfectly, and on a scalar core not at all.
+  double total = std::max(compute, memory) +
+                 (processor.getCore() ? 1 : 0.3) * std::min(compute, memory);
   cost.total += total;
   cost.compute += compute;
   cost.memory += memory;

@@ -1,8 +1,9 @@
 //===- Cost.h - Estimated cycles of a plan --------------------------------===//
 //
 // One model prices both our plans and the nest as LLVM would compile it, so its
-// errors mostly cancel. It describes an ordinary out-of-order core; only
-// widths, registers and cache sizes come from the target.
+// errors mostly cancel. It describes an ordinary out-of-order core, of which
+// only widths, registers and cache sizes come from the target, or else the
+// scalar core that the target gives in full.
 //
 //===----------------------------------------------------------------------===//
 
@@ -57,6 +58,16 @@ struct Surroundings {
 /// Cycles for one run of `ops` in all of their lanes and rows.
 double computeCycles(llvm::ArrayRef<mlir::Operation *> ops,
                      const Surroundings &around, spec::TargetAttr target);
+
+/// The same on a scalar core.
+double inOrderCycles(llvm::ArrayRef<mlir::Operation *> ops,
+                     const Surroundings &around, spec::CoreAttr core);
+
+/// Whether `load` reads what one of `ops` stored in an earlier iteration of
+/// `counter`.
+bool continuesRecurrence(const MemoryAccess &load,
+                         llvm::ArrayRef<mlir::Operation *> ops,
+                         mlir::Value counter);
 
 /// Whether LLVM's own vectorizer would take a loop with just these ops.
 bool wouldLlvmVectorize(llvm::ArrayRef<mlir::Operation *> ops,

@@ -10,6 +10,8 @@
 //           for j {lanes}
 //             for k            the block stays in registers
 //
+// A scalar core gets the same block, with both loops jammed.
+//
 //===----------------------------------------------------------------------===//
 
 #include "passes/schedule/Lanes.h"
@@ -54,7 +56,7 @@ static size_t codeSize(const Statement &statement, Value counter,
   for (Operation *op : statement.ops)
     op->walk([&](Operation *) { ++size; });
   for (const MemoryAccess &access : statement.accesses)
-    if (counter && access.dependsOn(counter) &&
+    if (counter && lanes > 1 && access.dependsOn(counter) &&
         !isContiguous(access, counter) && !isInterleavedLoad(access, counter) &&
         !isWorthPacking(access, counter, countersAround(access.operation())))
       size += size_t{2} * lanes;
@@ -101,13 +103,14 @@ std::optional<Planner::Choice> Planner::bestKernel(const Group &group,
   std::optional<Choice> best;
   for (const Candidate *vector : llvm::reverse(choices)) {
     if (vector &&
-        (costs.target().getVectorBits() == 0 ||
+        ((costs.target().getVectorBits() == 0 && !costs.target().getCore()) ||
          !llvm::all_of(group.statements, [&](const Statement *statement) {
            return canFillLanes(*statement, vector->position, outside);
          })))
       continue;
     for (const Candidate *rows : choices) {
-      if (rows == vector)
+      // On a scalar core, lanes are only a second loop that is jammed.
+      if (rows == vector || (!rows && costs.target().getCore()))
         continue;
       Kernel kernel = common;
       for (const Candidate *candidate : llvm::drop_begin(choices)) {
@@ -150,7 +153,8 @@ Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
   const unsigned one[] = {1};
   for (unsigned vectors : kernel.vector ? ArrayRef(vectorCounts) : one)
     for (unsigned rows : kernel.rows ? ArrayRef(rowCounts) : one) {
-      if (rows * vectors > (hasExits ? 2 : costs.target().getRegisters()) ||
+      if ((kernel.vector && lanes * vectors == 1) ||
+          rows * vectors > (hasExits ? 2 : costs.target().getRegisters()) ||
           (rows * vectors > 1 && size * rows * vectors > maxBlockOps))
         continue;
       if (kernel.vector)
@@ -206,7 +210,7 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
     return isLong ? std::optional(tiled(loop, size)) : std::nullopt;
   };
   consider({}, 1);
-  if (!kernel.vector)
+  if (!kernel.vector || costs.target().getCore())
     return best;
   const PlannedLoop &vector = *kernel.vector;
   const PlannedLoop *sequential =

@@ -20,6 +20,8 @@ unsigned dspc::bitsOf(Type type) {
 
 unsigned dspc::naturalLanes(ArrayRef<Operation *> ops,
                             spec::TargetAttr target) {
+  if (target.getCore())
+    return 1;
   unsigned widest = 8;
   for (Operation *root : ops)
     root->walk([&](Operation *op) {

@@ -23,7 +23,8 @@ def UnrollShortLoopsPass : Pass<"dspc-unroll-short-loops", "::mlir::ModuleOp"> {
   let summary = "Write out inner loops of at most four iterations";
   let description = [{
     LLVM would do the same, so this lets the scheduler see which loop will be the
-    innermost. Large bodies and loops with a request stay as they are.
+    innermost. On a scalar core the limit is sixteen. Large bodies and loops with a
+    request stay as they are.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect"];
 }

@@ -22,6 +22,8 @@ using namespace dspc;
 /// A plan must cost less than this share of LLVM's code, to cover the errors of
 /// the estimate.
 static constexpr double maxShare = 0.72;
+/// A scalar core is easier to predict.
+static constexpr double maxScalarShare = 0.9;
 /// Less where the gain rests on LLVM failing to vectorize, which is a guess.
 static constexpr double maxInformedShare = 0.3;
 
@@ -114,9 +116,10 @@ private:
       explain("old", before);
       explain("best", after);
     }
-    bool gains = after.cost.total <
-                 (version.getInformed() ? maxInformedShare : maxShare) *
-                     before.cost.total;
+    double share = costs.target().getCore() ? maxScalarShare
+                   : version.getInformed()  ? maxInformedShare
+                                            : maxShare;
+    bool gains = after.cost.total < share * before.cost.total;
     if (!gains) {
       // Loops inside a statement can still be ordered among themselves.
       bool changedBefore = std::exchange(changed, false);

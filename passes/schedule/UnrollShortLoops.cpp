@@ -15,9 +15,11 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
-static constexpr int64_t maxUnrolledTrips = 4, maxUnrolledOps = 64;
-
 static void unrollIfShort(AffineForOp loop) {
+  // Where nothing is vectorized, LLVM writes out more.
+  bool isScalar = spec::targetOf(loop).getCore() != nullptr;
+  int64_t maxUnrolledTrips = isScalar ? 16 : 4,
+          maxUnrolledOps = isScalar ? 192 : 64;
   if (!loop.hasConstantBounds() || loop.getStepAsInt() != 1 ||
       !loop->getParentOfType<AffineForOp>() ||
       !loop->getDiscardableAttrDictionary().empty() || !isModelled(loop))

@@ -1,0 +1,221 @@
+//===- InOrderCost.cpp - Cycles of straight-line work on a scalar core ----===//
+//
+// The core issues one instruction a cycle. The back end unrolls a small loop
+// and overlaps its iterations, so a loop takes as long as it has instructions,
+// unless a recurrence or the longest path through the unrolled body is slower.
+// Lanes are a second jammed loop here.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/schedule/Lanes.h"
+#include "passes/schedule/Variance.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+/// How the back end unrolls.
+static constexpr double unrolledOps = 160, maxUnrolling = 8;
+/// Registers for the counter, its bound and values in passing; and the integer
+/// ones that no value gets.
+static constexpr double passingRegisters = 4, reservedIntegers = 4;
+static constexpr double loopStartCycles = 8, softFloatCycles = 60;
+
+namespace {
+class InOrderCounter {
+public:
+  InOrderCounter(ArrayRef<Operation *> ops, const Surroundings &around,
+                 spec::CoreAttr core)
+      : ops(ops), around(around), core(core), variances(around) {}
+
+  double run() {
+    for (Operation *op : ops)
+      count(op);
+    double unrolling =
+        std::clamp(std::floor(std::min(unrolledOps / (inside + sliding + 1),
+                                       around.trips)),
+                   1.0, maxUnrolling);
+    // A window that slides is loaded whole once, and then an element at a time.
+    double issue = inside + windows + (sliding - windows) / unrolling +
+                   (streams + 1 + core.getBranch()) / unrolling + spills();
+    double cycle = around.isSequential ? longestRecurrence() : 0;
+    double path = longestPath({}, nullptr);
+    // Filling and draining the pipeline is never hidden entirely.
+    return std::max(issue + 0.1 * path / unrolling,
+                    cycle + (path - cycle) / unrolling) +
+           (hoisted + loopStartCycles) / around.trips;
+  }
+
+private:
+  struct Timing {
+    double instructions, latency;
+  };
+
+  Timing timingOf(Operation *op) const {
+    if (op->hasTrait<OpTrait::ConstantLike>() ||
+        op->hasTrait<OpTrait::IsTerminator>() ||
+        isa<AffineApplyOp, spec::MayAccessOp, arith::IndexCastOp,
+            arith::BitcastOp, arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
+            LLVM::FreezeOp>(op))
+      return {0, 0};
+    auto unit = [](double instructions, unsigned latency) {
+      return Timing{instructions, static_cast<double>(latency)};
+    };
+    if (isa<AffineLoadOp, LLVM::LoadOp>(op))
+      return unit(1, core.getLoad());
+    if (isa<AffineStoreOp, LLVM::StoreOp>(op))
+      return {1, 1};
+    if (isa<arith::SelectOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
+            arith::MaxUIOp>(op))
+      return unit(1 + core.getBranch(), 1 + core.getBranch());
+    if (isInexactCall(op) || isa<LLVM::CallOp>(op) ||
+        llvm::any_of(op->getResultTypes(), [&](Type type) {
+          return isa<FloatType>(type) && bitsOf(type) > core.getFloatBits();
+        }))
+      return {softFloatCycles, softFloatCycles};
+    if (isa<arith::DivFOp, LLVM::SqrtOp, spec::SqrtOp>(op))
+      return unit(core.getFpDiv() / 2.0, core.getFpDiv());
+    if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+      return matchPattern(op->getOperand(1), m_Constant())
+                 ? unit(3, core.getMul() + 2 * core.getAlu())
+                 : unit(core.getDiv() / 2.0, core.getDiv());
+    if (isa<arith::MulIOp>(op))
+      return unit(1, core.getMul());
+    return unit(1, llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>)
+                       ? core.getFp()
+                       : core.getAlu());
+  }
+
+  double copies(const Variance &variance) const {
+    return (variance.lanes ? around.lanes : 1) *
+           (variance.rows ? around.rows : 1);
+  }
+
+  bool isFloat(Type type) const {
+    return isa<FloatType>(type) && bitsOf(type) <= core.getFloatBits();
+  }
+
+  void count(Operation *op) {
+    Variance variance = variances.visit(op);
+    if (auto yield = dyn_cast<AffineYieldOp>(op))
+      for (Type type : yield.getOperandTypes())
+        changing[isFloat(type)] += copies({true, true, true});
+    if (isa<AffineLoadOp, AffineStoreOp>(op))
+      return countAccess(MemoryAccess(op));
+    (variance.innermost ? inside : hoisted) +=
+        timingOf(op).instructions * copies(variance);
+  }
+
+  void countAccess(const MemoryAccess &access) {
+    if (llvm::any_of(seen, [&](const MemoryAccess &other) {
+          return other.isStore() >= access.isStore() &&
+                 other.isSameElement(access);
+        }))
+      return;
+    Variance variance = variances.of(access);
+    double count = copies(variance);
+    bool file = isFloat(access.type().getElementType());
+    if (variance.innermost &&
+        llvm::none_of(seen, [&](const MemoryAccess &other) {
+          return other.array() == access.array();
+        }))
+      ++streams;
+    seen.push_back(access);
+
+    if (!variance.innermost) {
+      hoisted += count;
+      // An element that is written has most often been loaded and counted.
+      changing[file] += access.isStore() ? count : 0;
+      constant[file] += access.isStore() ? -count : count;
+      return;
+    }
+    auto slides = [&](Value counter) {
+      return counter && counter != around.innermost &&
+             access.slides(around.innermost, counter);
+    };
+    if (!access.isStore() && (slides(around.jammed) || slides(around.vector))) {
+      sliding += count;
+      windows += count / (slides(around.jammed) ? around.rows : around.lanes);
+      changing[file] += count;
+      return;
+    }
+    inside += count;
+    if (!access.isStore() && variance.lanes && !variance.rows &&
+        around.rows > 1)
+      changing[file] += count;
+  }
+
+  /// A constant that finds no register is loaded again; anything else is also
+  /// stored.
+  double spills() const {
+    double total = 0;
+    for (bool file : {false, true}) {
+      double room =
+          (file ? 32 : core.getRegisters() - reservedIntegers - streams) -
+          passingRegisters - changing[file];
+      total += 3 * std::max(-room, 0.0) +
+               std::max(constant[file] - std::max(room, 0.0), 0.0);
+    }
+    return total;
+  }
+
+  /// The cycles from `start`, or from anywhere, until `end` can be read, or
+  /// everything.
+  double longestPath(Value start, Value end) const {
+    DenseMap<Value, double> ready;
+    if (start)
+      ready[start] = 0;
+    double longest = 0;
+    for (Operation *op : ops) {
+      double issue = start ? -1 : 0;
+      for (Value operand : op->getOperands())
+        issue = std::max(issue, ready.lookup_or(operand, -1));
+      if (issue < 0)
+        continue;
+      longest = std::max(longest, issue + timingOf(op).latency);
+      for (Value result : op->getResults())
+        ready.try_emplace(result, issue + timingOf(op).latency);
+    }
+    return end ? ready.lookup(end) : longest;
+  }
+
+  double longestRecurrence() const {
+    double longest = 0;
+    if (auto loop = dyn_cast<AffineForOp>(ops.back()->getParentOp()))
+      for (auto [carried, next] :
+           llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()))
+        longest = std::max(longest, longestPath(carried, next));
+    for (const MemoryAccess &store : seen)
+      for (const MemoryAccess &load : seen)
+        if (store.isStore() && !load.isStore() &&
+            continuesRecurrence(load, store.operation(), around.innermost))
+          longest =
+              std::max(longest, longestPath(load.operation()->getResult(0),
+                                            store.operation()->getOperand(0)));
+    return longest;
+  }
+
+  ArrayRef<Operation *> ops;
+  const Surroundings &around;
+  spec::CoreAttr core;
+  Variances variances;
+  SmallVector<MemoryAccess> seen;
+  /// Instructions in the innermost loop, and those taken out of it.
+  double inside = 0, hoisted = 0;
+  /// The elements in sliding windows, and the number of windows.
+  double sliding = 0, windows = 0;
+  /// Pointers that move.
+  double streams = 0;
+  /// The values that want an integer or a float register throughout.
+  std::array<double, 2> constant = {}, changing = {};
+};
+} // namespace
+
+double dspc::inOrderCycles(ArrayRef<Operation *> ops,
+                           const Surroundings &around, spec::CoreAttr core) {
+  return InOrderCounter(ops, around, core).run();
+}

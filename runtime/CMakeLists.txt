@@ -1,0 +1,1 @@
+dspc_embed(Files.inc *.c *.h)

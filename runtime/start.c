@@ -1,0 +1,74 @@
+/* From reset to main. */
+
+#include "board.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#pragma weak dspc_arguments
+
+/* The linker script lists the memory to set up: `size` bytes at `start` are
+   copied from `image`, and the rest up to `end` are cleared. */
+struct area {
+  char *start, *end;
+  const char *image;
+  size_t size;
+};
+extern const struct area __dspc_areas[], __dspc_areas_end[];
+
+int main(int argc, char **argv);
+void __libc_init_array(void);
+
+/* With this, the thread-local block always starts with initial data. */
+__attribute__((used, retain)) static _Thread_local char anchor = 1;
+
+__attribute__((used)) static void __dspc_run(void) {
+  for (const struct area *area = __dspc_areas; area != __dspc_areas_end;
+       ++area) {
+    if (area->image != area->start)
+      memcpy(area->start, area->image, area->size);
+    memset(area->start + area->size, 0, area->end - area->start - area->size);
+  }
+  char *none = NULL, **argv = &none;
+  int argc = dspc_arguments ? dspc_arguments(&argv) : 0;
+  __libc_init_array();
+  exit(main(argc, argv));
+}
+
+#if DSPC_HAS_CSRS
+/* Without a handler, a fault would send the core to address 0. The status is
+   that of a process that SIGSEGV has killed. */
+__attribute__((naked, aligned(4))) void __dspc_unhandled_trap(void) {
+  __asm__("la sp, __stack\n"
+          "li a0, 139\n"
+          "tail _exit");
+}
+#endif
+
+__attribute__((naked, section(".text.dspc.start"))) void _start(void) {
+  __asm__(".option push\n"
+          ".option norelax\n"
+          "la gp, __global_pointer$\n"
+          ".option pop\n"
+          "la tp, __tls_base\n"
+#ifdef __riscv_flen
+          /* mstatus.FS turns the floating-point unit on. */
+          "li t0, 0x2000\n"
+          "csrs mstatus, t0\n"
+          "csrw fcsr, zero\n"
+#endif
+#if DSPC_HAS_CSRS
+          ".option push\n"
+          ".option arch, +zicsr\n"
+          "la t0, __dspc_unhandled_trap\n"
+          "csrw mtvec, t0\n"
+          "csrr a0, mhartid\n"
+          ".option pop\n"
+          "beqz a0, 2f\n"
+          "1: wfi\n"
+          "j 1b\n"
+          "2:\n"
+#endif
+          "la sp, __stack\n"
+          "tail __dspc_run");
+}

@@ -1,0 +1,24 @@
+//===- Link.h - From objects to a program that is safe on a machine -------===//
+
+#ifndef DSPC_TOOLS_MACHINE_LINK_H
+#define DSPC_TOOLS_MACHINE_LINK_H
+
+#include "tools/Flags.h"
+
+namespace dspc {
+
+/// Stands first among the arguments of the job that links for a machine.
+constexpr llvm::StringLiteral linkJobFlag = "-cc1link";
+
+/// Runs dspc on a command line, and returns its status.
+using Compiler = llvm::function_ref<int(llvm::ArrayRef<std::string>)>;
+
+/// Links with the runtime and the libraries, and pads it all. `args` holds any
+/// of -nostartfiles and -nodefaultlibs, then the path of ld.lld and its
+/// arguments.
+llvm::Error linkForMachine(llvm::ArrayRef<const char *> args,
+                           const Flags &flags, Compiler compile);
+
+} // namespace dspc
+
+#endif
