@@ -20,9 +20,11 @@ Code::Page &Code::page(uint64_t number) {
 }
 
 isa::Instruction Code::instructionAt(uint64_t address) const {
-  ArrayRef<uint8_t> bytes;
+  // Zeros are an illegal instruction.
+  std::array<uint8_t, 4> bytes = {};
   if (const Memory::Area *area = memory.find(address, 2))
-    bytes = {area->at(address), area->holds(address, 4) ? 4U : 2U};
+    std::copy_n(area->at(address), area->holds(address, 4) ? 4 : 2,
+                bytes.begin());
   return decoder.decode(bytes, address);
 }
 

@@ -70,7 +70,7 @@ public:
 
   T multiply(T a, T b) {
     T product = a * b;
-    if (hostRounds() && isOrdinary(product)) [[likely]] {
+    if (hostSuffices(product)) [[likely]] {
       if (!(flags & Inexact) && std::fma(a, b, -product) != 0)
         flags |= Inexact;
       return product;
@@ -80,7 +80,7 @@ public:
 
   T divide(T a, T b) {
     T quotient = a / b;
-    if (hostRounds() && isOrdinary(quotient) && isOrdinary(a)) [[likely]] {
+    if (hostSuffices(quotient) && hostSuffices(a)) [[likely]] {
       if (!(flags & Inexact) && std::fma(quotient, b, -a) != 0)
         flags |= Inexact;
       return quotient;
@@ -89,7 +89,7 @@ public:
   }
 
   T squareRoot(T a) {
-    if (!hostRounds() || !isOrdinary(a) || a < 0) [[unlikely]]
+    if (!hostSuffices(a) || a < 0) [[unlikely]]
       return slowSquareRoot(a);
     T root = std::sqrt(a);
     if (!(flags & Inexact) && std::fma(root, root, -a) != 0)
@@ -98,8 +98,8 @@ public:
   }
 
   T multiplyAdd(T a, T b, T c) {
-    if (hostRounds() && flags & Inexact)
-      if (T result = std::fma(a, b, c); isOrdinary(result))
+    if (flags & Inexact)
+      if (T result = std::fma(a, b, c); hostSuffices(result))
         return result;
     T product = a * b;
     bool exact = isOrdinary(product) ? std::fma(a, b, -product) == 0
@@ -114,7 +114,7 @@ public:
       return result;
     if (std::isnan(a))
       return nan(FloatUnit<From>::isSignaling(a));
-    if (!hostRounds() || !isOrdinary(result))
+    if (!hostSuffices(result))
       return slowConvert(a);
     flags |= Inexact;
     return result;
@@ -174,6 +174,14 @@ private:
     constexpr T least =
         Limits::min() / Limits::epsilon() / Limits::epsilon() * 16;
     return std::abs(a) >= least && std::abs(a) <= Limits::max();
+  }
+
+  /// Whether the host rounds right, and can tell which flags `a` raises. Once
+  /// the inexact flag is up, no residual is needed.
+  bool hostSuffices(T a) const {
+    return hostRounds() && (flags & Inexact ? std::abs(a) > Limits::min() &&
+                                                  std::abs(a) <= Limits::max()
+                                            : isOrdinary(a));
   }
 
   T nan(bool invalid) {
