@@ -96,6 +96,7 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
     unsigned issued = 1;
     bool completed = true;
 
+    // An unnamed argument only gives its type.
     auto load = [&]<typename T>(T) __attribute__((always_inline)) -> T {
       auto [bytes, wait] = access<false>(Word(a + imm), sizeof(T));
       if (!bytes) [[unlikely]]
@@ -184,13 +185,13 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
     case Op::Bltu:   branchIf(a < b); break;
     case Op::Bgeu:   branchIf(a >= b); break;
 
-    case Op::Lb:     result = Word(load(int8_t())); break;
-    case Op::Lh:     result = Word(load(int16_t())); break;
-    case Op::Lw:     result = Word(load(int32_t())); break;
-    case Op::Ld:     result = load(uint64_t()); break;
-    case Op::Lbu:    result = load(uint8_t()); break;
-    case Op::Lhu:    result = load(uint16_t()); break;
-    case Op::Lwu:    result = load(uint32_t()); break;
+    case Op::Lb:     result = Word(SignExtend64<8>(load(uint8_t(0)))); break;
+    case Op::Lh:     result = Word(SignExtend64<16>(load(uint16_t(0)))); break;
+    case Op::Lw:     result = Word(SignExtend64<32>(load(uint32_t(0)))); break;
+    case Op::Ld:     result = load(uint64_t(0)); break;
+    case Op::Lbu:    result = load(uint8_t(0)); break;
+    case Op::Lhu:    result = load(uint16_t(0)); break;
+    case Op::Lwu:    result = load(uint32_t(0)); break;
     case Op::Sb:     store(uint8_t(b)); break;
     case Op::Sh:     store(uint16_t(b)); break;
     case Op::Sw:     store(uint32_t(b)); break;
@@ -246,8 +247,8 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
         break;
       csrs.markFloatDirty();
       result = inst->op == Op::Fld
-                   ? load(uint64_t())
-                   : FloatUnit<float>::boxBits(load(uint32_t()));
+                   ? load(uint64_t(0))
+                   : FloatUnit<float>::boxBits(load(uint32_t(0)));
       break;
     case Op::Fsw:
       if (floatIsOn())
@@ -282,9 +283,9 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
 
     default:
       if (inst->op >= Op::FmaddD) {
-        floatOperation(double());
+        floatOperation(0.0);
       } else if (inst->op >= Op::FmaddS) {
-        floatOperation(float());
+        floatOperation(0.0F);
       } else {
         // These read and advance the clock.
         leave(Event::None);

@@ -48,9 +48,11 @@ Memory::~Memory() {
 
 std::string Memory::describe() const {
   std::vector<std::string> parts;
-  parts.reserve(areas.size());
   for (const Area &area : areas)
-    parts.push_back(formatv("{0} at {1:x}-{2:x}", nameOf(area), area.base,
-                            area.base + area.size - 1));
+    if (area.core == 0)
+      parts.push_back(formatv("{0} at {1:x}-{2:x}", nameOf(area), area.base,
+                              area.base + area.size - 1));
+  if (unsigned others = areas.back().core)
+    parts.push_back(formatv("the banks of {0} more", others));
   return join(parts, ", ");
 }
