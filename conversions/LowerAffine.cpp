@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace dspc {
@@ -74,6 +75,28 @@ static void lowerRoot(spec::SqrtOp op) {
   op.erase();
 }
 
+/// Upstream writes `floordiv` as a division between two selects, which are
+/// branches on a small core. For a power of two it is a shift.
+static void shiftInstead(arith::SelectOp op) {
+  auto division = op.getFalseValue().getDefiningOp<arith::DivSIOp>();
+  auto dividend =
+      division ? division.getLhs().getDefiningOp<arith::SelectOp>() : nullptr;
+  auto sign = op.getCondition().getDefiningOp<arith::CmpIOp>();
+  APInt divisor;
+  if (!dividend || !sign || !op.getType().isIndex() ||
+      sign.getPredicate() != arith::CmpIPredicate::slt ||
+      !matchPattern(division.getRhs(), m_ConstantInt(&divisor)) ||
+      !divisor.isPowerOf2() || dividend.getCondition() != sign ||
+      dividend.getFalseValue() != sign.getLhs())
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  op.replaceAllUsesWith(arith::ShRSIOp::create(b, sign.getLhs(),
+                                               arith::ConstantIndexOp::create(
+                                                   b, divisor.logBase2()))
+                            .getResult());
+  op.erase();
+}
+
 namespace {
 struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
   void runOnOperation() override {
@@ -82,6 +105,8 @@ struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
       if (auto flag = loop->getAttrOfType<IntegerAttr>(spec::aliveAttrName))
         stopWhenIdle(loop, flag.getInt());
     });
+    DenseSet<Operation *> given;
+    getOperation().walk([&](arith::SelectOp op) { given.insert(op); });
     RewritePatternSet patterns(&getContext());
     populateAffineToStdConversionPatterns(patterns);
     ConversionTarget target(getContext());
@@ -89,7 +114,11 @@ struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
                            scf::SCFDialect>();
     if (failed(applyPartialConversion(getOperation(), target,
                                       std::move(patterns))))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation().walk([&](arith::SelectOp op) {
+      if (!given.contains(op))
+        shiftInstead(op);
+    });
   }
 };
 } // namespace

@@ -19,6 +19,11 @@ extern const struct area __dspc_areas[], __dspc_areas_end[];
 int main(int argc, char **argv);
 void __libc_init_array(void);
 
+/* picolibc calls these if they exist. On RV64 its test for that cannot reach
+   address 0, so they have to. */
+__attribute__((weak)) void _init(void) {}
+__attribute__((weak)) void _fini(void) {}
+
 /* With this, the thread-local block always starts with initial data. */
 __attribute__((used, retain)) static _Thread_local char anchor = 1;
 

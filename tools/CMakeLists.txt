@@ -14,7 +14,7 @@ target_compile_definitions(dspc PRIVATE
   DSPC_PICOLIBC_PATH="${DSPC_PICOLIBC_PATH}"
   DSPC_VERSION="${PROJECT_VERSION}")
 
-add_executable(dspc-opt dspc-opt.cpp)
+add_executable(dspc-opt dspc-opt.cpp machine/TextPasses.cpp)
 target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcRiscv dspcSpecialize)
 
 add_executable(dspc-lsp-server dspc-lsp-server.cpp)

@@ -160,8 +160,8 @@ void Job::extendPipeline(PassBuilder &builder) {
       });
   if (options.machine && !options.disabled)
     builder.registerVectorizerStartEPCallback(
-        [](FunctionPassManager &passes, OptimizationLevel) {
-          passes.addPass(riscv::UnrollPass());
+        [this](FunctionPassManager &passes, OptimizationLevel) {
+          passes.addPass(riscv::UnrollPass(options.machine->pipeline));
         });
   // A pipeline cannot be left halfway, but its remaining passes can be skipped.
   builder.getPassInstrumentationCallbacks()

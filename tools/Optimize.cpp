@@ -180,7 +180,7 @@ Trial Optimizer::leavePlainLoop(Nest &nest) {
 
 /// Replaces the copies of `nest` by faster ones, and erases the others.
 Trial Optimizer::improve(Nest &nest) {
-  if (!options.force && nest.copies.size() == 1 &&
+  if (!options.force && !options.machine && nest.copies.size() == 1 &&
       isPlainLoop(*nest.copies.front().function))
     return leavePlainLoop(nest);
   Trial trial = {Reason{}, true};

@@ -3,6 +3,7 @@
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
 #include "tools/Pipeline.h"
+#include "tools/machine/TextPasses.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -12,6 +13,7 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
@@ -20,6 +22,15 @@ using namespace llvm;
 static int fail(const Twine &message) {
   WithColor::error(errs(), "dspc-opt") << message << '\n';
   return EXIT_FAILURE;
+}
+
+static int write(Expected<std::string> text, StringRef output) {
+  Error error =
+      !text ? text.takeError() : writeToOutput(output, [&](raw_ostream &os) {
+        os << *text;
+        return Error::success();
+      });
+  return error ? fail(toString(std::move(error))) : EXIT_SUCCESS;
 }
 
 /// Runs `passes` on the LLVM IR in `input`.
@@ -49,12 +60,7 @@ static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
   if (verifyModule(*module, &errs()))
     return fail("dspc made invalid LLVM IR of " + input);
 
-  if (Error error = writeToOutput(output, [&](raw_ostream &os) {
-        os << *module;
-        return Error::success();
-      }))
-    return fail(toString(std::move(error)));
-  return EXIT_SUCCESS;
+  return write(to_string(*module), output);
 }
 
 int main(int argc, char **argv) {
@@ -79,6 +85,18 @@ int main(int argc, char **argv) {
   cl::opt<unsigned, true> maxVersions(
       "dspc-max-versions", cl::location(recoverPass.rewrites.maxVersions),
       cl::desc("The most constant-value versions of one nest"));
+  cl::opt<std::string> machineName(
+      "machine", cl::value_desc("name|file"),
+      cl::desc("The machine for --dspc-pad and --dspc-sched-delay"));
+  cl::opt<bool> pad("dspc-pad",
+                    cl::desc("Read RISC-V assembly, and insert NOPs"));
+  cl::opt<bool> isWhole("dspc-whole-program",
+                        cl::desc("Let --dspc-pad take its input for all code"));
+  cl::opt<bool> schedule(
+      "dspc-sched-delay",
+      cl::desc("Read allocated machine IR, and schedule it for the latencies"));
+  cl::opt<unsigned> verbosity("dspc-sched-verbose",
+                              cl::desc("As dspc's -fsched-verbose"));
   mlir::DialectRegistry registry;
   dspc::registerDialects(registry);
   dspc::registerPassesAndPipelines();
@@ -90,6 +108,17 @@ int main(int argc, char **argv) {
                   join(ArrayRef(dspc::rewriteNames), ", "));
   if (minShare > 100)
     return fail("--specialize-min-share takes a percentage from 0 to 100");
+
+  if (pad || schedule) {
+    if (machineName.empty())
+      return fail("--dspc-pad and --dspc-sched-delay need --machine");
+    Expected<dspc::Machine> machine = dspc::loadMachine(machineName);
+    if (!machine)
+      return fail(toString(machine.takeError()));
+    return write(pad ? dspc::padFile(input, *machine, isWhole)
+                     : dspc::scheduleFile(input, *machine, verbosity),
+                 output);
+  }
 
   ModulePassManager passes;
   if (specialize)

@@ -28,13 +28,15 @@ using namespace llvm;
 using namespace dspc;
 
 namespace {
-/// A header phi whose value is `start + step * counter`.
+/// A header phi whose value is `start + step * counter`; no step means 0.
 struct Walk {
   PHINode *phi;
   Value *start, *step;
   bool noSignedWrap, noUnsignedWrap;
 
   Value *at(IRBuilder<> &builder, Value *counter) const {
+    if (!step)
+      return start;
     Type *wide = counter->getType();
     bool isUnsigned = noUnsignedWrap && !noSignedWrap;
     // Exact in 64 bits, even where `step * counter` would overflow the phi.
@@ -124,6 +126,14 @@ private:
     };
 
     for (PHINode &phi : header->phis()) {
+      // Each iteration moves it and then moves it back.
+      if (evolution.isSCEVable(phi.getType()) &&
+          evolution.getSCEV(phi.getIncomingValueForBlock(latch)) ==
+              evolution.getSCEV(&phi)) {
+        walks.push_back({&phi, phi.getIncomingValueForBlock(preheader), nullptr,
+                         false, false});
+        continue;
+      }
       const auto *walk = evolution.isSCEVable(phi.getType())
                              ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi))
                              : nullptr;

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
@@ -53,12 +54,13 @@ public:
     return backEdges;
   }
 
-  /// For an ordered test of a walk against a fixed bound that ScalarEvolution
-  /// gives up on: `p >= first`, or an unsigned counter with a run-time step.
+  /// For a test of a walk against a fixed bound that ScalarEvolution gives up
+  /// on, as on an unsigned counter with a run-time step, or would count in
+  /// addresses.
   Value *countByDistance(BasicBlock *exiting) {
     auto *branch = cast<BranchInst>(exiting->getTerminator());
     auto *test = dyn_cast<ICmpInst>(branch->getCondition());
-    if (!test || test->isEquality())
+    if (!test)
       return nullptr;
     CmpInst::Predicate stays = loop.contains(branch->getSuccessor(0))
                                    ? test->getPredicate()
@@ -83,10 +85,19 @@ public:
         !canExpand(walk->getOperand(1)) ||
         (type->isIntegerTy() && bound->getType()->getIntegerBitWidth() > 32))
       return nullptr;
+    if (test->isEquality()) {
+      // With no other way out, a pointer has to meet its bound exactly.
+      const auto *step = dyn_cast<SCEVConstant>(walk->getOperand(1));
+      if (!step || !type->isPointerTy() || stays != CmpInst::ICMP_NE ||
+          !loop.getExitingBlock() || !isMustProgress(&loop))
+        return nullptr;
+      stays =
+          step->getAPInt().isNegative() ? CmpInst::ICMP_UGT : CmpInst::ICMP_ULT;
+    }
     bool rises = ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
     auto number = [&](const SCEV *formula, bool isSigned) {
-      formula = type->isPointerTy() ? evolution.getLosslessPtrToIntExpr(formula)
-                                    : formula;
+      if (type->isPointerTy())
+        return evolution.getNoopOrSignExtend(offsetFrom(walk, formula), wide);
       return isSigned ? evolution.getNoopOrSignExtend(formula, wide)
                       : evolution.getNoopOrZeroExtend(formula, wide);
     };
@@ -119,6 +130,23 @@ public:
   }
 
 private:
+  /// `pointer` in bytes from the base of `walk`. Two bases become one symbol,
+  /// their distance, since an address is far larger than a guard lets a size
+  /// be.
+  const SCEV *offsetFrom(const SCEV *walk, const SCEV *pointer) {
+    const SCEV *offset = evolution.removePointerBase(pointer),
+               *base = evolution.getPointerBase(pointer),
+               *origin = evolution.getPointerBase(walk);
+    if (base == origin)
+      return offset;
+    auto address = [&](const SCEV *at) {
+      return builder.CreatePtrToInt(expand(at), offset->getType());
+    };
+    Value *distance =
+        builder.CreateFreeze(builder.CreateSub(address(base), address(origin)));
+    return evolution.getAddExpr(offset, evolution.getUnknown(distance));
+  }
+
   void expectInRange(Value *value, unsigned width, bool isSigned,
                      bool checkLow = true, bool checkHigh = true) {
     if (checkLow)
@@ -198,6 +226,12 @@ private:
 std::optional<Count> dspc::findCount(Loop &loop, FunctionAnalysisManager &fam) {
   CountFinder finder(loop, fam.getResult<ScalarEvolutionAnalysis>(
                                *loop.getHeader()->getParent()));
+  for (BasicBlock *exiting : regularExits(loop, fam))
+    if (auto *test =
+            dyn_cast<ICmpInst>(exiting->getTerminator()->getOperand(0));
+        test && test->getOperand(0)->getType()->isPointerTy())
+      if (Value *backEdges = finder.countByDistance(exiting))
+        return Count{exiting, backEdges};
   for (bool mayAssume : {false, true})
     for (BasicBlock *exiting : regularExits(loop, fam))
       if (Value *backEdges = finder.count(exiting, mayAssume))

@@ -52,8 +52,10 @@ public:
       alive[value.isFloat] += value.isLiveIn ? 1 : 0;
     }
     // Where registers are short anyway, a few more spills beat many stalls.
-    for (auto [limit, own, now] : zip(limits, region.registers, alive))
-      limit = std::max(own, now + own / 4);
+    // Floats wait longer, so they get more.
+    for (auto [limit, own, now, share] :
+         zip(limits, region.registers, alive, Counts{4, 3}))
+      limit = std::max(own, now + own / share);
   }
 
   /// Returns the cycles that the region takes.

@@ -15,9 +15,11 @@
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
+using namespace dspc;
 using namespace dspc::riscv;
 
-/// The most operations, and the most iterations, of an unrolled body.
+/// The most operations, and the most iterations, of an unrolled body. One
+/// that is mostly a chain of waits may have twice the operations.
 static constexpr unsigned maxOperations = 160, maxCount = 8;
 /// A loop whose count is unknown may be short, and would then run only its
 /// remainder.
@@ -38,31 +40,49 @@ static bool becomesCall(const Instruction &instruction,
                 });
 }
 
+static LatencyClass kindOf(const Instruction &instruction) {
+  if (isa<LoadInst>(instruction))
+    return LatencyClass::Load;
+  if (instruction.getOpcode() == Instruction::Mul)
+    return LatencyClass::Mul;
+  return instruction.getType()->isFloatingPointTy() ? LatencyClass::Fp
+                                                    : LatencyClass::Alu;
+}
+
 /// How many iterations to put in one; 1 to leave the loop alone.
 static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
-                            const TargetTransformInfo &target) {
+                            const TargetTransformInfo &target,
+                            const Machine::Pipeline &pipeline) {
   if (loop.getNumBlocks() != 1 ||
       hasUnrollTransformation(&loop) != TM_Unspecified ||
       getOptionalBoolLoopAttribute(&loop, "llvm.loop.distribute.enable") ==
           false ||
       !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
     return 1;
-  unsigned size = 1;
+  unsigned size = 1, path = 0;
+  DenseMap<const Value *, unsigned> ready;
   for (const Instruction &instruction : *loop.getHeader()) {
     if (becomesCall(instruction, target))
       return 1;
-    if (!isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
-             BranchInst>(instruction) &&
-        !instruction.isDebugOrPseudoInst())
-      ++size;
+    bool isFree = isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
+                      BranchInst>(instruction) ||
+                  instruction.isDebugOrPseudoInst();
+    unsigned start = 0;
+    for (const Value *operand : instruction.operands())
+      start = std::max(start, ready.lookup(operand));
+    ready[&instruction] =
+        start + (isFree ? 0 : pipeline.latency(kindOf(instruction)));
+    path = std::max(path, ready[&instruction]);
+    size += isFree ? 0 : 1;
   }
 
   unsigned trips = evolution.getSmallConstantTripCount(&loop),
            most = evolution.getSmallConstantMaxTripCount(&loop);
   bool isKnown =
       trips != 0 || (most >= maxCount * maxCount && most <= UINT16_MAX);
-  unsigned count = isKnown ? std::min(maxCount, maxOperations / size)
-                           : std::min(maxBlindCount, maxBlindOperations / size);
+  unsigned count =
+      isKnown ? std::min(maxCount, (path > size ? 2 : 1) * maxOperations / size)
+              : std::min(maxBlindCount, maxBlindOperations / size);
   // A divisor leaves no remainder.
   unsigned multiple = evolution.getSmallConstantTripMultiple(&loop);
   for (unsigned divisor = count; divisor > 1 && 2 * divisor >= count; --divisor)
@@ -84,7 +104,7 @@ PreservedAnalyses UnrollPass::run(Function &function,
   auto &remarks = fam.getResult<OptimizationRemarkEmitterAnalysis>(function);
   bool changed = false;
   for (Loop *loop : loops.getLoopsInPreorder()) {
-    unsigned count = chooseCount(*loop, evolution, target);
+    unsigned count = chooseCount(*loop, evolution, target, pipeline);
     if (count == 1)
       continue;
     Loop *outermost = loop->getOutermostLoop();

@@ -3,6 +3,8 @@
 #ifndef DSPC_PASSES_RISCV_UNROLL_H
 #define DSPC_PASSES_RISCV_UNROLL_H
 
+#include "machines/Machine.h"
+
 #include "llvm/IR/PassManager.h"
 
 namespace dspc::riscv {
@@ -10,8 +12,12 @@ namespace dspc::riscv {
 /// Unrolls counted loops that are one small block. One iteration of those is
 /// mostly waiting, and the jump back.
 struct UnrollPass : llvm::PassInfoMixin<UnrollPass> {
+  explicit UnrollPass(const Machine::Pipeline &pipeline) : pipeline(pipeline) {}
+
   llvm::PreservedAnalyses run(llvm::Function &function,
                               llvm::FunctionAnalysisManager &fam);
+
+  Machine::Pipeline pipeline;
 };
 
 } // namespace dspc::riscv

@@ -208,6 +208,8 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     }
   }
   around.isSequential &= isInnermost;
+  around.mayAlias =
+      mayAlias && llvm::any_of(plan.ops, llvm::IsaPred<AffineStoreOp>);
   return around;
 }
 
@@ -262,5 +264,9 @@ Cost CostModel::estimate(const Plan &plan, const Extents &extents) {
 Cost CostModel::estimateOriginal(const Plan &plan) {
   auto version = block.front().getParentOfType<spec::VersionOp>();
   llvm::SaveAndRestore blind(llvmVectorizes, !version.getInformed());
+  // LLVM also loses track of a pointer that walks through several loops.
+  llvm::SaveAndRestore unsure(
+      mayAlias,
+      full.size() > 1 || !version.getCode().getOps<spec::DisjointOp>().empty());
   return estimate(plan, full);
 }

@@ -49,6 +49,8 @@ struct Surroundings {
   bool isSequential = false;
   /// Whether the lanes are those of LLVM's vectorizer.
   bool isLeftToLlvm = false;
+  /// Whether any store may, for all that LLVM knows, change what is loaded.
+  bool mayAlias = false;
   /// The counters inside the loop that packs, if there is one.
   llvm::SmallVector<mlir::Value> packed;
   /// How often the work reads each packed element.
@@ -125,7 +127,7 @@ private:
 
   mlir::Block &block;
   spec::TargetAttr processor;
-  bool llvmVectorizes = true;
+  bool llvmVectorizes = true, mayAlias = false;
   Extents full;
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;

@@ -23,6 +23,7 @@ static constexpr double unrolledOps = 160, maxUnrolling = 8;
 /// Registers for the counter, its bound and values in passing; and the integer
 /// ones that no value gets.
 static constexpr double passingRegisters = 4, reservedIntegers = 4;
+static constexpr int64_t offsetRange = 4096;
 static constexpr double loopStartCycles = 8, softFloatCycles = 60;
 
 namespace {
@@ -35,15 +36,18 @@ public:
   double run() {
     for (Operation *op : ops)
       count(op);
-    double unrolling =
-        std::clamp(std::floor(std::min(unrolledOps / (inside + sliding + 1),
-                                       around.trips)),
-                   1.0, maxUnrolling);
+    double path = longestPath({}, nullptr), size = inside + sliding + 1;
+    double unrolling = std::clamp(
+        std::floor(
+            std::min((path > size ? 2 : 1) * unrolledOps / size, around.trips)),
+        1.0, maxUnrolling);
     // A window that slides is loaded whole once, and then an element at a time.
     double issue = inside + windows + (sliding - windows) / unrolling +
                    (streams + 1 + core.getBranch()) / unrolling + spills();
     double cycle = around.isSequential ? longestRecurrence() : 0;
-    double path = longestPath({}, nullptr);
+    if (around.mayAlias)
+      return std::max(issue + 0.5 * path, path) +
+             loopStartCycles / around.trips;
     // Filling and draining the pipeline is never hidden entirely.
     return std::max(issue + 0.1 * path / unrolling,
                     cycle + (path - cycle) / unrolling) +
@@ -110,6 +114,17 @@ private:
         timingOf(op).instructions * copies(variance);
   }
 
+  /// Copies share a pointer if an instruction's offset can tell them apart.
+  static double pointersFor(const MemoryAccess &access, Value counter,
+                            unsigned copies) {
+    std::optional<int64_t> stride = counter ? access.strideAlong(counter) : 0;
+    int64_t bytes = bitsOf(access.type().getElementType()) / 8;
+    return stride ? std::min<int64_t>(1 + std::abs(*stride) * bytes *
+                                              (copies - 1) / offsetRange,
+                                      copies)
+                  : copies;
+  }
+
   void countAccess(const MemoryAccess &access) {
     if (llvm::any_of(seen, [&](const MemoryAccess &other) {
           return other.isStore() >= access.isStore() &&
@@ -117,13 +132,15 @@ private:
         }))
       return;
     Variance variance = variances.of(access);
+    variance.innermost |= around.mayAlias;
     double count = copies(variance);
     bool file = isFloat(access.type().getElementType());
     if (variance.innermost &&
         llvm::none_of(seen, [&](const MemoryAccess &other) {
           return other.array() == access.array();
         }))
-      ++streams;
+      streams += pointersFor(access, around.vector, around.lanes) *
+                 pointersFor(access, around.jammed, around.rows);
     seen.push_back(access);
 
     if (!variance.innermost) {

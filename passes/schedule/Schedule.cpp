@@ -88,7 +88,10 @@ private:
       loops += isa<AffineForOp>(op) ? 1 : 0;
       hasRoot |= isa<spec::SqrtOp>(op);
     });
-    return loops > 1 ||
+    // A scalar core overlaps iterations once it is known that they are apart.
+    bool mayOverlap = spec::targetOf(version).getCore() &&
+                      !block.getOps<spec::DisjointOp>().empty();
+    return loops > 1 || (loops == 1 && mayOverlap) ||
            (loops == 1 && (hasRoot || (version.getInformed() &&
                                        &block == &version.getCode())));
   }

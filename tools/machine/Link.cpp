@@ -102,11 +102,23 @@ private:
     Expected<std::vector<std::string>> folders = libraryFolders(machine);
     if (!folders && hasLibraries)
       return folders.takeError();
+    // picolibc has libm in libc, and Debian's empty one is often of another
+    // width.
+    args.push_back("-L" + folder.str());
+    if (Error error = writeFile(path("libm.a"), "!<arch>\n"))
+      return joinErrors(folders.takeError(), std::move(error));
     for (StringRef library : expectedToOptional(std::move(folders))
                                  .value_or(std::vector<std::string>()))
       args.push_back("-L" + library.str());
-    if (hasLibraries)
-      append_range(args, ArrayRef{"-lc", "-lsemihost", "-lgcc"});
+    if (!hasLibraries)
+      return Error::success();
+    append_range(args, ArrayRef{"-lc", "-lsemihost", "-lgcc"});
+    // picolibc's weak references to these cannot reach address 0 on RV64.
+    if (machine.xlen == 64)
+      for (const char *name :
+           {"__call_exitprocs", "__semihost_creat_time",
+            "__semihost_write_time", "getentropy", "gettimeofday"})
+        append_range(args, ArrayRef{"-u", name});
     return Error::success();
   }
 
