@@ -1,2 +1,2 @@
-dspc_library(dspcMachines SOURCES Machine.cpp Settings.cpp)
+dspc_library(dspcMachines SOURCES Banks.cpp Machine.cpp Settings.cpp)
 dspc_embed(Shipped.inc *.yaml)

@@ -18,6 +18,8 @@ namespace dspc {
 /// What `-fsched-delay` and its kin ask for.
 enum class Delay : std::uint8_t { Default, Off, Pad, Schedule };
 
+enum class MapStep : std::uint8_t { Recovery, Partition, Dma };
+
 struct Flags {
   /// Cleared by `-fno-dspc`.
   bool enabled = true;
@@ -32,6 +34,13 @@ struct Flags {
   /// Set by `--machine=NAME|FILE`.
   std::optional<Machine> machine;
   Delay delay = Delay::Default;
+  /// Set by `--cores=N`; 0 for all.
+  unsigned cores = 0;
+  /// Set by `--map-until=STEP`.
+  MapStep mapUntil = MapStep::Dma;
+  /// Set by `-fdspc-whole-program`, which the link passes to the job that
+  /// compiles the merged bitcode.
+  bool isWholeProgram = false;
   /// Set by `-fsched-verbose=N`.
   unsigned delayVerbosity = 0;
   /// Set by `--list-machines` and `--print-linker-script`.

@@ -13,6 +13,8 @@ constexpr llvm::StringLiteral expectMarker = "dspc.expect";
 /// property `!{!"dspc.bounds", i64 MIN, i64 MAX}` that holds the two until a
 /// module is shown as MLIR.
 constexpr llvm::StringLiteral boundsMarker = "dspc.bounds";
+/// An attribute of a global that code without bitcode can see.
+constexpr llvm::StringLiteral exposedAttrName = "dspc-exposed";
 
 } // namespace dspc
 
