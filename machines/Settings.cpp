@@ -24,6 +24,16 @@ Settings::Settings(StringRef name, StringRef text,
     return;
   }
   text.consume_front("\xEF\xBB\xBF");
+  // These look right in an editor, and the parser's errors do not name them.
+  size_t depth = 0;
+  for (auto [index, whole] : enumerate(to_vector(split(text, '\n')))) {
+    StringRef line = whole.split('#').first.rtrim();
+    if (line.contains("\xC2\xA0"))
+      reject(index + 1, "this line has a no-break space; type a plain one");
+    if (line.take_while(isSpace).contains('\t') && depth == 0)
+      reject(index + 1, "this line is indented with a tab; YAML needs spaces");
+    depth += line.count('{') - line.count('}');
+  }
   SourceMgr sources;
   sources.setDiagHandler(
       [](const SMDiagnostic &diagnostic, void *self) {

@@ -53,6 +53,7 @@ Assembler::Assembler(const Triple &triple, ArrayRef<std::string> features,
   options.ABIName = abi;
   registers.reset(target->createMCRegInfo(triple));
   syntax.reset(target->createMCAsmInfo(*registers, triple, options));
+  syntax->setPreserveAsmComments(false);
   opcodes.reset(target->createMCInstrInfo());
   subtarget.reset(target->createMCSubtargetInfo(
       triple, "", join(features, ",") + ",-relax"));
@@ -125,10 +126,14 @@ Error Assembler::parse(const Source &source, StreamerMaker makeStreamer,
   std::unique_ptr<MCTargetAsmParser> targetParser(
       target->createMCAsmParser(*subtarget, *parser, *opcodes, options));
   parser->setTargetParser(*targetParser);
-  if (!parser->Run(/*NoInitialTextSection=*/false) && problems.empty())
-    return Error::success();
-  return createStringError(problems.empty() ? source.name + ": invalid assembly"
-                                            : join(problems, "\n"));
+  if (parser->Run(/*NoInitialTextSection=*/false) || !problems.empty())
+    return createStringError(problems.empty()
+                                 ? source.name + ": invalid assembly"
+                                 : join(problems, "\n"));
+  // The debug info names these ends, but only an object's streamer adds them.
+  for (MCSection *section : context.getGenDwarfSectionSyms())
+    streamer->endSection(section);
+  return Error::success();
 }
 
 Expected<std::string> Assembler::expand(const Source &source,

@@ -137,9 +137,11 @@ public:
     bool adds = at.argument.symbol.empty() && at.argument.offset != 0;
     bool jumps = at.flow == Flow::IndirectJump || at.flow == Flow::Return ||
                  at.flow == Flow::IndirectCall;
+    // Wherever such an address goes, it is wrong.
+    bool isRawBase = used.isRaw && values[at.operands.back()].isRaw &&
+                     (used.isMoved || !at.opcode.starts_with("CSR"));
     if (used.base && (used.isMoved || adds) &&
-        !entrances.rigid.contains(used.base->item) &&
-        (jumps || (at.kind == dspc::LatencyClass::Load && used.isRaw)))
+        !entrances.rigid.contains(used.base->item) && (jumps || isRawBase))
       return place.listing->refuse(
           *place.item,
           "it computes an address that moves with the padding; use a label");

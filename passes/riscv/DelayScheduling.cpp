@@ -188,7 +188,9 @@ private:
       os << format("  slot %3u: #%u ", cycle++, slot.task);
       dag->SUnits[slot.task].getInstr()->print(os, /*IsStandalone=*/false,
                                                /*SkipOpers=*/false,
-                                               /*SkipDebugLoc=*/true);
+                                               /*SkipDebugLoc=*/true,
+                                               /*AddNewLine=*/false);
+      os << '\n';
     }
   }
 

@@ -104,6 +104,8 @@ private:
     for (unsigned number : reverse(postorder)) {
       Node &node = nodes[number];
       node.frequency *= facts[number].isHeader ? trips : 1;
+      // A NOP in front of a fork also serves what lies before the join.
+      node.frequency *= facts[number].before.size() > 1 ? 1 + 1e-6 : 1;
       for (auto [way, next] : enumerate(node.next))
         if (!isBelow(number, next))
           nodes[next].frequency += node.frequency * shareOf(node, way);

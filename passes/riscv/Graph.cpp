@@ -88,6 +88,8 @@ public:
         return error;
     for (auto [from, item] : fallsInto)
       connect(from, heads.at(item), 0);
+    for (const auto &[item, label] : labels)
+      at(heads.at(item)).label = label;
     for (const Transfer &transfer : transfers)
       connectTransfer(transfer);
     connectReturns();
@@ -127,17 +129,17 @@ private:
     next.insert(next.begin() + std::min(rank, next.size()), to);
   }
 
-  /// `call`, `tail` or `jump` as an `auipc` and a `jalr` with room between.
-  unsigned addLongTransfer(Place place) {
+  /// A call, `tail` or `jump` as an `auipc` and a `jalr` with room between.
+  unsigned addLongTransfer(Place place, StringRef target) {
     const Statement &call = place.instruction();
-    std::string anchor = graph.newLabel(), scratch = nameOf(call.scratch);
-    Registers held = Registers(1) << call.scratch;
-    unsigned last = add(
-        {.place = place,
-         .text = formatv("auipc\t{0}, %{1}pcrel_hi({2})", scratch,
-                         forms.gotLoad.empty() ? "" : "got_", targetText(call)),
-         .anchor = anchor,
-         .writes = held});
+    Registers held = call.writes ? call.writes : Registers(1) << call.scratch;
+    std::string anchor = graph.newLabel(), scratch = nameOf(countr_zero(held));
+    unsigned last =
+        add({.place = place,
+             .text = formatv("auipc\t{0}, %{1}pcrel_hi({2})", scratch,
+                             forms.gotLoad.empty() ? "" : "got_", target),
+             .anchor = anchor,
+             .writes = held});
     std::string address = formatv("%pcrel_lo({0})({1})", anchor, scratch);
     auto chain = [&](Node node) {
       unsigned added = add(std::move(node));
@@ -171,15 +173,6 @@ private:
     bool isGlobal =
         symbol != place.listing->symbols.end() && symbol->second.isGlobal;
 
-    if (instruction.scratch != 0) {
-      if (!target || forms.distant.contains(place.item) ||
-          (!forms.gotLoad.empty() && isGlobal)) {
-        if (target)
-          escaped.push_back(target->item);
-        return addLongTransfer(place);
-      }
-      node.text = jumpText(node.writes, name);
-    }
     if (instruction.argument.symbol.empty() ||
         instruction.argument.offset != 0) {
       std::string &label = labels[target->item];
@@ -188,6 +181,15 @@ private:
                       ? branchText(instruction, false, name)
                       : jumpText(node.writes, name);
     }
+    if (forms.distant.contains(place.item) ||
+        (instruction.scratch != 0 &&
+         (!target || (!forms.gotLoad.empty() && isGlobal)))) {
+      if (target)
+        escaped.push_back(target->item);
+      return addLongTransfer(place, name);
+    }
+    if (instruction.scratch != 0)
+      node.text = jumpText(node.writes, name);
 
     // The assembler would add the jump by itself, without delay slots.
     bool isFar = slots != 0 && node.flow == Flow::Branch &&
@@ -305,8 +307,6 @@ private:
       return leave(transfer.node);
     unsigned from = transfer.node, to = heads.at(transfer.target->item);
     at(from).target = to;
-    if (auto label = labels.find(transfer.target->item); label != labels.end())
-      at(to).label = label->second;
     if (at(from).flow == Flow::Call) {
       addEdge(from, to);
       if (at(from).writes == returnAddress &&

@@ -2,6 +2,8 @@
 
 #include "passes/riscv/Lift.h"
 
+#include "passes/riscv/AuipcUses.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -326,6 +328,8 @@ private:
                is_contained({"JAL", "C_JAL", "C_J"}, opcode)) {
       operand = labelAt(
           part, offset + inst.getOperand(inst.getNumOperands() - 1).getImm());
+    } else if (opcode == "AUIPC") {
+      bareAuipcs.push_back(offset);
     }
     std::string line = print(inst, operand);
     // Semihosting and tables of jumps depend on these sizes.
@@ -347,6 +351,27 @@ private:
         part.lines[offset] = std::move(line);
       offset += size == 0 ? 2 : size;
     }
+    for (uint64_t offset : std::exchange(bareAuipcs, {}))
+      nameTarget(part, offset);
+  }
+
+  /// Without relaxation, an assembler leaves no relocation on an address in
+  /// the same section. This puts them back; padding refuses what is left.
+  void nameTarget(Part &part, uint64_t high) {
+    std::optional<AuipcUses> uses =
+        findUses(assembler, high, [&](uint64_t offset, MCInst &inst) {
+          return part.lines.contains(offset) ? decodeAt(part, offset, inst) : 0;
+        });
+    if (!uses)
+      return;
+    auto relocate = [&](uint64_t offset, uint64_t type, uint64_t target) {
+      part.relocations.emplace(offset,
+                               Relocation{type, "", labelAt(part, target), 0});
+      part.lines[offset] = liftAt(part, offset);
+    };
+    relocate(high, R_RISCV_PCREL_HI20, uses->target);
+    for (uint64_t low : uses->offsets)
+      relocate(low, R_RISCV_PCREL_LO12_I, high);
   }
 
   void writeData(const Part &part, uint64_t offset, uint64_t end) {
@@ -401,6 +426,7 @@ private:
   std::unique_ptr<MCInstPrinter> printer;
   std::map<uint64_t, Part> parts;
   StringSet<> named;
+  std::vector<uint64_t> bareAuipcs;
   std::string text = assembler.attributes(), problem;
 };
 } // namespace

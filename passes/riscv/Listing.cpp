@@ -192,11 +192,7 @@ public:
   }
 
   void finishImpl() override {
-    for (const MCDwarfFile &file : getContext().getMCDwarfFiles())
-      listing.files.push_back(file.Name);
-    if (!listing.files.empty())
-      listing.files.front() =
-          getContext().getMCDwarfLineTable(0).getRootFile().Name;
+    noteFiles();
     for (auto &[name, symbol] : listing.symbols)
       if (symbol.sectionAndItem && symbol.isFunction)
         listing.sections[symbol.sectionAndItem->first]
@@ -244,8 +240,17 @@ private:
   }
 
   void refuse(const Item &item, const Twine &why) {
-    if (!problem)
-      problem = listing.refuse(item, why);
+    if (problem)
+      return;
+    noteFiles();
+    problem = listing.refuse(item, why);
+  }
+
+  void noteFiles() {
+    const MCDwarfLineTable &table = getContext().getMCDwarfLineTable(0);
+    listing.files = {table.getRootFile().Name};
+    for (size_t number = 1; number < table.getMCDwarfFiles().size(); ++number)
+      listing.files.push_back(table.getMCDwarfFiles()[number].Name);
   }
 
   /// `.insn` can spell a standard instruction, which then has its own class.

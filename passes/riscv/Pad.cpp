@@ -148,7 +148,14 @@ private:
                   4 * graph.nodes[*node.target].nops >=
               branchReach)
         changed |= forms.far.insert(item).second;
-      if (item->instruction->scratch != 0 && !reaches(graph, layout, number))
+      // A `jal` has its link register to spare. Whoever wrote it knew where
+      // other sections go, unless the padding has moved them.
+      bool mayGrow =
+          item->instruction->scratch != 0 ||
+          (node.flow == Flow::Call &&
+           (code.isWhole ||
+            graph.nodes[*node.target].place.section == node.place.section));
+      if (mayGrow && !reaches(graph, layout, number))
         changed |= forms.distant.insert(item).second;
     }
     forms.stubs = std::move(stubs);

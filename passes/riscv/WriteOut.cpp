@@ -24,6 +24,8 @@ public:
     for (auto [number, node] : enumerate(graph.nodes)) {
       if (!node.place.item || node.role == Node::Stub)
         continue;
+      if (node.hasSlots())
+        dropOldSlots(node.place);
       std::string &text = lines[node.place.instruction().line.data()];
       if (!node.label.empty())
         text += node.label + ":\n";
@@ -42,7 +44,7 @@ public:
                                    : node.place.instruction().line.str();
       text += "\n";
       if (node.hasSlots())
-        text += takeSlots(node.place);
+        text += slotNops();
       if (node.hostsStubs())
         text += std::exchange(stubs, "");
     }
@@ -94,10 +96,9 @@ private:
   }
 
   /// NOPs that the text has there already give way to ours.
-  std::string takeSlots(Place place) {
+  void dropOldSlots(Place place) {
     for (unsigned i : seq(Code::nopsAfter(place, slots)))
       lines[place.item[i + 1].instruction->line.data()];
-    return slotNops();
   }
 
   std::string splice(StringRef source) const {

@@ -277,6 +277,9 @@ Instruction Decoder::decode(ArrayRef<uint8_t> bytes, uint64_t address) const {
   bytes = bytes.take_front(inst.size);
   for (auto [index, byte] : enumerate(bytes))
     inst.encoding |= static_cast<uint32_t>(byte) << 8 * index;
+  // LLVM looks at the first byte before it checks the size.
+  if (bytes.size() < inst.size)
+    return inst;
 
   MCInst mc;
   const Dialect *dialect = impl->disassemble(bytes, mc);

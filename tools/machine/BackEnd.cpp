@@ -17,6 +17,33 @@
 using namespace llvm;
 using namespace dspc;
 
+/// LLVM prints two things with DWARF 5 that its own parser rejects: a second
+/// number for the main file, which it takes for file 0 again, and line 0 of a
+/// file 1 that it has not declared.
+static std::string mendFileNumbers(StringRef text) {
+  std::string mended;
+  std::optional<StringRef> mainFile;
+  bool hasFileOne = false;
+  while (!text.empty()) {
+    StringRef line;
+    std::tie(line, text) = text.split('\n');
+    if (line.starts_with("\t.file\t")) {
+      auto [folder, name] = line.split("\" \"");
+      hasFileOne |= line.starts_with("\t.file\t1 ");
+      if (line.starts_with("\t.file\t0 ")) {
+        mainFile = name;
+      } else if (!name.empty() && name == mainFile) {
+        mended.append(folder).push_back('/');
+        line = name;
+      }
+    } else if (mainFile && !hasFileOne && line.consume_front("\t.loc\t1 ")) {
+      mended += "\t.loc\t0 ";
+    }
+    mended.append(line).push_back('\n');
+  }
+  return mended;
+}
+
 MachineBackEnd::MachineBackEnd(clang::CompilerInstance &compiler,
                                const Flags &flags, bool isTuned)
     : compiler(compiler), flags(flags) {
@@ -52,8 +79,8 @@ Error MachineBackEnd::finish() {
   const clang::TargetOptions &target = compiler.getTargetOpts();
   riscv::Assembler assembler(Triple(target.Triple), target.FeaturesAsWritten,
                              target.ABI);
-  return writePadded(
-      assembler,
-      {compiler.getCodeGenOpts().MainFileName, (*text)->getBuffer().str()},
-      flags, output.empty() ? "-" : output, wantsObject);
+  return writePadded(assembler,
+                     {compiler.getCodeGenOpts().MainFileName,
+                      mendFileNumbers((*text)->getBuffer())},
+                     flags, output.empty() ? "-" : output, wantsObject);
 }

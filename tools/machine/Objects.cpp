@@ -77,8 +77,8 @@ Error dspc::writePadded(const riscv::Assembler &assembler,
     return padded.takeError();
   if (!asObject)
     return writeFile(path, padded->front());
-  Expected<std::string> bytes =
-      assembler.assemble({source.name, std::move(padded->front())});
+  Expected<std::string> bytes = assembler.assemble(
+      {source.name + " (padded)", std::move(padded->front())});
   if (!bytes)
     return bytes.takeError();
   if (assembler.triple.getOS() != Triple::UnknownOS)
