@@ -6,8 +6,12 @@ Substitutions, beside lit's own:
   %python       the interpreter that runs lit
   %same-output  [--each-width] FILE.c FLAGS...; see utils/same_output.py
   %bench        the benchmark runner
+  %on-machine   FILE.c...; see utils/on_machine.py --help
+  %qemu32       PROGRAM.elf, with its console on stdout; likewise %qemu64
+  %split        splits the test with split-file into %t, and goes there
 
 The features `sse2`, `avx2` and `avx512` say what this processor can run.
+`--param long` sets the feature `long`, for the tests that take minutes.
 """
 
 import os
@@ -23,6 +27,7 @@ if not hasattr(config, "dspc_tools_dir"):
 source_root = Path(config.test_source_root)
 sys.path.insert(0, str(source_root / "utils"))
 
+from on_machine import BOARD  # noqa: E402
 from processor import vector_widths  # noqa: E402
 
 # Only there to end a hang.
@@ -33,6 +38,8 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = {".c", ".ll", ".mir", ".mlir", ".s", ".test"}
 config.excludes = {"Inputs"}
 config.available_features.update(vector_widths())
+if "long" in lit_config.params:
+    config.available_features.add("long")
 config.environment["PATH"] = os.pathsep.join(
     [config.dspc_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
@@ -43,6 +50,11 @@ def script(path):
 
 
 config.substitutions += [
+    # The parts keep their line numbers.
+    ("%split", "rm -rf %t && split-file --leading-lines %s %t && cd %t"),
+    ("%qemu32", f"qemu-system-riscv32 {BOARD}"),
+    ("%qemu64", f"qemu-system-riscv64 {BOARD}"),
+    ("%on-machine", script("utils/on_machine.py")),
     ("%clang", "clang-22"),
     ("%python", shlex.quote(sys.executable)),
     ("%same-output", script("utils/same_output.py")),

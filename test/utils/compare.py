@@ -35,7 +35,8 @@ def run(*command: str | Path) -> bytes:
         raise CheckError(f"{error.strerror}: {shown}") from None
     if status := done.returncode:
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        raise CheckError(f"{cause}: {shown}\n{done.stderr.decode(errors='replace')}")
+        said = (done.stderr or done.stdout[-2000:]).decode(errors="replace")
+        raise CheckError(f"{cause}: {shown}\n{said}")
     return done.stdout
 
 
