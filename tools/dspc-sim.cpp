@@ -20,14 +20,23 @@ static cl::opt<std::string> machineName("machine", cl::Required,
 static cl::opt<std::string> measure("measure", cl::value_desc("function"),
                                     cl::desc("Time the calls of this function"),
                                     cl::cat(category));
-static cl::opt<std::string>
-    profilePath("profile", cl::ValueOptional, cl::value_desc("file"),
-                cl::desc("Write each function's cycles; to stderr by default"),
-                cl::cat(category));
+static cl::opt<std::string> profilePath(
+    "profile", cl::ValueOptional, cl::value_desc("file"),
+    cl::desc(
+        "Write each function's and each core's cycles; to stderr by default"),
+    cl::cat(category));
 static cl::opt<std::string>
     tracePath("trace", cl::ValueOptional, cl::value_desc("file"),
               cl::desc("Write each instruction; to stderr by default"),
               cl::cat(category));
+static cl::opt<std::string>
+    timelinePath("timeline", cl::value_desc("file"),
+                 cl::desc("Write what each core does when, for Perfetto"),
+                 cl::cat(category));
+static cl::opt<bool> noRaceCheck(
+    "no-race-check",
+    cl::desc("Allow data races, and buffers touched before their wait"),
+    cl::cat(category));
 static cl::opt<uint64_t> maxCycles("max-cycles", cl::value_desc("n"),
                                    cl::init(sim::Options().maxCycles),
                                    cl::desc("Fail after this many cycles"),
@@ -113,10 +122,11 @@ int main(int argc, char **argv) {
   ExitOnError check("dspc-sim: error: ");
   Machine machine = check(loadMachine(machineName));
   isa::Program program = check(isa::Program::load(programPath, machine));
-  Report stats, profile, trace;
+  Report stats, profile, trace, timeline;
   check(stats.open(statsPath));
   check(profile.open(profilePath));
   check(trace.open(tracePath));
+  check(timeline.open(timelinePath));
 
   sim::Options options;
   // Without the folder, so that moving a program does not change its cycles.
@@ -130,6 +140,8 @@ int main(int argc, char **argv) {
   options.keepGoing = keepGoing;
   options.profile = profile.os;
   options.trace = trace.os;
+  options.timeline = timeline.os;
+  options.checkRaces = !noRaceCheck;
   sim::Result result = check(sim::simulate(machine, program, options));
 
   for (const std::string &error : result.errors)
@@ -141,9 +153,11 @@ int main(int argc, char **argv) {
     printMeasurement(*result.measurement, /*withFigures=*/!stats.os);
   if (profile.os)
     sim::printProfile(result, *profile.os);
+  if (profile.os && sim::hasDevices(machine))
+    sim::printUsage(result, *profile.os);
   if (stats.os)
     sim::printStats(result, *stats.os);
-  for (Report *report : {&stats, &profile, &trace})
+  for (Report *report : {&stats, &profile, &trace, &timeline})
     check(report->close());
   return result.errors.empty() ? *result.exitStatus : EXIT_FAILURE;
 }

@@ -61,6 +61,8 @@ Decoded *Code::decode(Decoded *entry) {
   *entry = {.address = entry->address,
             .attention =
                 static_cast<uint8_t>(entry->attention & Decoded::Watched)};
+  if (const isa::Symbol *function = program.functionAt(entry->address))
+    entry->attention |= Decoded::attentionIn(zoneOf(function->name));
   isa::Instruction inst = instructionAt(entry->address);
   if (!memory.find(inst.address, inst.size))
     return entry;

@@ -4,6 +4,8 @@
 #define DSPC_TIMING_SIM_CODE_H
 
 #include "timing/isa/Decoder.h"
+#include "timing/isa/Program.h"
+#include "timing/sim/Activity.h"
 #include "timing/sim/Memory.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -31,6 +33,11 @@ struct Decoded {
     /// One of its delay slots holds no NOP.
     BadSlot = 8
   };
+  /// Above those bits lies the zone, so that one test also finds its end.
+  static constexpr unsigned zoneShift = 4;
+  static uint8_t attentionIn(Zone zone) {
+    return llvm::to_underlying(zone) << zoneShift;
+  }
 
   uint64_t address = 0;
   /// Where it last jumped to.
@@ -47,6 +54,7 @@ struct Decoded {
   bool isNop = false;
   uint8_t attention = Undecoded;
 
+  Zone zone() const { return static_cast<Zone>(attention >> zoneShift); }
   /// A page has an entry for every two bytes.
   Decoded *next() { return this + size / 2; }
 };
@@ -54,8 +62,9 @@ struct Decoded {
 /// Shared by all cores. Entries never move.
 class Code {
 public:
-  Code(const Machine &machine, const Memory &memory)
-      : machine(machine), memory(memory), decoder(machine) {}
+  Code(const Machine &machine, const isa::Program &program,
+       const Memory &memory)
+      : machine(machine), program(program), memory(memory), decoder(machine) {}
 
   /// The entry for an even address. It may be yet to decode.
   Decoded *at(uint64_t address) {
@@ -101,6 +110,7 @@ private:
   void forget(uint64_t address, uint64_t size);
 
   const Machine &machine;
+  const isa::Program &program;
   const Memory &memory;
   isa::Decoder decoder;
   llvm::DenseMap<uint64_t, std::unique_ptr<Page>> pages;

@@ -10,11 +10,12 @@ using namespace dspc::sim;
 using isa::Op;
 
 Core::Core(const Machine &machine, unsigned id, const Memory &memory,
-           Code &code, uint64_t entry)
-    : current(code.at(entry)), csrs(machine, id), pipeline(machine.pipeline),
-      external(memory.external()), externalWait(machine.external.wait),
+           Code &code, uint64_t entry, Stack stack, Races *races)
+    : stack(stack), current(code.at(entry)), csrs(machine, id),
+      pipeline(machine.pipeline), external(memory.external()),
+      externalWait(machine.external.wait),
       misalignedJumpMask(machine.has("zca") ? 1 : 3), machine(machine),
-      memory(memory), code(code) {
+      memory(memory), code(code), races(races), id(id) {
   readyAt.fill(INT32_MIN);
   if (machine.local)
     banks = *memory.find(machine.local->bankBase(id, 0), 1);
@@ -24,15 +25,75 @@ Core::Core(const Machine &machine, unsigned id, const Memory &memory,
     dcache.emplace(*machine.dcache, externalWait);
 }
 
-Core::Access Core::accessElsewhere(uint64_t address, unsigned size,
-                                   bool writes) {
-  const Memory::Area *area = memory.find(address, size);
-  if (!area || (writes && area->kind == Memory::Kind::Rom))
-    return {nullptr, 0};
-  if (area->kind == Memory::Kind::Local)
-    return {area->at(address), machine.local->remoteWait};
-  return {area->at(address),
-          dcache ? dcache->read(address, size) : externalWait};
+Core::Access Core::accessElsewhere() {
+  const Memory::Area *area = memory.find(requested.address, requested.size);
+  if (!area || area->kind != Memory::Kind::Rom || requested.writes)
+    return ask(requested);
+  return {area->at(requested.address),
+          externalCost(requested.address, requested.size, false)};
+}
+
+Core::Access Core::accessGranted(const Decoded &inst, const Request &request) {
+  uint8_t *bytes = *std::exchange(granted, std::nullopt);
+  // Someone may have rewritten the instruction while it waited.
+  if (request.address != requested.address || request.size != requested.size ||
+      request.writes != requested.writes)
+    return ask(request);
+  if (!bytes)
+    raise(inst, request.writes ? Cause::StoreFault : Cause::LoadFault,
+          request.address);
+  else if (races && bytes != deviceBytes.data() && !checkAccess(inst, request))
+    bytes = nullptr;
+  return {bytes, 0};
+}
+
+bool Core::checkAccess(const Decoded &inst, const Request &request) {
+  auto [address, size, writes, atomic, value] = request;
+  bool isFlag = synchronizes(zone);
+  if (atomic || (isFlag && !writes))
+    races->acquire(id, address, size);
+  if (!isFlag &&
+      !races->access(id, address, size, writes, atomic, inst.address)) {
+    interruption = Event::Race;
+    return false;
+  }
+  if (writes && (atomic || isFlag))
+    races->release(id, address, size);
+  return true;
+}
+
+bool Core::overflowsStack(const Decoded &inst, uint64_t value) const {
+  constexpr isa::Register sp = isa::stackPointer;
+  // Half of an address can lie anywhere.
+  auto startsAddress = [](const Decoded *inst) {
+    return inst && (inst->op == Op::Lui || inst->op == Op::Auipc);
+  };
+  auto loads = [](const Decoded *inst) {
+    return inst->op >= Op::Lb && inst->op <= Op::Lwu;
+  };
+  if (values[sp] < stack.limit || values[sp] > stack.top ||
+      startsAddress(writers[sp]) || startsAddress(&inst) || loads(&inst))
+    return false;
+  if (inst.rs1 == sp || inst.rs2 == sp)
+    return true;
+  // An array of variable length is set up in another register, as is a switch
+  // to another stack.
+  const Decoded *source = writers[inst.rs1 ? inst.rs1 : inst.rs2];
+  return (source && source->rs1 == sp && !loads(source)) ||
+         stack.limit - value <= stack.top - stack.limit;
+}
+
+uint64_t Core::callSite() {
+  const Decoded *writer = writers[isa::returnAddress];
+  if (writer && (writer->op == Op::Jal || writer->op == Op::Jalr))
+    return writer->address;
+  // The caller has restored `ra` for a tail call, so its own caller must do.
+  uint64_t link = values[isa::returnAddress];
+  for (unsigned size : {4, 2})
+    if (isa::Instruction call = code.instructionAt(alignDown(link - size, 2));
+        call.isJump() && call.next() == link)
+      return call.address;
+  return next().address;
 }
 
 std::optional<Hazard> Core::findHazard() {
@@ -74,6 +135,7 @@ bool Core::wasCalledThrough(isa::Register link) const {
 
 bool Core::raise(const Decoded &inst, Cause cause, uint64_t value) {
   raised = {cause, inst.address, value};
+  interruption = Event::Exception;
   return false;
 }
 
@@ -140,19 +202,21 @@ template <typename T> bool Core::executeAtomic(const Decoded &inst, Op op) {
   if (address % sizeof(T))
     return raise(inst, loads ? Cause::MisalignedLoad : Cause::MisalignedStore,
                  address);
-  auto [bytes, wait] = loads ? access<false>(address, sizeof(T))
-                             : access<true>(address, sizeof(T));
+  Request request = {address, sizeof(T), !loads, /*atomic=*/true};
+  uint8_t *bytes = accessTogether(inst, request, /*banksAreFree=*/false).bytes;
   if (!bytes)
-    return raise(inst, loads ? Cause::LoadFault : Cause::StoreFault, address);
-  clock.frozen += wait;
+    return false;
 
   T old = read<T, endianness::little>(bytes);
   uint64_t result = SignExtend64<sizeof(T) * 8>(old) & maxUIntN(machine.xlen);
   bool stores = !loads;
   if (loads) {
     reservation = address;
+    reservedValue = old;
   } else if (op == Op::ScW) {
-    stores = std::exchange(reservation, std::nullopt) == address;
+    // As in QEMU, another core's store shows in the value alone.
+    stores = std::exchange(reservation, std::nullopt) == address &&
+             (machine.cores == 1 || old == T(reservedValue));
     result = !stores;
   }
   if (stores) {

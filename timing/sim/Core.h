@@ -16,20 +16,53 @@
 #include "timing/sim/Cache.h"
 #include "timing/sim/Code.h"
 #include "timing/sim/Csrs.h"
+#include "timing/sim/Races.h"
+
+#include "llvm/Support/Endian.h"
 
 namespace dspc::sim {
 
 enum class Event : uint8_t {
   /// The cycle is reached, or the step is done.
   None,
-  /// Before an instruction that is watched or has a hazard; only from `run`.
+  /// Before an instruction that is watched, has a hazard or lies in another
+  /// zone; only from `run`.
   Attention,
+  /// `next()` has done its stalling, and waits for a grant of its `request()`.
+  Access,
   /// An instruction has issued and raised `exception()`, and is still `next()`.
   Exception,
   /// As that, for an instruction of the machine that the simulator lacks.
   NotSimulated,
   /// As that, for `wfi`.
-  Sleep
+  Sleep,
+  /// As that, for an access that the race check objects to.
+  Race,
+  /// As that, for an instruction that has moved `sp` below the stack.
+  StackOverflow
+};
+
+/// How far a core may go by itself.
+struct Window {
+  /// It runs every instruction that starts before this cycle.
+  uint64_t until;
+  /// Before this cycle, nobody else comes to its banks.
+  uint64_t banksUntil;
+  /// Nobody else acts at all: external memory needs no grant either, and no
+  /// access needs a check.
+  bool alone;
+};
+
+struct Request {
+  uint64_t address = 0;
+  unsigned size = 0;
+  bool writes = false, atomic = false;
+  /// What a plain store writes.
+  uint64_t value = 0;
+};
+
+struct Stack {
+  uint64_t limit = 0, top = 0;
 };
 
 struct Hazard {
@@ -44,14 +77,39 @@ struct Hazard {
 
 class Core {
 public:
+  /// `races` may be null.
   Core(const Machine &machine, unsigned id, const Memory &memory, Code &code,
-       uint64_t entry);
+       uint64_t entry, Stack stack, Races *races);
 
-  /// Runs every instruction that starts before cycle `until`. A branch's delay
-  /// slots go with it. Not for use `inDelaySlot()`.
-  Event run(uint64_t until);
+  /// A branch's delay slots go with it. Not for use `inDelaySlot()`, nor alone
+  /// outside `Zone::Program`.
+  Event run(const Window &window);
   /// Runs one instruction, whether or not it is watched or has a hazard.
-  Event step();
+  Event step(const Window &window);
+
+  const Request &request() const { return requested; }
+  /// Lets the requested access go to `area` at no further cost; null makes it
+  /// fault. The core must run next, and not alone.
+  void grant(const Memory::Area *area) {
+    granted = area ? area->at(requested.address) : nullptr;
+  }
+  /// The same for a device's register, where a load finds `value`.
+  void grantDevice(uint64_t value) {
+    llvm::support::endian::write64le(deviceBytes.data(), value);
+    granted = deviceBytes.data();
+  }
+  bool isGranted() const { return granted.has_value(); }
+  void freezeUntil(uint64_t cycle) {
+    clock.frozen += cycle - std::min(cycle, cycles());
+  }
+  /// Its own banks, if they hold these bytes.
+  const Memory::Area *banksHolding(uint64_t address, unsigned size) const {
+    return banks.holds(address, size) ? &banks : nullptr;
+  }
+  /// The wait of an access to external memory or rom, which the cache notes.
+  unsigned externalCost(uint64_t address, unsigned size, bool writes) {
+    return !writes && dcache ? dcache->read(address, size) : externalWait;
+  }
 
   const Decoded &next() { return *(current = code.resolve(current)); }
   bool inDelaySlot() const { return slotsLeft != 0; }
@@ -72,12 +130,19 @@ public:
   uint64_t &value(isa::Register reg) { return values[reg]; }
   /// Whether the instruction just run, slots apart, was a call through `link`.
   bool wasCalledThrough(isa::Register link) const;
+  /// The call that has led to the running function, if it has made none itself;
+  /// or else the next instruction.
+  uint64_t callSite();
 
   int64_t position() const { return clock.position; }
   uint64_t cycles() const { return clock.position + clock.frozen; }
   Counters counters() const { return clock.counters(); }
   const std::optional<Cache> &instructionCache() const { return icache; }
   const std::optional<Cache> &dataCache() const { return dcache; }
+
+  const Stack stack;
+  /// The zone that `run` stays in.
+  Zone zone = Zone::Program;
 
 private:
   /// `Counters`, in the form that is cheapest to keep up.
@@ -90,18 +155,33 @@ private:
     }
   };
 
-  /// Where an access goes, and what it costs. Null if it faults.
+  /// Where an access goes, and what it costs. If null, `interruption` says why.
   struct Access {
     uint8_t *bytes;
     unsigned wait;
   };
 
-  template <typename Word, bool Stepping> Event execute(uint64_t until);
-  template <bool Writes> Access access(uint64_t address, unsigned size);
-  Access accessElsewhere(uint64_t address, unsigned size, bool writes);
+  enum class Pace : uint8_t { Alone, Together, Step };
+
+  template <typename Word, Pace P> Event execute(const Window &window);
+  Access accessAlone(const Request &request);
+  Access accessElsewhere();
+  /// `banksAreFree` says that nobody else can be there in this cycle.
+  Access accessTogether(const Decoded &inst, const Request &request,
+                        bool banksAreFree);
+  Access accessGranted(const Decoded &inst, const Request &request);
+  Access ask(const Request &request) {
+    requested = request;
+    interruption = Event::Access;
+    return {nullptr, 0};
+  }
+  /// Returns false on a race.
+  bool checkAccess(const Decoded &inst, const Request &request);
+  /// For an instruction that is about to give `sp` a value below the stack.
+  bool overflowsStack(const Decoded &inst, uint64_t value) const;
   unsigned fetch(uint64_t address, unsigned size);
 
-  /// These leave their result in `values`, or else raise an exception and
+  /// These leave their result in `values`, or else set `interruption` and
   /// return false.
   bool executeCsr(const Decoded &inst);
   template <typename T> bool executeAtomic(const Decoded &inst, isa::Op op);
@@ -121,7 +201,13 @@ private:
   unsigned slotsLeft = 0;
   Csrs csrs;
   Exception raised;
+  /// Why the latest instruction that did not complete did not.
+  Event interruption = Event::None;
+  Request requested;
+  std::optional<uint8_t *> granted;
+  std::array<uint8_t, 8> deviceBytes = {};
   std::optional<uint64_t> reservation;
+  uint64_t reservedValue = 0;
 
   /// Copies, to save the hot path a pointer. The banks may be empty.
   const Machine::Pipeline pipeline;
@@ -133,18 +219,33 @@ private:
   const Machine &machine;
   const Memory &memory;
   Code &code;
+  Races *races;
+  unsigned id;
 };
 
-template <bool Writes>
-[[gnu::always_inline]] inline Core::Access Core::access(uint64_t address,
-                                                        unsigned size) {
+[[gnu::always_inline]] inline Core::Access
+Core::accessAlone(const Request &request) {
+  uint64_t address = request.address;
   // No memory is smaller than an access.
-  if (address - external.base <= external.size - size)
+  if (address - external.base <= external.size - request.size)
     return {external.at(address),
-            !Writes && dcache ? dcache->read(address, size) : externalWait};
-  if (banks.holds(address, size))
+            externalCost(address, request.size, request.writes)};
+  if (banks.holds(address, request.size))
     return {banks.at(address), 0};
-  return accessElsewhere(address, size, Writes);
+  requested = request;
+  return accessElsewhere();
+}
+
+[[gnu::always_inline]] inline Core::Access
+Core::accessTogether(const Decoded &inst, const Request &request,
+                     bool banksAreFree) {
+  if (granted)
+    return accessGranted(inst, request);
+  if (!banksAreFree || !banks.holds(request.address, request.size))
+    return ask(request);
+  if (races && !checkAccess(inst, request))
+    return {nullptr, 0};
+  return {banks.at(request.address), 0};
 }
 
 } // namespace dspc::sim

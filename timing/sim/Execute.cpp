@@ -46,9 +46,11 @@ static uint64_t signExtend(uint32_t word) { return int32_t(word); }
              : icache->read(address, size);
 }
 
-template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
+template <typename Word, Core::Pace P>
+Event Core::execute(const Window &window) {
   using namespace support::endian;
   using Signed = std::make_signed_t<Word>;
+  constexpr bool stepping = P == Pace::Step;
   constexpr unsigned shiftMask = sizeof(Word) * 8 - 1;
 
   // To the compiler, any store to simulated memory might change a member.
@@ -56,6 +58,11 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
   int64_t position = clock.position;
   uint64_t frozen = clock.frozen;
   const bool interlocks = pipeline.interlocks, hasIcache = icache.has_value();
+  const uint64_t until = window.until, banksUntil = window.banksUntil;
+  const bool alone = stepping ? window.alone : P == Pace::Alone;
+  const uint8_t ordinary = P == Pace::Together ? Decoded::attentionIn(zone) : 0;
+  // An instruction that has waited for memory has been fetched before.
+  const Decoded *fetched = !alone && granted ? code.resolve(inst) : nullptr;
   auto leave = [&](Event event) {
     current = inst;
     clock.position = position;
@@ -63,15 +70,15 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
     return event;
   };
   // The instruction has used its issue slot, but writes nothing.
-  auto abandon = [&](Event event = Event::Exception) {
+  auto abandon = [&](Event event) {
     ++position;
     return leave(event);
   };
 
-  while (Stepping || position + frozen < until) {
-    if (inst->attention) [[unlikely]] {
+  while (stepping || position + frozen < until) {
+    if (inst->attention != ordinary) [[unlikely]] {
       inst = code.resolve(inst);
-      if (!Stepping && inst->attention)
+      if (!stepping && inst->attention != ordinary)
         return leave(Event::Attention);
     }
 
@@ -82,11 +89,11 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
       if (interlocks) {
         clock.stalls += earliest - position;
         position = earliest;
-      } else if (!Stepping) {
+      } else if (!stepping) {
         return leave(Event::Attention);
       }
     }
-    if (hasIcache)
+    if (hasIcache && (alone || std::exchange(fetched, nullptr) != inst))
       frozen += fetch(inst->address, inst->size);
 
     const Word a = values[inst->rs1], b = values[inst->rs2], imm = inst->imm;
@@ -96,18 +103,24 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
     unsigned issued = 1;
     bool completed = true;
 
+    auto access = [&](const Request &request) __attribute__((always_inline)) {
+      return alone ? accessAlone(request)
+                   : accessTogether(*inst, request,
+                                    position + frozen < banksUntil);
+    };
     // An unnamed argument only gives its type.
     auto load = [&]<typename T>(T) __attribute__((always_inline)) -> T {
-      auto [bytes, wait] = access<false>(Word(a + imm), sizeof(T));
+      auto [bytes, wait] = access({Word(a + imm), sizeof(T)});
       if (!bytes) [[unlikely]]
-        return completed = raise(*inst, Cause::LoadFault, Word(a + imm));
+        return completed = false;
       frozen += wait;
       return read<T, endianness::little>(bytes);
     };
     auto store = [&]<typename T>(T value) __attribute__((always_inline)) {
-      auto [bytes, wait] = access<true>(Word(a + imm), sizeof(T));
+      auto [bytes, wait] =
+          access({Word(a + imm), sizeof(T), true, false, value});
       if (!bytes) [[unlikely]] {
-        completed = raise(*inst, Cause::StoreFault, Word(a + imm));
+        completed = false;
         return;
       }
       frozen += wait;
@@ -128,7 +141,7 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
       clock.penalties += pipeline.takenBranchPenalty;
       if (!inst->slotBytes) {
         following = inst->target;
-      } else if (Stepping) {
+      } else if (stepping) {
         // One more, since the end of this step counts down too.
         slotsLeft = pipeline.delaySlots + 1;
         afterSlots = inst->target;
@@ -287,23 +300,28 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
       } else if (inst->op >= Op::FmaddS) {
         floatOperation(0.0F);
       } else {
-        // These read and advance the clock.
+        // A CSR may read the clock.
         leave(Event::None);
         completed =
             inst->op >= Op::LrW ? executeAtomic(*inst) : executeCsr(*inst);
-        frozen = clock.frozen;
         result = values[inst->rd];
       }
     }
     if (!completed) [[unlikely]]
-      return abandon();
+      return interruption == Event::Access ? leave(interruption)
+                                           : abandon(interruption);
+    if (inst->rd == isa::stackPointer && result < stack.limit &&
+        overflowsStack(*inst, result)) [[unlikely]] {
+      values[inst->rd] = result;
+      return abandon(Event::StackOverflow);
+    }
 
     values[inst->rd] = result;
     readyAt[inst->rd] = position + inst->latency;
     writers[inst->rd] = inst;
     position += issued;
     inst = following;
-    if (Stepping) {
+    if (stepping) {
       if (slotsLeft && --slotsLeft == 0)
         inst = afterSlots;
       break;
@@ -312,12 +330,15 @@ template <typename Word, bool Stepping> Event Core::execute(uint64_t until) {
   return leave(Event::None);
 }
 
-Event Core::run(uint64_t until) {
-  return machine.xlen == 32 ? execute<uint32_t, false>(until)
-                            : execute<uint64_t, false>(until);
+Event Core::run(const Window &window) {
+  if (window.alone)
+    return machine.xlen == 32 ? execute<uint32_t, Pace::Alone>(window)
+                              : execute<uint64_t, Pace::Alone>(window);
+  return machine.xlen == 32 ? execute<uint32_t, Pace::Together>(window)
+                            : execute<uint64_t, Pace::Together>(window);
 }
 
-Event Core::step() {
-  return machine.xlen == 32 ? execute<uint32_t, true>(0)
-                            : execute<uint64_t, true>(0);
+Event Core::step(const Window &window) {
+  return machine.xlen == 32 ? execute<uint32_t, Pace::Step>(window)
+                            : execute<uint64_t, Pace::Step>(window);
 }

@@ -10,10 +10,10 @@
 using namespace llvm;
 using namespace dspc::sim;
 
-static std::string nameOf(const Memory::Area &area) {
-  if (area.kind == Memory::Kind::Local)
-    return formatv("core {0}'s banks", area.core);
-  return area.kind == Memory::Kind::Rom ? "rom" : "external memory";
+std::string Memory::Area::name() const {
+  if (kind == Kind::Local)
+    return formatv("core {0}'s banks", core);
+  return kind == Kind::Rom ? "rom" : "external memory";
 }
 
 Expected<std::unique_ptr<Memory>> Memory::create(const Machine &machine) {
@@ -33,7 +33,7 @@ Expected<std::unique_ptr<Memory>> Memory::create(const Machine &machine) {
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (bytes == MAP_FAILED)
       return createStringError(formatv("cannot map the {0} bytes of {1}: {2}",
-                                       area.size, nameOf(area),
+                                       area.size, area.name(),
                                        errnoAsErrorCode().message()));
     area.bytes = static_cast<uint8_t *>(bytes);
     memory->areas.push_back(area);
@@ -46,11 +46,18 @@ Memory::~Memory() {
     munmap(area.bytes, area.size);
 }
 
+uint64_t Memory::size() const {
+  uint64_t sum = 0;
+  for (const Area &area : areas)
+    sum += area.size;
+  return sum;
+}
+
 std::string Memory::describe() const {
   std::vector<std::string> parts;
   for (const Area &area : areas)
     if (area.core == 0)
-      parts.push_back(formatv("{0} at {1:x}-{2:x}", nameOf(area), area.base,
+      parts.push_back(formatv("{0} at {1:x}-{2:x}", area.name(), area.base,
                               area.base + area.size - 1));
   if (unsigned others = areas.back().core)
     parts.push_back(formatv("the banks of {0} more", others));

@@ -25,6 +25,7 @@ public:
     bool holds(uint64_t address, uint64_t length) const {
       return address - base < size && length <= size - (address - base);
     }
+    std::string name() const;
     uint8_t *at(uint64_t address) const { return bytes + (address - base); }
   };
 
@@ -44,6 +45,8 @@ public:
   }
 
   const Area &external() const { return areas.front(); }
+  /// Of all areas together.
+  uint64_t size() const;
 
   /// Lists the areas with their addresses, for an error.
   std::string describe() const;

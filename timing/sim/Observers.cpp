@@ -17,6 +17,9 @@ void Stopwatch::visit(Core &core) {
   if (unwound && address == open->returnAddress) {
     ++measurement.calls;
     measurement.total.addSpan(open->start, core.counters());
+    measurement.usage.addSpan(open->usage, readUsage());
+    if (timeline)
+      timeline->addCall(open->start.cycles(), core.cycles());
     measurement.maxCycles =
         std::max(measurement.maxCycles, core.cycles() - open->start.cycles());
     open.reset();
@@ -35,7 +38,7 @@ void Stopwatch::visit(Core &core) {
                            ? isa::alternateLink
                            : isa::returnAddress;
   open = {alignDown(core.value(link), 2), core.value(isa::stackPointer),
-          core.counters()};
+          core.counters(), readUsage()};
   // Routines that save registers return with a deeper stack, and never recur.
   if (link == isa::alternateLink)
     open->stackPointer = 0;
@@ -79,16 +82,24 @@ void Profiler::visit(Core &core) {
   }
 }
 
-std::vector<FunctionProfile> Profiler::finish(const Core &core) {
+void Profiler::finish(const Core &core, FunctionProfiles &sums) {
   charge(core);
-  std::vector<FunctionProfile> profiles;
-  profiles.reserve(functions.size());
-  for (const Function &function : make_second_range(functions))
-    profiles.push_back(function.profile);
-  stable_sort(profiles, [](const FunctionProfile &a, const FunctionProfile &b) {
+  for (const auto &[entry, function] : functions) {
+    FunctionProfile &sum = sums[entry];
+    sum.name = function.profile.name;
+    sum.calls += function.profile.calls;
+    sum.self.addSpan({}, function.profile.self);
+  }
+}
+
+std::vector<FunctionProfile>
+sim::mostCyclesFirst(const FunctionProfiles &profiles) {
+  std::vector<FunctionProfile> sorted;
+  append_range(sorted, make_second_range(profiles));
+  stable_sort(sorted, [](const FunctionProfile &a, const FunctionProfile &b) {
     return a.self.cycles() > b.self.cycles();
   });
-  return profiles;
+  return sorted;
 }
 
 void Tracer::before(Core &core) {
@@ -101,7 +112,7 @@ void Tracer::after(Core &core, Event event) {
   const isa::Symbol *previous =
       std::exchange(function, program.functionAt(inst.address));
   if (function != previous)
-    os << program.describe(inst.address) << ":\n";
+    os << prefix << program.describe(inst.address) << ":\n";
 
   Counters cost;
   cost.addSpan(start, core.counters());
@@ -119,5 +130,5 @@ void Tracer::after(Core &core, Event event) {
                               {"penalty", cost.penalties}})
     if (cycles)
       out << "  " << name << '=' << cycles;
-  os << StringRef(line).rtrim() << '\n';
+  os << prefix << StringRef(line).rtrim() << '\n';
 }

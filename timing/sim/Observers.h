@@ -5,6 +5,7 @@
 
 #include "timing/sim/Core.h"
 #include "timing/sim/Simulator.h"
+#include "timing/sim/Timeline.h"
 
 #include <map>
 
@@ -14,8 +15,14 @@ namespace dspc::sim {
 /// addresses, so everything between them runs at full speed.
 class Stopwatch {
 public:
-  Stopwatch(Code &code, uint64_t entry) : code(code), entry(entry) {
+  /// `readUsage` gives that of the chip up to the core's present cycle.
+  /// `timeline` may be null.
+  Stopwatch(Code &code, uint64_t entry, unsigned cores,
+            std::function<Usage()> readUsage, Timeline *timeline)
+      : code(code), entry(entry), readUsage(std::move(readUsage)),
+        timeline(timeline) {
     code.watch(entry);
+    measurement.usage.cores.resize(cores);
   }
 
   /// To be called before each watched instruction.
@@ -26,13 +33,20 @@ private:
   struct Call {
     uint64_t returnAddress, stackPointer;
     Counters start;
+    Usage usage;
   };
 
   Code &code;
   uint64_t entry;
+  std::function<Usage()> readUsage;
+  Timeline *timeline;
   std::optional<Call> open;
   Measurement measurement;
 };
+
+/// By entry.
+using FunctionProfiles = std::map<uint64_t, FunctionProfile>;
+std::vector<FunctionProfile> mostCyclesFirst(const FunctionProfiles &profiles);
 
 class Profiler {
 public:
@@ -40,7 +54,8 @@ public:
 
   /// To be called before each instruction.
   void visit(Core &core);
-  std::vector<FunctionProfile> finish(const Core &core);
+  /// Adds this core's figures to `sums`.
+  void finish(const Core &core, FunctionProfiles &sums);
 
 private:
   struct Function {
@@ -61,9 +76,11 @@ private:
 
 class Tracer {
 public:
-  Tracer(const Machine &machine, const isa::Program &program, const Code &code,
-         llvm::raw_ostream &os)
-      : xlen(machine.xlen), program(program), code(code), os(os) {}
+  Tracer(const Machine &machine, unsigned id, const isa::Program &program,
+         const Code &code, llvm::raw_ostream &os)
+      : xlen(machine.xlen),
+        prefix(machine.cores > 1 ? "core " + std::to_string(id) + "  " : ""),
+        program(program), code(code), os(os) {}
 
   /// To be called around each instruction.
   void before(Core &core);
@@ -71,6 +88,7 @@ public:
 
 private:
   unsigned xlen;
+  std::string prefix;
   const isa::Program &program;
   const Code &code;
   llvm::raw_ostream &os;

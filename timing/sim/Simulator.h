@@ -4,11 +4,17 @@
 #define DSPC_TIMING_SIM_SIMULATOR_H
 
 #include "timing/isa/Program.h"
+#include "timing/sim/Activity.h"
 #include "timing/sim/Counters.h"
 
 #include "llvm/Support/raw_ostream.h"
 
 namespace dspc::sim {
+
+/// Whether the registers of machines/Devices.h exist.
+inline bool hasDevices(const Machine &machine) {
+  return machine.cores > 1 || machine.dma;
+}
 
 struct Options {
   /// The program's name comes first.
@@ -20,9 +26,13 @@ struct Options {
   uint64_t frequency = 100'000'000;
   /// Go on past hazards, with the values that the hardware would use.
   bool keepGoing = false;
+  /// Look for data races, and for buffers touched before their wait.
+  bool checkRaces = true;
   bool profile = false;
   /// Gets a line for each instruction.
   llvm::raw_ostream *trace = nullptr;
+  /// Gets a Chrome trace, at the end of the run.
+  llvm::raw_ostream *timeline = nullptr;
 
   /// The program's console; `input` is a file descriptor.
   int input = 0;
@@ -33,11 +43,12 @@ struct Measurement {
   /// Of the outermost calls that returned.
   uint64_t calls = 0, maxCycles = 0;
   Counters total;
+  Usage usage;
   /// Calls that an exit, an error or a `longjmp` cut short.
   uint64_t unfinished = 0;
 };
 
-/// What a function's own instructions took, without its callees'.
+/// What a function's own instructions took, without its callees', on all cores.
 struct FunctionProfile {
   std::string name;
   uint64_t calls = 0;
@@ -50,7 +61,11 @@ struct Result {
   /// The first hazards, then whatever else stopped the run. If there is any,
   /// the run has failed.
   std::vector<std::string> errors;
+  /// Of the core that ended the run.
   Counters counters;
+  Usage usage;
+  /// Of each core.
+  std::vector<uint64_t> instructions;
   /// How often an instruction with a hazard was reached.
   uint64_t hazards = 0;
   std::optional<uint64_t> icacheMisses, dcacheMisses;
@@ -69,6 +84,8 @@ llvm::Expected<Result> simulate(const Machine &machine,
 void printStats(const Result &result, llvm::raw_ostream &os);
 /// As a table.
 void printProfile(const Result &result, llvm::raw_ostream &os);
+/// As a table with a row for each core, and another for the measured span.
+void printUsage(const Result &result, llvm::raw_ostream &os);
 
 } // namespace dspc::sim
 

@@ -17,7 +17,7 @@ void StaleValues::History::settle(int64_t position) {
   erase_if(inFlight, [&](Write write) { return write.arrival <= position; });
 }
 
-Event StaleValues::step(Core &core) {
+Event StaleValues::step(Core &core, const Window &window) {
   const Decoded inst = core.next();
   int64_t position = core.position();
   SmallVector<std::pair<uint8_t, uint64_t>, 3> latest;
@@ -27,7 +27,7 @@ Event StaleValues::step(Core &core) {
   for (uint8_t reg : make_first_range(latest))
     core.value(reg) = histories[reg].valueAt(position - inst.operandDelay);
 
-  Event event = core.step();
+  Event event = core.step(window);
   bool wrote = event == Event::None && inst.rd != Discarded;
   for (auto [reg, value] : latest)
     if (!wrote || reg != inst.rd)

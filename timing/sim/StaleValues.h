@@ -19,7 +19,7 @@ public:
       : longestOperandDelay(pipeline.branchOperandDelay) {}
 
   /// Stands in for `core.step()`, from the core's first instruction on.
-  Event step(Core &core);
+  Event step(Core &core, const Window &window);
 
   /// For a write that has no hazards: every later reader gets `value`.
   void overwrite(isa::Register reg, uint64_t value) {

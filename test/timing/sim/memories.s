@@ -17,6 +17,10 @@ local: {base: 0x90000000, stride: 1M, banks: 2, bank-size: 4K, remote-wait: 6}
 #--- p.s
 .include "host.inc"
 _start:
+  csrr t0, mhartid
+  beqz t0, 1f
+  wfi
+1:
   li s0, 0xdffffff0
   li s1, 0x90001000
   li s2, 0x90100000
