@@ -81,3 +81,17 @@ func.func @roots_in_lanes(%x: vector<4xf32>) -> vector<4xf32> {
   %roots = spec.sqrt %x by @sqrtf : vector<4xf32>
   return %roots : vector<4xf32>
 }
+
+// Rounding down by a power of two is a shift; other divisors keep the division.
+// CHECK-LABEL: func @floor_division
+//  CHECK-SAME:     (%[[X:[a-z0-9]+]]: index
+//       CHECK:   %[[THREE:.+]] = arith.constant 3 : index
+//  CHECK-NEXT:   %[[EIGHTH:.+]] = arith.shrsi %[[X]], %[[THREE]]
+//       CHECK:   arith.divsi
+//       CHECK:   %[[SIXTH:.+]] = arith.select
+//  CHECK-NEXT:   return %[[EIGHTH]], %[[SIXTH]]
+func.func @floor_division(%x: index) -> (index, index) {
+  %eighth = affine.apply affine_map<(x) -> (x floordiv 8)>(%x)
+  %sixth = affine.apply affine_map<(x) -> (x floordiv 6)>(%x)
+  return %eighth, %sixth : index, index
+}
