@@ -27,6 +27,18 @@ __attribute__((weak)) void _fini(void) {}
 /* With this, the thread-local block always starts with initial data. */
 __attribute__((used, retain)) static _Thread_local char anchor = 1;
 
+#if DSPC_HAS_MAPPING
+/* With these, a section that the script does not name has a neighbour of its
+   kind in external memory, and the linker keeps it out of the banks. */
+__attribute__((used, retain, section(".data.dspc.far"))) static char far_data =
+    1;
+__attribute__((used, retain, section(".bss.dspc.far"))) static char far_zero;
+
+/* fork.c and arrays.c replace these, where the program needs them. */
+__attribute__((weak)) void __dspc_prepare_cores(void) {}
+__attribute__((weak)) void __dspc_set_up_arrays(void) {}
+#endif
+
 __attribute__((used)) static void __dspc_run(void) {
   for (const struct area *area = __dspc_areas; area != __dspc_areas_end;
        ++area) {
@@ -34,6 +46,10 @@ __attribute__((used)) static void __dspc_run(void) {
       memcpy(area->start, area->image, area->size);
     memset(area->start + area->size, 0, area->end - area->start - area->size);
   }
+#if DSPC_HAS_MAPPING
+  __dspc_prepare_cores();
+  __dspc_set_up_arrays();
+#endif
   char *none = NULL, **argv = &none;
   int argc = dspc_arguments ? dspc_arguments(&argv) : 0;
   __libc_init_array();
@@ -47,6 +63,17 @@ __attribute__((naked, aligned(4))) void __dspc_unhandled_trap(void) {
   __asm__("la sp, __stack\n"
           "li a0, 139\n"
           "tail _exit");
+}
+
+/* Where a core stays that the program does not use. */
+__attribute__((naked)) void dspc_port_park(void) {
+  __asm__("1: wfi\n"
+          "j 1b");
+}
+
+/* Where each core but the first goes, with its number in a0. */
+__attribute__((naked, weak)) void __dspc_worker_entry(void) {
+  __asm__("tail dspc_port_park");
 }
 #endif
 
@@ -70,8 +97,7 @@ __attribute__((naked, section(".text.dspc.start"))) void _start(void) {
           "csrr a0, mhartid\n"
           ".option pop\n"
           "beqz a0, 2f\n"
-          "1: wfi\n"
-          "j 1b\n"
+          "tail __dspc_worker_entry\n"
           "2:\n"
 #endif
           "la sp, __stack\n"

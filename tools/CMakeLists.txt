@@ -1,11 +1,15 @@
 dspc_library(dspcPipeline MLIR
-  SOURCES NestRunner.cpp Optimize.cpp Pipeline.cpp
-  LINKS dspcConversions dspcRecover dspcSchedule dspcWiden)
+  SOURCES Map.cpp NestRunner.cpp Optimize.cpp Pipeline.cpp
+  LINKS dspcConversions dspcMap dspcRecover dspcSchedule dspcWiden)
 
 add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
-               PollyLoops.cpp ScopReport.cpp machine/BackEnd.cpp machine/Inputs.cpp
-               machine/Link.cpp machine/LinkerScript.cpp machine/Objects.cpp
-               machine/Target.cpp)
+               PollyLoops.cpp ScopReport.cpp
+               machine/BackEnd.cpp machine/Embed.cpp machine/InputObject.cpp
+               machine/Inputs.cpp machine/Link.cpp machine/LinkerScript.cpp
+               machine/Liveness.cpp machine/Objects.cpp machine/Placement.cpp
+               machine/Runtime.cpp machine/SourceRemarks.cpp
+               machine/StackDepth.cpp machine/Target.cpp
+               machine/WholeProgram.cpp machine/Workshop.cpp)
 target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline dspcRiscv
                       dspcSpecialize)
 target_compile_definitions(dspc PRIVATE

@@ -12,9 +12,12 @@
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
 #include "passes/riscv/Unroll.h"
+#include "tools/Map.h"
 #include "tools/Optimize.h"
 #include "tools/PollyLoops.h"
 #include "tools/machine/BackEnd.h"
+#include "tools/machine/Embed.h"
+#include "tools/machine/SourceRemarks.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -59,6 +62,12 @@ static bool wantsRemarks(const clang::CodeGenOptions &codegen) {
          !codegen.OptRecordFile.empty();
 }
 
+static bool readsIr(const clang::FrontendOptions &frontend) {
+  return any_of(frontend.Inputs, [](const auto &input) {
+    return input.getKind().getLanguage() == clang::Language::LLVM_IR;
+  });
+}
+
 namespace {
 
 /// dspc's part in one run of clang's compiler.
@@ -88,6 +97,8 @@ private:
   bool wantsReport() const { return !flags.reportPath.empty(); }
   void requestLocations();
   void extendPipeline(PassBuilder &builder);
+  bool begin(Module &module, ModuleAnalysisManager &mam);
+  bool end(Module &module, ModuleAnalysisManager &mam);
   bool listLoops(Module &module, ModuleAnalysisManager &mam);
   bool runOnModule(Module &module, ModuleAnalysisManager &mam);
   void makeReport(Module &module, FunctionAnalysisManager &fam);
@@ -98,6 +109,7 @@ private:
   std::optional<Stage> stage;
   PipelineOptions options;
   SourceNames names;
+  std::optional<Embedder> embedder;
   std::vector<PollyLoop> sourceLoops;
   std::optional<ScopReport> report;
   /// The module has locations that clang alone would not have given it.
@@ -115,12 +127,16 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   options.force = flags.force;
   options.rewrites = flags.rewrites;
   options.machine = flags.machine ? &*flags.machine : nullptr;
+  if (flags.machine)
+    options.cores = flags.cores != 0 ? flags.cores : flags.machine->cores;
+  options.mapUntil = flags.mapUntil;
   options.disabled =
       !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
   if (stage)
     compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
   if (stage || wantsReport() || !options.disabled)
     requestLocations();
+  embedder.emplace(compiler, flags, /*isOptimized=*/!options.disabled);
   codegen.PassBuilderCallbacks.push_back(
       [this](PassBuilder &builder) { extendPipeline(builder); });
 }
@@ -132,9 +148,7 @@ void Job::requestLocations() {
   // With -save-temps one job writes unoptimized bitcode and the next optimizes
   // it: the first adds the locations and the second strips them.
   bool savesTemps = !codegen.SaveTempsFilePrefix.empty();
-  if (any_of(compiler.getFrontendOpts().Inputs, [](const auto &input) {
-        return input.getKind().getLanguage() == clang::Language::LLVM_IR;
-      })) {
+  if (readsIr(compiler.getFrontendOpts())) {
     addedLocations = savesTemps;
     return;
   }
@@ -146,6 +160,15 @@ void Job::requestLocations() {
 }
 
 void Job::extendPipeline(PassBuilder &builder) {
+  if (flags.machine) {
+    builder.registerPipelineStartEPCallback(
+        [this](ModulePassManager &passes, OptimizationLevel) {
+          passes.addPass(Pass(*this, &Job::begin));
+        });
+    builder.registerOptimizerLastEPCallback(
+        [this](ModulePassManager &passes, OptimizationLevel,
+               ThinOrFullLTOPhase) { passes.addPass(Pass(*this, &Job::end)); });
+  }
   if (wantsReport())
     builder.registerPipelineStartEPCallback(
         [this](ModulePassManager &passes, OptimizationLevel) {
@@ -172,6 +195,18 @@ void Job::extendPipeline(PassBuilder &builder) {
                    !(function && pass == "SLPVectorizerPass" &&
                      (*function)->hasFnAttribute(vectorizedAttrName));
           });
+}
+
+bool Job::begin(Module &module, ModuleAnalysisManager &) {
+  names.take(module);
+  if (flags.isWholeProgram && readsIr(compiler.getFrontendOpts()))
+    showRemarksInSource(compiler, module.getContext());
+  embedder->beforeOptimization(module, names);
+  return false;
+}
+
+bool Job::end(Module &module, ModuleAnalysisManager &) {
+  return embedder->afterOptimization(module);
 }
 
 bool Job::listLoops(Module &module, ModuleAnalysisManager &) {
@@ -207,9 +242,12 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
     specializeFunctions(module, fam, flags.cloning);
   if (wantsReport())
     makeReport(module, fam);
+  if (mapsLoops(options) && (stage ? stage == Stage::Lowered : flags.isWholeProgram))
+    if (Error error = mapProgram(module, fam, options, names))
+      reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (stage)
     emit(module, fam);
-  else if (!options.disabled)
+  else if (!options.disabled && !embedder->isDeferred())
     optimizeModule(module, fam, options, names);
   if (addedLocations)
     stripLocations(module);
@@ -225,6 +263,9 @@ void Job::emit(Module &module, FunctionAnalysisManager &fam) {
   // Standard output cannot be taken back, so nothing is written until all is.
   std::string text;
   raw_string_ostream os(text);
+  if (stage == Stage::Mapped && mapsLoops(options))
+    if (Error error = printMapping(module, fam, options, names, /*isMapped=*/true).moveInto(text))
+      return reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (Error error = emitStage(module, fam, options, names, *stage, os))
     return reportError(compiler.getDiagnostics(), toString(std::move(error)));
   // The compiler gives the file its name at the end, if no error occurred.
@@ -234,8 +275,9 @@ void Job::emit(Module &module, FunctionAnalysisManager &fam) {
 
 bool Job::run() {
   bool needsNames =
-      stage || (!options.disabled &&
-                (wantsReport() || wantsRemarks(compiler.getCodeGenOpts())));
+      stage || embedder->keepsBitcode() ||
+      (!options.disabled &&
+       (wantsReport() || wantsRemarks(compiler.getCodeGenOpts())));
   if (needsNames) {
     addedNames = compiler.getCodeGenOpts().DiscardValueNames;
     compiler.getCodeGenOpts().DiscardValueNames = false;
@@ -244,22 +286,21 @@ bool Job::run() {
   MachineBackEnd backEnd(compiler, flags, /*isTuned=*/!options.disabled);
   if (!clang::ExecuteCompilerInvocation(&compiler))
     return false;
-  if (Error error = backEnd.finish()) {
+  auto fails = [&](Error error) {
+    if (!error)
+      return false;
     reportError(compiler.getDiagnostics(), toString(std::move(error)));
+    return true;
+  };
+  if (fails(backEnd.finish()) || fails(embedder->finish()))
     return false;
-  }
   if (stage && !reachedStage) {
     reportError(compiler.getDiagnostics(),
                 "'--emit' wrote nothing: these flags turn off the LLVM passes "
                 "among which dspc runs");
     return false;
   }
-  if (Error error =
-          report ? report->write(flags.reportPath) : Error::success()) {
-    reportError(compiler.getDiagnostics(), toString(std::move(error)));
-    return false;
-  }
-  return true;
+  return !report || !fails(report->write(flags.reportPath));
 }
 
 /// Fills in the options of `compiler` and returns whether `args` is valid.

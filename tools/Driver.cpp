@@ -10,6 +10,7 @@
 #include "tools/Compile.h"
 #include "tools/Flags.h"
 #include "tools/ScopReport.h"
+#include "tools/machine/Embed.h"
 #include "tools/machine/Link.h"
 #include "tools/machine/LinkerScript.h"
 #include "tools/machine/Objects.h"
@@ -66,6 +67,20 @@ static int driveStrings(ArrayRef<std::string> args) {
   return drive(map_to_vector(args, std::mem_fn(&std::string::c_str)));
 }
 
+static int assemble(ArrayRef<const char *> args, const Flags &flags) {
+  if (!flags.pads()) {
+    if (int status = runInstalledClang(args))
+      return status;
+  } else if (Error error = assembleAndPad(args, flags)) {
+    return failEarly(std::move(error));
+  }
+  const auto *output = find(args.drop_back(), StringRef("-o")) + 1;
+  if (flags.seals && output != args.end() && sys::fs::is_regular_file(*output))
+    if (Error error = sealBitcode(*output, *output))
+      return failEarly(std::move(error));
+  return EXIT_SUCCESS;
+}
+
 /// Runs a job such as `-cc1 ...`; `args` does not hold the program's name.
 static int runJob(Arguments args) {
   StringRef kind = args.front();
@@ -76,12 +91,12 @@ static int runJob(Arguments args) {
     return failEarly(flags.takeError());
   if (kind == "-cc1")
     return compile(args, *flags);
-  bool links = kind == linkJobFlag && flags->machine && args.size() > 3;
-  if (!links && (kind != "-cc1as" || !flags->pads()))
+  if (kind == "-cc1as")
+    return assemble(args, *flags);
+  if (kind != linkJobFlag || !flags->machine || args.size() <= 3)
     return runInstalledClang(args);
   Error error =
-      links ? linkForMachine(ArrayRef(args).drop_front(), *flags, driveStrings)
-            : assembleAndPad(args, *flags);
+      linkForMachine(ArrayRef(args).drop_front(), *flags, driveStrings);
   return error ? failEarly(std::move(error)) : EXIT_SUCCESS;
 }
 
@@ -146,6 +161,51 @@ static Arguments linkJobPrefix(const driver::Command &job,
   return prefix;
 }
 
+/// The flags in `given` that the link passes to its compile of the whole
+/// program, each wrapped for the link job.
+static Arguments flagsForWholeProgram(const opt::ArgList &given,
+                                      const opt::ArgList &owner) {
+  Arguments wrapped;
+  for (const opt::Arg *arg : given.filtered(
+           options::OPT_R_Group, options::OPT_mllvm,
+           options::OPT_fsave_optimization_record,
+           options::OPT_fsave_optimization_record_EQ,
+           options::OPT_fno_save_optimization_record,
+           options::OPT_foptimization_record_file_EQ,
+           options::OPT_foptimization_record_passes_EQ,
+           options::OPT_fcolor_diagnostics, options::OPT_fno_color_diagnostics,
+           options::OPT_fdiagnostics_color_EQ, options::OPT_fcaret_diagnostics,
+           options::OPT_fno_caret_diagnostics,
+           options::OPT_fdiagnostics_format_EQ, options::OPT_w))
+    wrapped.push_back(owner.MakeArgString(
+        "-fdspc-link-flag=" + (arg->getOption().matches(options::OPT_mllvm)
+                                   ? "-mllvm=" + std::string(arg->getValue())
+                                   : arg->getAsString(given))));
+  return wrapped;
+}
+
+/// Whether `action` or one that leads to it runs the optimizer.
+static bool comesFromOptimizer(const driver::Action *action) {
+  return isa<driver::BackendJobAction>(action) ||
+         any_of(action->inputs(), comesFromOptimizer);
+}
+
+/// What the link needs `job` to know, on a machine that programs are mapped to.
+static Arguments flagsForMapping(const driver::Compilation &compilation,
+                                 const driver::Command &job,
+                                 const opt::ArgList &given) {
+  if (job.getCreator().isLinkJob())
+    return flagsForWholeProgram(given, compilation.getArgs());
+  Arguments added;
+  if (any_of(compilation.getActions(), IsaPred<driver::LinkJobAction>) &&
+      !given.hasArg(options::OPT_r))
+    added.push_back("-fdspc-defer");
+  if (given.hasArg(options::OPT_save_temps_EQ) &&
+      !given.hasArg(options::OPT_S) && comesFromOptimizer(&job.getSource()))
+    added.push_back("-fdspc-seal");
+  return added;
+}
+
 /// Makes dspc run the -cc1 jobs, and for a machine the others, with its flags.
 static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
                        const opt::ArgList &given) {
@@ -162,8 +222,8 @@ static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
     if (links && flags.machine && !isHosted(given)) {
       Arguments prefix = linkJobPrefix(job, given);
       args.insert(args.begin(), prefix.begin(), prefix.end());
-    } else if (!isCompileJob(job) &&
-               !(flags.pads() && StringRef(args.front()) == "-cc1as")) {
+    } else if (!isCompileJob(job) && !((flags.pads() || flags.hasMapping()) &&
+                                       StringRef(args.front()) == "-cc1as")) {
       job.InProcess = false;
       continue;
     }
@@ -172,6 +232,10 @@ static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
       args.insert(args.begin() + 1, flags.emitArgument);
       if (!compilation.getArgs().hasArg(options::OPT_o))
         nameOutputMlir(compilation, job, args);
+    }
+    if (flags.hasMapping() && !isHosted(given)) {
+      Arguments added = flagsForMapping(compilation, job, given);
+      args.insert(args.begin() + 1, added.begin(), added.end());
     }
     args.insert(args.begin() + 1, flags.forwarded.begin(),
                 flags.forwarded.end());
@@ -274,7 +338,8 @@ static int drive(Arguments args) {
   if (flags->listsMachines)
     listMachines(outs());
   if (flags->printsScript)
-    outs() << linkerScript(*flags->machine);
+    outs() << linkerScript(*flags->machine,
+                           Layout(*flags->machine, flags->coresInUse() - 1));
   if (flags->listsMachines || flags->printsScript)
     return EXIT_SUCCESS;
   std::vector<std::string> forMachine;

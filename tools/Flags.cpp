@@ -44,6 +44,30 @@ static Error switchOff(StringRef arg, StringRef list, Rewrites &rewrites) {
   return Error::success();
 }
 
+/// Reads the value of `arg`, which is one of `names`, in the order of `Enum`.
+template <typename Enum>
+static Error parseChoice(StringRef arg, ArrayRef<StringRef> names,
+                         Enum &choice) {
+  auto [flag, value] = arg.split('=');
+  const StringRef *name = find(names, value);
+  if (name == names.end())
+    return createStringError(Twine(value.empty() ? "missing" : "invalid") +
+                             " value in '" + arg + "'; write " + flag +
+                             "=NAME with one of: " + join(names, ", "));
+  choice = static_cast<Enum>(name - names.begin());
+  return Error::success();
+}
+
+static Error parseCores(StringRef arg, unsigned &cores) {
+  StringRef value = arg.split('=').second;
+  if (!value.getAsInteger(10, cores) && cores != 0)
+    return Error::success();
+  return createStringError(Twine(value.empty() ? "missing" : "invalid") +
+                           " value in '" + arg +
+                           "'; write --cores=N with a whole number from 1 to "
+                           "the machine's count of cores");
+}
+
 /// Records `arg` in `flags` if it is one of dspc's, and says whether it was.
 static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   StringRef text = arg;
@@ -65,6 +89,11 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
       return createStringError("missing file in '" + text +
                                "'; write --scop-report=FILE");
     flags.reportPath = *path;
+    return true;
+  }
+
+  if (std::optional<StringRef> flag = valueOf(text, "-fdspc-link-flag")) {
+    flags.linkFlags.emplace_back(*flag);
     return true;
   }
 
@@ -95,6 +124,13 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
                        ? createStringError("missing machine in '" + text +
                                            "'; write --machine=NAME or FILE")
                        : loadMachine(*name).moveInto(flags.machine));
+  if (valueOf(text, "--cores"))
+    return forward(parseCores(text, flags.cores));
+  if (valueOf(text, "--map-until"))
+    return forward(
+        parseChoice(text, {"recovery", "partition", "dma"}, flags.mapUntil));
+  if (valueOf(text, "--board"))
+    return forward(parseChoice(text, {"sim", "qemu-virt"}, flags.board));
 
   if (text == "-fsched-delay")
     flags.delay = Delay::Schedule;
@@ -111,6 +147,12 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.enabled = false;
   else if (text == "-fdspc-force")
     flags.force = true;
+  else if (text == "-fdspc-whole-program")
+    flags.isWholeProgram = true;
+  else if (text == "-fdspc-defer")
+    flags.isDeferred = true;
+  else if (text == "-fdspc-seal")
+    flags.seals = true;
   else if (text == "-fspecialize")
     flags.specialize = true;
   else if (text == "-fno-specialize")
@@ -148,6 +190,15 @@ Expected<Flags> extractFlags(SmallVectorImpl<const char *> &args,
       (flags.delay == Delay::Pad || flags.delay == Delay::Schedule))
     return createStringError(
         "'-fsched-delay' needs the latencies of a machine; add --machine");
+  for (StringRef arg : flags.forwarded)
+    if (!flags.machine && is_contained({"--cores", "--map-until", "--board",
+                                        "-fdspc-whole-program"},
+                                       arg.split('=').first))
+      return createStringError("'" + arg + "' needs --machine");
+  if (flags.machine && flags.cores > flags.machine->cores)
+    return createStringError(
+        "'--cores=" + Twine(flags.cores) + "' does not fit the machine '" +
+        flags.machine->name + "', which has " + Twine(flags.machine->cores));
   return flags;
 }
 
@@ -188,6 +239,13 @@ RISC-V MACHINES:
   --machine=NAME|FILE     Build a bare-metal program for this machine
   --list-machines         List the shipped machines
   --print-linker-script   Print the machine's linker script
+  --cores=N               Use the first N of its cores (default: all)
+  --map-until=STEP        Stop the mapping to cores and banks after this step:
+                          recovery, partition, dma (the default)
+  --board=NAME            Link the runtime's port for sim (dspc-sim, the
+                          default) or for qemu-virt
+  -fdspc-whole-program    Map this input as the whole program, at once; a link
+                          does that with the bitcode of its objects
   -fsched-delay           Schedule for its latencies and insert NOPs; the
                           default on a machine without interlocks
   -fsched-delay=pad       Insert NOPs without reordering

@@ -18,7 +18,7 @@ namespace dspc {
 /// What `-fsched-delay` and its kin ask for.
 enum class Delay : std::uint8_t { Default, Off, Pad, Schedule };
 
-enum class MapStep : std::uint8_t { Recovery, Partition, Dma };
+enum class Board : std::uint8_t { Simulator, QemuVirt };
 
 struct Flags {
   /// Cleared by `-fno-dspc`.
@@ -41,6 +41,14 @@ struct Flags {
   /// Set by `-fdspc-whole-program`, which the link passes to the job that
   /// compiles the merged bitcode.
   bool isWholeProgram = false;
+  /// Set by `-fdspc-defer`, which the driver passes to a job whose object goes
+  /// straight into a link that compiles its bitcode again.
+  bool isDeferred = false;
+  /// Set by `-fdspc-seal`, which the driver passes to the jobs that make an
+  /// object by way of assembly text, as under -save-temps.
+  bool seals = false;
+  /// Set by `--board=NAME`.
+  Board board = Board::Simulator;
   /// Set by `-fsched-verbose=N`.
   unsigned delayVerbosity = 0;
   /// Set by `--list-machines` and `--print-linker-script`.
@@ -54,7 +62,15 @@ struct Flags {
   llvm::SmallVector<const char *> forwarded;
   /// The argument that set `emit`. Only the last job of an input gets it.
   const char *emitArgument = nullptr;
+  /// Set by `-fdspc-link-flag=FLAG`, by which the driver hands the link those
+  /// of clang's flags that concern the compile of the merged bitcode.
+  std::vector<std::string> linkFlags;
 
+  unsigned coresInUse() const { return cores != 0 ? cores : machine->cores; }
+  /// Whether the machine has banks or cores to map a whole program to.
+  bool hasMapping() const {
+    return machine && (machine->local || machine->cores > 1);
+  }
   bool padsHazards() const {
     return machine && (delay == Delay::Default ? !machine->pipeline.interlocks
                                                : delay != Delay::Off);

@@ -2,17 +2,14 @@
 
 #include "tools/machine/Inputs.h"
 
-#include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Object/Archive.h"
-#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
-
-#include <deque>
 
 using namespace llvm;
 using namespace llvm::object;
 using namespace dspc;
+
+using Origin = InputObject::Origin;
 
 /// The options whose value may be the next word, and could be taken for an
 /// input or matters here. One that is missing costs an error, never safety.
@@ -34,7 +31,12 @@ static constexpr StringLiteral valuedOptions[] = {"o",
                                                   "undefined",
                                                   "section-start",
                                                   "R",
-                                                  "just-symbols"};
+                                                  "just-symbols",
+                                                  "y",
+                                                  "trace-symbol",
+                                                  "require-defined",
+                                                  "undefined-glob",
+                                                  "export-dynamic-symbol"};
 
 namespace {
 struct Word {
@@ -76,179 +78,178 @@ bool dspc::hasLinkerScript(ArrayRef<std::string> args) {
   return any_of(splitWords(args), isScript);
 }
 
-namespace {
-class Gatherer {
-public:
-  Expected<LinkInputs> run(ArrayRef<Word> words) {
-    for (const Word &word : words)
-      if (word.option == "L" || word.option == "library-path")
-        folders.push_back(word.value);
-      else if (word.option == "wrap")
-        wrapped.insert(word.value);
-    for (const Word &word : words)
-      if (Error error = take(word))
-        return error;
-    for (; !wanted.empty(); wanted.pop_front())
-      if (!defined.contains(wanted.front()))
-        if (Error error = extract(wanted.front()))
-          return error;
-    return std::move(result);
-  }
+StringRef dspc::linkerOutput(ArrayRef<std::string> args) {
+  StringRef output = "a.out";
+  for (const Word &word : splitWords(args))
+    if (word.option == "o")
+      output = word.value;
+  return output;
+}
 
-private:
-  /// An archive, or an object that is only linked if it is needed.
-  struct Library {
-    std::unique_ptr<MemoryBuffer> file;
-    std::unique_ptr<Archive> archive = nullptr;
-    StringSet<> offers = {};
-  };
+Error LinkInputs::gather(ArrayRef<std::string> args) {
+  std::vector<Word> words = splitWords(args);
+  for (const Word &word : words)
+    if (word.option == "L" || word.option == "library-path")
+      folders.emplace_back(word.value);
+    else if (word.option == "wrap")
+      wrapped.insert(word.value);
+  redirected = wrapped;
+  for (const Word &word : words)
+    if (Error error = take(word.option, word.value, word.spelling))
+      return error;
+  wanted.push_back(entry);
+  append_range(wanted, requested);
+  return extractWanted();
+}
 
-  Error take(const Word &word) {
-    StringRef option = word.option;
-    if (option.empty())
-      return addFile(word.value);
-    if (option == "l" || option == "library")
-      return addLibrary(word.value);
-    if (option == "whole-archive" || option == "no-whole-archive") {
-      takesAll = option == "whole-archive";
-    } else if (option == "start-lib" || option == "end-lib") {
-      isLazy = option == "start-lib";
-    } else {
-      if (is_contained({"u", "undefined", "e", "entry"}, option))
-        wanted.emplace_back(word.value);
-      if (option == "defsym") {
-        defined.insert(word.value.split('=').first);
-        wanted.emplace_back(word.value.split('=').second);
-      }
-      result.isRearranged |= is_contained(
-          {"wrap", "defsym", "T", "script", "section-start"}, option);
-      append_range(result.options, word.spelling);
-    }
+Error LinkInputs::insert(size_t position, InputObject object) {
+  noteSymbols(*objects.insert(objects.begin() + position, std::move(object)));
+  return extractWanted();
+}
+
+Error LinkInputs::take(StringRef option, StringRef value,
+                       ArrayRef<std::string> spelling) {
+  if (option.empty())
+    return addFile(value);
+  if (option == "l" || option == "library")
+    return addLibrary(value);
+  if (option == "whole-archive" || option == "no-whole-archive") {
+    takesAll = option == "whole-archive";
     return Error::success();
   }
-
-  Error addLibrary(StringRef name) {
-    std::string file = name.starts_with(":") ? name.substr(1).str()
-                                             : "lib" + name.str() + ".a";
-    for (StringRef folder : folders)
-      if (sys::fs::exists(folder + "/" + file))
-        return addFile((folder + "/" + file).str());
-    return createStringError("unable to find library -l" + name);
-  }
-
-  Error addFile(StringRef path) {
-    ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
-    if (!file)
-      return createFileError(path, file.getError());
-    file_magic magic = identify_magic((*file)->getBuffer());
-    if (magic == file_magic::unknown) {
-      // The linker reads it as a script.
-      result.isRearranged = true;
-      result.options.emplace_back(path);
-      return Error::success();
-    }
-    if (magic != file_magic::archive && !isLazy)
-      return addObject((*file)->getMemBufferRef());
-
-    Library &library = libraries.emplace_back(std::move(*file));
-    if (magic != file_magic::archive)
-      return forEachGlobal(*library.file, [&](StringRef name, uint32_t flags) {
-        if ((flags & SymbolRef::SF_Undefined) == 0)
-          library.offers.insert(name);
-      });
-    if (Error error = Archive::create(*library.file).moveInto(library.archive))
-      return createFileError(path, std::move(error));
-    if (!library.archive->hasSymbolTable() && !library.archive->isEmpty() &&
-        !takesAll)
-      return createStringError(path + " has no index; run llvm-ranlib on it");
-    for (const Archive::Symbol &symbol : library.archive->symbols())
-      library.offers.insert(symbol.getName());
-    return takesAll ? addMembers(library) : Error::success();
-  }
-
-  Error addMembers(Library &library) {
-    library.offers.clear();
-    Error problem = Error::success();
-    for (const Archive::Child &member : library.archive->children(problem))
-      if (Error error = addMember(library, member))
-        return joinErrors(std::move(problem), std::move(error));
-    return problem;
-  }
-
-  Error addMember(const Library &library, const Archive::Child &member) {
-    StringRef path = library.file->getBufferIdentifier();
-    Expected<MemoryBufferRef> bytes = member.getMemoryBufferRef();
-    if (!bytes)
-      return createFileError(path, bytes.takeError());
-    return addObject({bytes->getBuffer(),
-                      (path + "(" + bytes->getBufferIdentifier() + ")").str()});
-  }
-
-  static Error forEachGlobal(MemoryBufferRef buffer,
-                             function_ref<void(StringRef, uint32_t)> visit) {
-    StringRef path = buffer.getBufferIdentifier();
-    if (identify_magic(buffer.getBuffer()) != file_magic::elf_relocatable)
-      return createStringError(
-          "cannot pad " + path +
-          ", which is no ELF object; compile it with --machine");
-    Expected<std::unique_ptr<ObjectFile>> object =
-        ObjectFile::createELFObjectFile(buffer);
-    if (!object)
-      return createFileError(path, object.takeError());
-    for (SymbolRef symbol : (*object)->symbols()) {
-      StringRef name;
-      uint32_t flags = 0;
-      if (Error error = joinErrors(symbol.getName().moveInto(name),
-                                   symbol.getFlags().moveInto(flags)))
-        return createFileError(path, std::move(error));
-      if ((flags & SymbolRef::SF_Global) != 0)
-        visit(name, flags);
-    }
+  if (option == "start-lib" || option == "end-lib") {
+    isLazy = option == "start-lib";
     return Error::success();
   }
-
-  Error addObject(MemoryBufferRef buffer) {
-    // A member of an archive is not aligned where it stands.
-    result.objects.push_back(MemoryBuffer::getMemBufferCopy(
-        buffer.getBuffer(), buffer.getBufferIdentifier()));
-    return forEachGlobal(
-        *result.objects.back(), [&](StringRef name, uint32_t flags) {
-          StringRef real = name;
-          if ((flags & SymbolRef::SF_Undefined) == 0)
-            defined.insert(name);
-          else if (wrapped.contains(name))
-            wanted.push_back("__wrap_" + name.str());
-          else if (real.consume_front("__real_") && wrapped.contains(real))
-            wanted.emplace_back(real);
-          else if ((flags & SymbolRef::SF_Weak) == 0)
-            wanted.emplace_back(name);
-        });
-  }
-
-  /// A symbol that nothing offers is left for the linker to report.
-  Error extract(StringRef name) {
-    auto library = find_if(libraries, [&](const Library &candidate) {
-      return candidate.offers.contains(name);
-    });
-    if (library == libraries.end())
-      return Error::success();
+  if (option == "e" || option == "entry")
+    entry = value;
+  if (is_contained({"u", "undefined", "require-defined"}, option))
+    requested.emplace_back(value);
+  if (option == "defsym") {
+    auto [name, meaning] = value.split('=');
     defined.insert(name);
-    if (!library->archive)
-      return addObject(*library->file);
-    Expected<std::optional<Archive::Child>> member =
-        library->archive->findSym(name);
-    return member ? addMember(*library, **member) : member.takeError();
+    redirected.insert(name);
+    requested.emplace_back(meaning);
   }
+  exportsAll |= is_contained(
+      {"E", "export-dynamic", "export-dynamic-symbol", "undefined-glob"},
+      option);
+  isRearranged |=
+      is_contained({"wrap", "defsym", "T", "script", "section-start"}, option);
+  append_range(options, spelling);
+  return Error::success();
+}
 
-  LinkInputs result;
-  std::vector<StringRef> folders;
-  std::deque<Library> libraries;
-  std::deque<std::string> wanted = {"_start"};
-  StringSet<> defined, wrapped;
-  bool takesAll = false, isLazy = false;
-};
-} // namespace
+Error LinkInputs::addLibrary(StringRef name) {
+  std::string file =
+      name.starts_with(":") ? name.substr(1).str() : "lib" + name.str() + ".a";
+  for (StringRef folder : folders)
+    if (sys::fs::exists(folder + "/" + file))
+      return addFile((folder + "/" + file).str());
+  return createStringError("unable to find library -l" + name);
+}
 
-Expected<LinkInputs> dspc::gatherInputs(ArrayRef<std::string> args) {
-  return Gatherer().run(splitWords(args));
+Error LinkInputs::addFile(StringRef path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
+  if (!file)
+    return createFileError(path, file.getError());
+  file_magic magic = identify_magic((*file)->getBuffer());
+  if (magic == file_magic::unknown) {
+    // The linker reads it as a script.
+    isRearranged = true;
+    options.emplace_back(path);
+    return Error::success();
+  }
+  if (magic != file_magic::archive && !isLazy)
+    return addObject(**file, Origin::File);
+
+  Library &library = libraries.emplace_back(std::move(*file));
+  if (magic != file_magic::archive) {
+    append_range(libraryArgs,
+                 ArrayRef<std::string>{"--start-lib", path.str(), "--end-lib"});
+    Expected<InputObject> object = InputObject::read(*library.file);
+    if (!object)
+      return object.takeError();
+    for (const InputObject::Global &global : object->globals())
+      if (global.isDefined)
+        library.offers.insert(global.name);
+    return Error::success();
+  }
+  if (Error error = Archive::create(*library.file).moveInto(library.archive))
+    return createFileError(path, std::move(error));
+  if (takesAll)
+    return addMembers(library);
+  if (!library.archive->hasSymbolTable() && !library.archive->isEmpty())
+    return createStringError(path + " has no index; run llvm-ranlib on it");
+  libraryArgs.emplace_back(path);
+  for (const Archive::Symbol &symbol : library.archive->symbols())
+    library.offers.insert(symbol.getName());
+  return Error::success();
+}
+
+Error LinkInputs::addMembers(Library &library) {
+  Error problem = Error::success();
+  for (const Archive::Child &member : library.archive->children(problem))
+    if (Error error = addMember(library, member, Origin::Memory))
+      return joinErrors(std::move(problem), std::move(error));
+  return problem;
+}
+
+Error LinkInputs::addMember(const Library &library,
+                            const Archive::Child &member, Origin origin) {
+  StringRef path = library.file->getBufferIdentifier();
+  Expected<MemoryBufferRef> bytes = member.getMemoryBufferRef();
+  if (!bytes)
+    return createFileError(path, bytes.takeError());
+  return addObject({bytes->getBuffer(),
+                    (path + "(" + bytes->getBufferIdentifier() + ")").str()},
+                   origin);
+}
+
+Error LinkInputs::addObject(MemoryBufferRef bytes, Origin origin) {
+  Expected<InputObject> object = InputObject::read(bytes, origin);
+  if (!object)
+    return object.takeError();
+  noteSymbols(objects.emplace_back(std::move(*object)));
+  return Error::success();
+}
+
+void LinkInputs::noteSymbols(const InputObject &object) {
+  for (const InputObject::Global &global : object.globals()) {
+    StringRef real = global.name;
+    if (global.isDefined)
+      defined.insert(global.name);
+    else if (wrapped.contains(global.name))
+      wanted.push_back("__wrap_" + global.name.str());
+    else if (real.consume_front("__real_") && wrapped.contains(real))
+      wanted.emplace_back(real);
+    else if (!global.isWeak)
+      wanted.emplace_back(global.name);
+  }
+}
+
+Error LinkInputs::extractWanted() {
+  for (; !wanted.empty(); wanted.pop_front())
+    if (!defined.contains(wanted.front()))
+      if (Error error = extract(wanted.front()))
+        return error;
+  return Error::success();
+}
+
+/// A symbol that nothing offers is left for the linker to report.
+Error LinkInputs::extract(StringRef name) {
+  auto library = find_if(libraries, [&](const Library &candidate) {
+    return candidate.offers.contains(name);
+  });
+  if (library == libraries.end()) {
+    missing.insert(name);
+    return Error::success();
+  }
+  defined.insert(name);
+  if (!library->archive)
+    return addObject(*library->file, Origin::Library);
+  Expected<std::optional<Archive::Child>> member =
+      library->archive->findSym(name);
+  return member ? addMember(*library, **member, Origin::Library)
+                : member.takeError();
 }

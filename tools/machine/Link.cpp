@@ -2,10 +2,10 @@
 
 #include "tools/machine/Link.h"
 
-#include "tools/machine/Inputs.h"
-#include "tools/machine/LinkerScript.h"
 #include "tools/machine/Objects.h"
-#include "tools/machine/Target.h"
+#include "tools/machine/Placement.h"
+#include "tools/machine/Runtime.h"
+#include "tools/machine/WholeProgram.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -13,22 +13,16 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 using namespace dspc;
 
-/// File names and texts.
-static constexpr std::pair<StringLiteral, StringLiteral> runtimeFiles[] = {
-#include "runtime/Files.inc"
-};
-
 namespace {
 class Linker {
 public:
-  Linker(const Flags &flags, Compiler compile, StringRef folder)
-      : flags(flags), machine(*flags.machine), compile(compile),
-        folder(folder) {}
+  explicit Linker(const Workshop &workshop)
+      : workshop(workshop), flags(workshop.flags), machine(*flags.machine),
+        layout(machine, /*workers=*/0) {}
 
   Error run(ArrayRef<const char *> given) {
     auto takeFlag = [&](StringRef flag) {
@@ -42,140 +36,128 @@ public:
     args.assign(given.begin() + 1, given.end());
     // The result is an object again, and is padded in the link that takes it.
     if (is_contained(args, "-r"))
-      return runLinker();
+      return runLinker(/*hasOurScript=*/false);
 
-    if (Error error = addRuntime(hasStart, hasLibraries))
+    if (Error error = addRuntime(workshop, hasStart, hasLibraries, args))
       return error;
     args.insert(args.begin(), {"--gc-sections", "-znorelro"});
-    bool hasScript = hasLinkerScript(args);
-    if (flags.pads())
-      if (Error error = padInputs())
+    bool hasOurScript = !hasLinkerScript(args);
+    if (flags.pads() || flags.hasMapping())
+      if (Error error = rewriteInputs(hasOurScript))
         return error;
-    if (!hasScript) {
-      std::string script = path("machine.ld");
+    if (hasOurScript) {
+      std::string script = workshop.path("machine.ld");
       append_range(args, ArrayRef<std::string>{"-T", script});
-      if (Error error = writeFile(script, linkerScript(machine)))
+      if (Error error = writeFile(script, linkerScript(machine, layout)))
         return error;
     }
-    if (Error error = runLinker())
+    if (Error error = runLinker(hasOurScript))
       return error;
     return flags.pads() ? checkNothingSlippedIn() : Error::success();
   }
 
 private:
-  std::string path(const Twine &name) {
-    std::string result = (folder + "/" + name).str();
-    sys::RemoveFileOnSignal(result);
-    return result;
-  }
-
-  Error addRuntimeObject(StringRef name) {
-    std::string object = path(name + ".o");
-    std::vector<std::string> line = {
-        "--machine=" + path("machine.yaml"), "-O2", "-fno-dspc", "-g0",
-        "-ffunction-sections", "-fdata-sections",
-        // Its NOPs come with those of the whole program.
-        "-fno-sched-delay",
-        machine.has("zicsr") ? "-DDSPC_HAS_CSRS" : "-UDSPC_HAS_CSRS", "-c",
-        path(name + ".c"), "-o", object};
-    args.push_back(object);
-    return compile(line) == 0
-               ? Error::success()
-               : createStringError("cannot compile the runtime for " +
-                                   machine.isa);
-  }
-
-  Error addRuntime(bool hasStart, bool hasLibraries) {
-    for (auto [name, text] : runtimeFiles)
-      if (Error error = writeFile(path(name), text))
-        return error;
-    if (Error error = writeFile(path("machine.yaml"), machine.description))
+  /// Takes the objects and archives in `args` through each step that changes
+  /// them.
+  Error rewriteInputs(bool hasOurScript) {
+    if (Error error = inputs.gather(args))
       return error;
-    // A program with its own _start needs none of ours.
-    args.emplace_back("--start-lib");
-    for (StringRef name : {"start", "console", "memset", "semihost"})
-      if (name == "start" ? hasStart : hasLibraries)
-        if (Error error = addRuntimeObject(name))
-          return error;
-    args.emplace_back("--end-lib");
-
-    Expected<std::vector<std::string>> folders = libraryFolders(machine);
-    if (!folders && hasLibraries)
-      return folders.takeError();
-    // picolibc has libm in libc, and Debian's empty one is often of another
-    // width.
-    args.push_back("-L" + folder.str());
-    if (Error error = writeFile(path("libm.a"), "!<arch>\n"))
-      return joinErrors(folders.takeError(), std::move(error));
-    for (StringRef library : expectedToOptional(std::move(folders))
-                                 .value_or(std::vector<std::string>()))
-      args.push_back("-L" + library.str());
-    if (!hasLibraries)
-      return Error::success();
-    append_range(args, ArrayRef{"-lc", "-lsemihost", "-lgcc"});
-    // picolibc's weak references to these cannot reach address 0 on RV64.
-    if (machine.xlen == 64)
-      for (const char *name :
-           {"__call_exitprocs", "__semihost_creat_time",
-            "__semihost_write_time", "getentropy", "gettimeofday"})
-        append_range(args, ArrayRef{"-u", name});
-    return Error::success();
+    if (flags.hasMapping())
+      if (Error error = mapToCores(hasOurScript))
+        return error;
+    if (flags.pads())
+      if (Error error = pad())
+        return error;
+    if (hasOurScript)
+      if (Error error = placeData(workshop, inputs, layout))
+        return error;
+    return writeInputs();
   }
 
-  /// Replaces every object and archive in `args` by padded objects.
-  Error padInputs() {
-    Expected<LinkInputs> inputs = gatherInputs(args);
-    if (!inputs)
-      return inputs.takeError();
+  Error mapToCores(bool hasOurScript) {
+    Expected<unsigned> cores =
+        compileWholeProgram(workshop, inputs, linkerOutput(args));
+    if (!cores)
+      return cores.takeError();
+    Expected<bool> forks = addParallelRuntime(workshop, *cores, inputs);
+    if (!forks)
+      return forks.takeError();
+    layout.workers = *forks ? *cores - 1 : 0;
+    if (hasOurScript)
+      placeStacks(workshop, inputs, layout);
+    return checkTakenRanges(machine, inputs);
+  }
+
+  Error pad() {
     riscv::Assembler assembler(machine);
     std::vector<riscv::Source> sources;
-    for (const MemoryBuffer &object : make_pointee_range(inputs->objects))
-      if (Error error =
-              sourceOf(assembler, object).moveInto(sources.emplace_back()))
+    for (const InputObject &object : inputs.objects)
+      if (Error error = sourceOf(assembler, object.bytes())
+                            .moveInto(sources.emplace_back()))
         return error;
     Expected<std::vector<std::string>> padded =
         riscv::pad(assembler, sources, machine.pipeline,
-                   padOptions(flags, !inputs->isRearranged));
+                   padOptions(flags, !inputs.isRearranged));
     if (!padded)
       return padded.takeError();
-
-    args = std::move(inputs->options);
-    // With the relocations, a checker knows which addresses of code are taken.
-    args.emplace_back("--no-relax");
-    if (!is_contained(args, "-s") && !is_contained(args, "--strip-all"))
-      args.emplace_back("--emit-relocs");
-    args.push_back("--dependency-file=" + path("inputs.d"));
-    for (auto [number, source, text] : enumerate(sources, *padded)) {
-      Expected<std::string> object =
+    for (auto [object, source, text] : zip(inputs.objects, sources, *padded)) {
+      Expected<std::string> bytes =
           assembler.assemble({source.name, std::move(text)});
-      if (!object)
-        return object.takeError();
-      // A script may pick sections by the end of a file's name.
-      args.push_back(path(Twine(number) + "-" +
-                          sys::path::filename(source.name).take_back(128)));
-      originals.emplace_back(args.back(), source.name);
-      if (Error error = writeFile(args.back(), *object))
+      if (!bytes)
+        return bytes.takeError();
+      if (Error error =
+              InputObject::read({*bytes, source.name}).moveInto(object))
         return error;
     }
+
+    inputs.libraryArgs.clear();
+    std::vector<std::string> &options = inputs.options;
+    options.emplace_back("--no-relax");
+    // With the relocations, a checker knows which addresses of code are taken.
+    if (!is_contained(options, "-s") && !is_contained(options, "--strip-all"))
+      options.emplace_back("--emit-relocs");
+    options.push_back("--dependency-file=" + workshop.path("inputs.d"));
     return Error::success();
   }
 
-  Error runLinker() {
+  /// Makes `args` name the objects as they are now.
+  Error writeInputs() {
+    args = inputs.options;
+    for (auto [number, object] : enumerate(inputs.objects)) {
+      if (object.origin() == InputObject::Origin::File)
+        args.emplace_back(object.name());
+      if (object.origin() != InputObject::Origin::Memory)
+        continue;
+      // A script may pick sections by the end of a file's name.
+      args.push_back(
+          workshop.path(Twine(number) + "-" +
+                        sys::path::filename(object.name()).take_back(128)));
+      originals.emplace_back(args.back(), object.name());
+      if (Error error = writeFile(args.back(), object.bytes().getBuffer()))
+        return error;
+    }
+    append_range(args, inputs.libraryArgs);
+    return Error::success();
+  }
+
+  Error runLinker(bool hasOurScript) {
     std::vector<StringRef> argv = {linker};
     append_range(argv, args);
-    std::string log = path("errors.txt"), problem;
+    std::string log = workshop.path("errors.txt"), problem, text;
     int status = sys::ExecuteAndWait(
         linker, argv, std::nullopt,
         {std::nullopt, std::nullopt, StringRef(log)}, 0, 0, &problem);
-    if (auto said = MemoryBuffer::getFile(log)) {
-      std::string text = (*said)->getBuffer().str();
-      for (auto &[temporary, name] : originals)
-        for (size_t at = 0;
-             (at = text.find(temporary, at)) != std::string::npos;
-             at += name.size())
-          text.replace(at, temporary.size(), name);
-      errs() << text;
-    }
+    if (auto said = MemoryBuffer::getFile(log))
+      text = (*said)->getBuffer().str();
+    if (status != 0 && hasOurScript &&
+        (StringRef(text).contains("will not fit in region") ||
+         StringRef(text).contains(noRoomMessage)))
+      return explainOverflow();
+    for (auto &[temporary, name] : originals)
+      for (size_t at = 0; (at = text.find(temporary, at)) != std::string::npos;
+           at += name.size())
+        text.replace(at, temporary.size(), name);
+    errs() << text;
     if (status == 0)
       return Error::success();
     return createStringError(status < 0
@@ -183,9 +165,17 @@ private:
                                  : "cannot link for " + machine.name);
   }
 
+  /// The linker gives only the excess, once for each section that follows.
+  Error explainOverflow() {
+    if (inputs.objects.empty())
+      if (Error error = inputs.gather(args))
+        return error;
+    return createStringError(describeDemand(machine, inputs, layout));
+  }
+
   /// A script or a pragma can name further inputs.
   Error checkNothingSlippedIn() {
-    std::string list = path("inputs.d");
+    std::string list = workshop.path("inputs.d");
     ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(list);
     if (!file)
       return createFileError(list, file.getError());
@@ -196,7 +186,7 @@ private:
       std::string input = line.str();
       erase(input, '\\');
       file_magic magic = file_magic::unknown;
-      if (!StringRef(input).contains(sys::path::filename(folder)) &&
+      if (!StringRef(input).contains(sys::path::filename(workshop.folder)) &&
           (identify_magic(input, magic) || magic != file_magic::unknown))
         return createStringError(
             "cannot pad " + input +
@@ -206,13 +196,15 @@ private:
     return Error::success();
   }
 
+  const Workshop &workshop;
   const Flags &flags;
   const Machine &machine;
-  Compiler compile;
-  StringRef folder;
   std::string linker;
   std::vector<std::string> args;
-  /// The padded objects, and what the user knows them as.
+  /// Filled only where something needs it.
+  LinkInputs inputs;
+  Layout layout;
+  /// The objects that were written anew, and what the user knows them as.
   std::vector<std::pair<std::string, std::string>> originals;
 };
 } // namespace
@@ -225,5 +217,5 @@ Error dspc::linkForMachine(ArrayRef<const char *> args, const Flags &flags,
     return createStringError("cannot make a temporary folder: " +
                              code.message());
   scope_exit cleanUp([&] { (void)sys::fs::remove_directories(folder); });
-  return Linker(flags, compile, folder).run(args);
+  return Linker({flags, compile, folder}).run(args);
 }

@@ -3,17 +3,15 @@
 #ifndef DSPC_TOOLS_MACHINE_LINK_H
 #define DSPC_TOOLS_MACHINE_LINK_H
 
-#include "tools/Flags.h"
+#include "tools/machine/Workshop.h"
 
 namespace dspc {
 
 /// Stands first among the arguments of the job that links for a machine.
 constexpr llvm::StringLiteral linkJobFlag = "-cc1link";
 
-/// Runs dspc on a command line, and returns its status.
-using Compiler = llvm::function_ref<int(llvm::ArrayRef<std::string>)>;
-
-/// Links with the runtime and the libraries, and pads it all. `args` holds any
+/// Maps the whole program, links it with the runtime and the libraries, places
+/// its data and pads it all. `args` holds any
 /// of -nostartfiles and -nodefaultlibs, then the path of ld.lld and its
 /// arguments.
 llvm::Error linkForMachine(llvm::ArrayRef<const char *> args,

@@ -2,6 +2,8 @@
 
 #include "tools/machine/LinkerScript.h"
 
+#include "machines/Banks.h"
+
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -11,18 +13,56 @@ using namespace dspc;
 /// The stack gets an eighth of the memory, up to what Linux gives it.
 static constexpr uint64_t maxDefaultStack = 8 << 20;
 
+bool dspc::areBanksInReach(const Machine &machine) {
+  if (!machine.local || machine.xlen == 32)
+    return machine.local.has_value();
+  const Machine::Local &local = *machine.local;
+  Machine::Region code = machine.rom.value_or(machine.external);
+  return std::max(local.bankBase(1, local.banks), code.base + code.size) -
+             std::min(local.base, code.base) <
+         (uint64_t(1) << 31);
+}
+
+Layout::Layout(const Machine &machine, unsigned workers)
+    : workers(workers), isFirstStackInBanks(areBanksInReach(machine) &&
+                                            bankStackBytes(machine) != 0),
+      areWorkerStacksInBanks(isFirstStackInBanks) {}
+
+/// For each of `count` cores that share the room for stacks.
+static uint64_t externalStack(const Machine &machine, unsigned count) {
+  return machine.stackSize.value_or(alignDown(
+      std::min(machine.external.size / 8, maxDefaultStack) / count, 16));
+}
+
+uint64_t Layout::firstStackBytes(const Machine &machine) const {
+  return isFirstStackInBanks ? bankStackBytes(machine)
+                             : externalStack(machine, 1);
+}
+
+uint64_t Layout::workerStackBytes(const Machine &machine) const {
+  return areWorkerStacksInBanks ? bankStackBytes(machine)
+                                : externalStack(machine, std::max(workers, 1U));
+}
+
+uint64_t Layout::externalStackBytes(const Machine &machine) const {
+  return (isFirstStackInBanks ? 0 : firstStackBytes(machine)) +
+         (areWorkerStacksInBanks ? 0 : workers * workerStackBytes(machine));
+}
+
 static std::string memory(StringRef name, const Machine::Region &region) {
   return formatv("  {0} : ORIGIN = {1:x}, LENGTH = {2:x}\n", name, region.base,
                  region.size);
 }
 
-/// An entry of the table by which start-up code sets up `section`, and clears
-/// what follows it up to `end`.
+/// An entry of the table by which start-up code copies the image of `section`,
+/// if it has one, and clears what follows up to `end`.
 static std::string area(const Machine &machine, StringRef section,
-                        StringRef end) {
-  return formatv("    {0}(ADDR({1})) {0}({2}) {0}(LOADADDR({1})) "
-                 "{0}(SIZEOF({1}))\n",
-                 machine.xlen == 32 ? "LONG" : "QUAD", section, end);
+                        bool hasImage, std::string end = "") {
+  if (end.empty())
+    end = formatv("ADDR({0}) + SIZEOF({0})", section);
+  return formatv("    {0}(ADDR({1})) {0}({2}) {0}(LOADADDR({1})) {0}({3})\n",
+                 machine.xlen == 32 ? "LONG" : "QUAD", section, end,
+                 hasImage ? ("SIZEOF(" + section + ")").str() : "0");
 }
 
 static std::string functionTable(StringRef name, StringRef code) {
@@ -35,16 +75,64 @@ static std::string functionTable(StringRef name, StringRef code) {
                  name, code);
 }
 
-std::string dspc::linkerScript(const Machine &machine) {
+static std::string nameOf(const Layout::Block &block) {
+  return formatv(".banks.{0}.{1:x-}", block.isZero ? "bss" : "data",
+                 block.address);
+}
+
+static std::string bankSection(const Layout::Block &block, StringRef code) {
+  std::string text =
+      formatv(block.isZero ? "  {0} {1:x} (NOLOAD) : AT({1:x}) {{\n"
+                           : "  {0} {1:x} : {{\n",
+              nameOf(block), block.address);
+  for (StringRef section : block.sections)
+    text += formatv("    *({0})\n", section);
+  return text + "  } > banks" + (block.isZero ? "" : " AT> " + code.str()) +
+         "\n";
+}
+
+/// The stacks that are not in the banks end external memory.
+static std::string stacks(const Machine &machine, const Layout &layout) {
+  uint64_t end = machine.external.base + machine.external.size,
+           heapEnd = end - std::min(layout.externalStackBytes(machine),
+                                    machine.external.size),
+           first = layout.firstStackBytes(machine),
+           worker = layout.workerStackBytes(machine);
+  auto inBanks = [&](unsigned core) {
+    return machine.local->bankBase(core, 0) + freeBankBytes(machine);
+  };
+  std::string text;
+  auto define = [&](StringRef name, uint64_t value) {
+    text += formatv("  {0} = {1:x};\n", name, value);
+  };
+  uint64_t limit = layout.isFirstStackInBanks ? inBanks(0) : end - first;
+  define("__stack", limit + first);
+  define("__stack_limit", limit);
+  if (machine.cores > 1) {
+    limit = layout.areWorkerStacksInBanks ? inBanks(1) : heapEnd;
+    define("__dspc_worker_stack", limit + worker);
+    define("__dspc_worker_stack_limit", limit);
+    define("__dspc_worker_stride",
+           layout.areWorkerStacksInBanks ? machine.local->stride : worker);
+  }
+  define("__heap_end", heapEnd);
+  return text;
+}
+
+std::string dspc::linkerScript(const Machine &machine, const Layout &layout) {
   StringRef code = machine.rom ? "rom" : "external",
             data = machine.rom ? "external AT> rom" : "external";
-  uint64_t stack = machine.stackSize.value_or(
-      std::min(alignDown(machine.external.size / 8, 16), maxDefaultStack));
+  std::string areas =
+      area(machine, ".data", true) + area(machine, ".tdata", true, "__bss_end");
+  for (const Layout::Block &block : layout.blocks)
+    areas += area(machine, nameOf(block), !block.isZero);
 
   std::string text = "ENTRY(_start)\nMEMORY {\n";
   if (machine.rom)
     text += memory("rom", *machine.rom);
   text += memory("external", machine.external);
+  if (machine.local)
+    text += memory("banks", {machine.local->base, machine.local->size()});
   text += formatv(R"(}
 SECTIONS {{
   .text : {{
@@ -53,15 +141,21 @@ SECTIONS {{
   } > {0}
   .rodata : ALIGN(8) {{
     __dspc_areas = .;
-{1}{2}    __dspc_areas_end = .;
+{1}    __dspc_areas_end = .;
+    __dspc_arrays = .;
+    KEEP(*({2}))
+    __dspc_arrays_end = .;
     *(.rodata .rodata.* .srodata .srodata.*)
   } > {0}
   .got : {{ *(.got .got.*) } > {0}
 )",
-                  code, area(machine, ".data", "ADDR(.data) + SIZEOF(.data)"),
-                  area(machine, ".tdata", "__bss_end"));
+                  code, areas, arraysSection);
   for (StringRef name : {"preinit", "init", "fini"})
     text += functionTable(name, code);
+  // The linker puts a section that no rule names behind the last of its kind,
+  // which must not be one of these.
+  for (const Layout::Block &block : layout.blocks)
+    text += bankSection(block, code);
   text += formatv(R"(  .data : ALIGN(16) {{
     *(.data .data.*)
     __global_pointer$ = . + 0x800;
@@ -78,14 +172,12 @@ SECTIONS {{
   } > external
   /* The heap follows every other section, the program's own too. */
   .heap (NOLOAD) : ALIGN(16) {{ __heap_start = .; } > external
-  __stack = ORIGIN(external) + LENGTH(external);
-  __stack_limit = __stack - {1};
-  __heap_end = __stack_limit;
-  /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr) }
+{1}  /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr {2}) }
 }
-ASSERT(__heap_start + {1} <= __stack,
-  "the program and {1} bytes of stack do not fit in the machine's {2} bytes of external memory")
+ASSERT(__heap_start <= __heap_end,
+  "{3} of {4} bytes do not fit in the machine's {5} bytes of external memory")
 )",
-                  data, stack, machine.external.size);
+                  data, stacks(machine, layout), takenSection, noRoomMessage,
+                  layout.externalStackBytes(machine), machine.external.size);
   return text;
 }

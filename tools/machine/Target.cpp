@@ -87,6 +87,9 @@ dspc::flagsImpliedByMachine(const Flags &flags, const opt::ArgList &given) {
               "-idirafter" DSPC_PICOLIBC_PATH "/include");
     addUnless(given.hasArg(options::OPT_mcmodel_EQ) || machine.xlen == 32,
               "-mcmodel=medany");
+    // The link gives each variable a place in the banks, or outside.
+    addUnless(!machine.local || given.hasArg(options::OPT_fno_data_sections),
+              "-fdata-sections");
     // The timing tools speak in source lines, which take no room on the chip.
     addUnless(given.hasArg(options::OPT_g_Group, options::OPT_S) || flags.emit,
               "-gline-tables-only");

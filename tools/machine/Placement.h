@@ -1,0 +1,30 @@
+//===- Placement.h - Choose what lies in the banks ------------------------===//
+
+#ifndef DSPC_TOOLS_MACHINE_PLACEMENT_H
+#define DSPC_TOOLS_MACHINE_PLACEMENT_H
+
+#include "tools/machine/Inputs.h"
+#include "tools/machine/LinkerScript.h"
+#include "tools/machine/Workshop.h"
+
+namespace dspc {
+
+/// Fails if what the objects take of the banks overlaps, or is not there.
+llvm::Error checkTakenRanges(const Machine &machine, const LinkInputs &inputs);
+
+/// Moves stacks that may outgrow the banks to external memory.
+void placeStacks(const Workshop &workshop, const LinkInputs &inputs,
+                 Layout &layout);
+
+/// Fills what is left of core 0's banks with data. The sections get names of
+/// our own in `inputs`, so that no name of the user's is read as a script.
+llvm::Error placeData(const Workshop &workshop, LinkInputs &inputs,
+                      Layout &layout);
+
+/// Says how much of each memory the program needs, and how much there is.
+std::string describeDemand(const Machine &machine, const LinkInputs &inputs,
+                           const Layout &layout);
+
+} // namespace dspc
+
+#endif

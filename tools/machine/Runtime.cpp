@@ -1,0 +1,170 @@
+//===- Runtime.cpp - Compile the parts of runtime/ that a program needs ---===//
+
+#include "tools/machine/Runtime.h"
+
+#include "machines/Banks.h"
+#include "machines/Devices.h"
+#include "tools/machine/Objects.h"
+#include "tools/machine/Target.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace dspc;
+
+/// File names and texts.
+static constexpr std::pair<StringLiteral, StringLiteral> runtimeFiles[] = {
+#include "runtime/Files.inc"
+};
+
+static constexpr std::pair<StringLiteral, Device> deviceMacros[] = {
+    {"DMA_SOURCE", Device::DmaSource},
+    {"DMA_TARGET", Device::DmaTarget},
+    {"DMA_ROWS", Device::DmaRows},
+    {"DMA_SOURCE_PITCH", Device::DmaSourcePitch},
+    {"DMA_TARGET_PITCH", Device::DmaTargetPitch},
+    {"DMA_START", Device::DmaStart},
+    {"DMA_START_2D", Device::DmaStart2d},
+    {"DMA_STARTED", Device::DmaStarted},
+    {"DMA_DONE", Device::DmaDone},
+    {"WAKE", Device::Wake}};
+
+/// Stands in front of a part's name in errors.
+static constexpr StringLiteral partPrefix = "<runtime>/";
+
+static Error compilePart(const Workshop &workshop, StringRef name,
+                         ArrayRef<std::string> extra) {
+  std::vector<std::string> line = {
+      "--machine=" + workshop.path("machine.yaml"), "-O2", "-fno-dspc", "-g0",
+      "-ffunction-sections", "-fdata-sections",
+      // Its NOPs come with those of the whole program.
+      "-fno-sched-delay", "-c", workshop.path(name + ".c"), "-o",
+      workshop.path(name + ".o")};
+  if (workshop.flags.machine->has("zicsr"))
+    line.emplace_back("-DDSPC_HAS_CSRS");
+  if (workshop.flags.hasMapping())
+    line.emplace_back("-DDSPC_HAS_MAPPING");
+  append_range(line, extra);
+  return workshop.compile(line) == 0
+             ? Error::success()
+             : createStringError("cannot compile the runtime for " +
+                                 workshop.flags.machine->isa);
+}
+
+Error dspc::addRuntime(const Workshop &workshop, bool hasStart,
+                       bool hasLibraries, std::vector<std::string> &args) {
+  const Machine &machine = *workshop.flags.machine;
+  for (auto [name, text] : runtimeFiles)
+    if (Error error = writeFile(workshop.path(name), text))
+      return error;
+  if (Error error =
+          writeFile(workshop.path("machine.yaml"), machine.description))
+    return error;
+  // A program with its own _start needs none of ours.
+  args.emplace_back("--start-lib");
+  for (StringRef name : {"start", "console", "memset", "semihost"}) {
+    if (!(name == "start" ? hasStart : hasLibraries))
+      continue;
+    if (Error error = compilePart(workshop, name, {}))
+      return error;
+    args.push_back(workshop.path(name + ".o"));
+  }
+  args.emplace_back("--end-lib");
+
+  Expected<std::vector<std::string>> folders = libraryFolders(machine);
+  if (!folders && hasLibraries)
+    return folders.takeError();
+  // picolibc has libm in libc, and Debian's empty one is often of another
+  // width.
+  args.push_back("-L" + workshop.folder.str());
+  if (Error error = writeFile(workshop.path("libm.a"), "!<arch>\n"))
+    return joinErrors(folders.takeError(), std::move(error));
+  for (StringRef library : expectedToOptional(std::move(folders))
+                               .value_or(std::vector<std::string>()))
+    args.push_back("-L" + library.str());
+  if (!hasLibraries)
+    return Error::success();
+  append_range(args, ArrayRef{"-lc", "-lsemihost", "-lgcc"});
+  // picolibc's weak references to these cannot reach address 0 on RV64.
+  if (machine.xlen == 64)
+    for (const char *name :
+         {"__call_exitprocs", "__semihost_creat_time", "__semihost_write_time",
+          "getentropy", "gettimeofday"})
+      append_range(args, ArrayRef{"-u", name});
+  return Error::success();
+}
+
+/// Among them are the macros that runtime/chip.h expects.
+static std::vector<std::string> chipFlags(const Machine &machine,
+                                          unsigned cores) {
+  std::vector<std::string> extra = {
+      // Otherwise each fork loads the offset of errno from external memory.
+      "-ftls-model=local-exec",
+      // A worker runs before core 0 has copied constants into the banks.
+      "-mllvm=-riscv-disable-using-constant-pool-for-large-ints"};
+  auto define = [&](StringRef name, const Twine &value) {
+    extra.push_back(("-DDSPC_" + name + "=" + value).str());
+  };
+  define("CORES", Twine(cores));
+  if (machine.local) {
+    define("BANK_STRIDE", Twine(machine.local->stride) + "u");
+    if (uint64_t size = machine.local->size(); size >= runtimeBankBytes)
+      define("RUNTIME_AREA",
+             Twine(machine.local->base + size - runtimeBankBytes) + "u");
+  }
+  define("RUNTIME_AREA_BYTES", Twine(runtimeBankBytes));
+  for (auto [name, device] : deviceMacros)
+    define(name, Twine(static_cast<int>(device)));
+  return extra;
+}
+
+Expected<bool> dspc::addParallelRuntime(const Workshop &workshop,
+                                        unsigned cores, LinkInputs &inputs) {
+  const Machine &machine = *workshop.flags.machine;
+  bool isSimulated = workshop.flags.board == Board::Simulator;
+  bool hasArrays = any_of(inputs.objects, [](const InputObject &object) {
+    return !object.sections(arraysSection).empty();
+  });
+  struct Part {
+    StringRef name;
+    std::vector<StringRef> offers;
+  };
+  // Each calls only those below it.
+  const Part parts[] = {
+      {"arrays", {}},
+      {"fork", {"dspc_fork", "__dspc_worker_entry"}},
+      {"gather", {"dspc_gather", "dspc_scatter"}},
+      {"copy", {"dspc_copy_in", "dspc_copy_out"}},
+      {isSimulated ? "cores-sim" : "cores-qemu-virt",
+       {"dspc_port_init", "dspc_port_start_cores", "dspc_port_wait_for_work",
+        "dspc_port_finish", "dspc_port_join", "dspc_port_barrier"}},
+      {isSimulated && machine.dma ? "dma-sim" : "dma-copy",
+       {"dspc_port_dma_start", "dspc_port_dma_start_2d",
+        "dspc_port_dma_wait"}}};
+
+  std::vector<std::string> extra = chipFlags(machine, cores);
+  bool forks = false;
+  for (const Part &part : parts) {
+    if (!(part.name == "arrays" && hasArrays) &&
+        none_of(part.offers,
+                [&](StringRef name) { return inputs.lacks(name); }))
+      continue;
+    forks |= part.name == "fork";
+    if (Error error = compilePart(workshop, part.name, extra))
+      return error;
+    Expected<InputObject> object =
+        workshop.read(part.name + ".o", (partPrefix + part.name + ".o").str());
+    if (!object)
+      return object.takeError();
+    if (Error error = inputs.insert(inputs.objects.size(), std::move(*object)))
+      return error;
+  }
+  return forks && cores > 1;
+}
+
+bool dspc::isOfRuntime(const Workshop &workshop, const InputObject &object) {
+  return any_of(
+      ArrayRef<StringRef>{partPrefix, workshop.folder, DSPC_PICOLIBC_PATH,
+                          DSPC_LIBGCC_PATH},
+      [&](StringRef start) { return object.name().starts_with(start); });
+}

@@ -1,0 +1,25 @@
+//===- Runtime.h - Compile the parts of runtime/ that a program needs -----===//
+
+#ifndef DSPC_TOOLS_MACHINE_RUNTIME_H
+#define DSPC_TOOLS_MACHINE_RUNTIME_H
+
+#include "tools/machine/Inputs.h"
+#include "tools/machine/Workshop.h"
+
+namespace dspc {
+
+/// Adds start-up code and the libraries to `args`, those of ld.lld.
+llvm::Error addRuntime(const Workshop &workshop, bool hasStart,
+                       bool hasLibraries, std::vector<std::string> &args);
+
+/// Adds what `inputs` lack of runtime/parallel.h, for so many cores. Comes
+/// after `addRuntime`. Returns whether the program starts other cores.
+llvm::Expected<bool> addParallelRuntime(const Workshop &workshop,
+                                        unsigned cores, LinkInputs &inputs);
+
+/// Whether `object` comes from one of these two.
+bool isOfRuntime(const Workshop &workshop, const InputObject &object);
+
+} // namespace dspc
+
+#endif
