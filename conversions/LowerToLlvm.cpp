@@ -1,13 +1,13 @@
 //===- LowerToLlvm.cpp - What remains, to the llvm dialect ----------------===//
 
+#include "conversions/LlvmTypes.h"
 #include "conversions/Passes.h"
-#include "dialects/spec/Spec.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
@@ -51,13 +51,12 @@ struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
   }
 
   LogicalResult convertOps(ModuleOp module) {
-    LowerToLLVMOptions options(&getContext());
-    options.overrideIndexBitwidth(spec::indexBits(module));
-    LLVMTypeConverter types(&getContext(), options);
+    LlvmTypes types(module);
     RewritePatternSet patterns(&getContext());
     arith::populateArithToLLVMConversionPatterns(types, patterns);
     cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
     populateFuncToLLVMConversionPatterns(types, patterns);
+    populateFinalizeMemRefToLLVMConversionPatterns(types, patterns);
     populateVectorToLLVMConversionPatterns(types, patterns);
     ub::populateUBToLLVMConversionPatterns(types, patterns);
     LLVMConversionTarget target(getContext());

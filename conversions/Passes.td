@@ -68,6 +68,18 @@ def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
     "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
 }
 
+def LowerDspPass : Pass<"dspc-lower-dsp", "::mlir::ModuleOp"> {
+  let summary = "Turn regions, transfers and banks into calls and addresses";
+  let description = [{
+    Needs `dsp-transfer` and `dsp-assign-banks` first. Each `dsp.spmd` becomes a
+    function for the runtime to fork. The module gets its machine's data layout,
+    and records that tell the link which parts of the banks are taken.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::DLTIDialect",
+    "::mlir::LLVM::LLVMDialect"];
+}
+
 def LowerToLlvmPass : Pass<"dspc-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert what remains to the llvm dialect";
   let description = [{

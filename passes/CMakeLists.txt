@@ -1,6 +1,6 @@
 dspc_library(dspcAnalysis MLIR
   SOURCES analysis/Dependences.cpp analysis/Isl.cpp analysis/IslExprs.cpp
-          analysis/Linear.cpp analysis/Remarks.cpp
+          analysis/Linear.cpp analysis/Offspring.cpp analysis/Remarks.cpp
   LINKS dspcSpec)
 
 dspc_library(dspcRecover
@@ -8,7 +8,8 @@ dspc_library(dspcRecover
           recover/Copy.cpp recover/Counters.cpp recover/Exits.cpp
           recover/Expect.cpp recover/Hoist.cpp recover/Obstacles.cpp
           recover/Recover.cpp recover/TripCount.cpp recover/Unwrap.cpp
-          recover/Versions.cpp)
+          recover/Versions.cpp
+  LINKS dspcAnalysis)
 
 dspc_library(dspcWiden MLIR
   SOURCES widen/Accesses.cpp widen/Addresses.cpp widen/AlignCounters.cpp

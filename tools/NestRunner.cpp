@@ -143,7 +143,7 @@ std::vector<Verdict> NestRunner::verdicts() {
 
 std::optional<double> NestRunner::schedule() {
   llvm::TimeTraceScope timer("dspc schedule", name);
-  if (!run(Stage::Scheduled, Stage::Mapped))
+  if (!run(Stage::Scheduled, Stage::Scheduled))
     return std::nullopt;
   SmallVector<spec::VersionOp> versions = spec::versionsIn(*module);
   if (versions.empty())

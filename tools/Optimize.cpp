@@ -87,8 +87,9 @@ private:
     };
     std::vector<std::vector<Nest>> found;
     for (Function *function : to_vector(make_pointer_range(module)))
-      found.push_back(recoverNests(*function, fam,
-                                   {options.rewrites, spell, tryNest, reject}));
+      if (!function->hasFnAttribute(driverAttrName))
+        found.push_back(recoverNests(
+            *function, fam, {options.rewrites, spell, tryNest, reject}));
     return found;
   }
 

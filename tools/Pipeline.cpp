@@ -4,6 +4,7 @@
 
 #include "conversions/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "passes/map/Passes.h"
 #include "passes/schedule/Passes.h"
 #include "passes/widen/Passes.h"
 
@@ -33,6 +34,10 @@ static constexpr unsigned maxPromisingAccesses = 12;
 // Before these stages, clang has made LLVM IR and `recoverNests` has copied
 // each loop nest into a function of its own, with counted loops. After them,
 // clang's own pipeline and back end take over.
+//
+// On a machine with banks or several cores, `mapProgram` comes first. It takes
+// the loops that it has outlined through the last two stages, and their bodies
+// then pass all stages like any other function.
 static void addStage(OpPassManager &passes, Stage stage,
                      const PipelineOptions &options) {
   switch (stage) {
@@ -68,14 +73,20 @@ static void addStage(OpPassManager &passes, Stage stage,
     passes.addPass(createVectorizePass());
     return;
 
-  // A host has one core and one memory, so there is nothing to map.
   case Stage::Mapped:
+    passes.addPass(createPartitionPass({.force = options.force}));
+    passes.addPass(createSpmdPass({.force = options.force}));
+    passes.addPass(createPlacePass({.force = options.force}));
+    passes.addPass(
+        createTransferPass({.dma = options.mapUntil == MapStep::Dma}));
+    passes.addPass(createAssignBanksPass());
     return;
 
   case Stage::Lowered:
     passes.addPass(dspc::createLowerAffinePass());
     passes.addPass(createLowerViewsPass());
     passes.addPass(createLowerVersionsPass());
+    passes.addPass(createLowerDspPass());
     passes.addPass(createLowerToLlvmPass());
     return;
   }
@@ -101,9 +112,10 @@ void dspc::addStages(OpPassManager &passes, Stage first, Stage last,
 
 void dspc::registerDialects(DialectRegistry &registry) {
   registry.insert<affine::AffineDialect, arith::ArithDialect,
-                  cf::ControlFlowDialect, DLTIDialect, func::FuncDialect,
-                  LLVM::LLVMDialect, memref::MemRefDialect, scf::SCFDialect,
-                  spec::SpecDialect, ub::UBDialect, vector::VectorDialect>();
+                  cf::ControlFlowDialect, DLTIDialect, dsp::DspDialect,
+                  func::FuncDialect, LLVM::LLVMDialect, memref::MemRefDialect,
+                  scf::SCFDialect, spec::SpecDialect, ub::UBDialect,
+                  vector::VectorDialect>();
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectImport(registry);
   registerLLVMDialectTranslation(registry);
@@ -118,8 +130,10 @@ struct StageOptions : PassPipelineOptions<StageOptions> {
 
 void dspc::registerPassesAndPipelines() {
   registerConversionPasses();
+  registerMapPasses();
   registerSchedulePasses();
   registerWidenPasses();
+  registerCanonicalizerPass();
   registerCSEPass();
   for (auto [number, name] : llvm::enumerate(stageNames))
     PassPipelineRegistration<StageOptions>(

@@ -29,6 +29,8 @@ enum class Stage : std::uint8_t {
 /// The stage that `--emit=NAME` asks for, if there is one.
 std::optional<Stage> parseStage(llvm::StringRef name);
 
+enum class MapStep : std::uint8_t { Recovery, Partition, Dma };
+
 struct PipelineOptions {
   /// Transform whatever is legal, whether or not it pays.
   bool force = false;
@@ -40,6 +42,9 @@ struct PipelineOptions {
   bool onlyPromising = false;
   /// Null for a host.
   const Machine *machine = nullptr;
+  /// Those of its cores that are in use.
+  unsigned cores = 1;
+  MapStep mapUntil = MapStep::Dma;
 };
 
 /// Adds the passes of the stages from `first` to `last`.

@@ -2,7 +2,7 @@
 
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
-#include "tools/Pipeline.h"
+#include "tools/Map.h"
 #include "tools/machine/TextPasses.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -33,9 +33,13 @@ static int write(Expected<std::string> text, StringRef output) {
   return error ? fail(toString(std::move(error))) : EXIT_SUCCESS;
 }
 
-/// Runs `passes` on the LLVM IR in `input`.
+using Printer =
+    function_ref<Expected<std::string>(Module &, FunctionAnalysisManager &)>;
+
+/// Runs `passes` on the LLVM IR in `input`, and writes what `print` makes of
+/// it.
 static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
-                       StringRef output) {
+                       StringRef output, Printer print) {
   LLVMContext context;
   SMDiagnostic problem;
   std::unique_ptr<Module> module = parseIRFile(input, problem, context);
@@ -60,7 +64,7 @@ static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
   if (verifyModule(*module, &errs()))
     return fail("dspc made invalid LLVM IR of " + input);
 
-  return write(to_string(*module), output);
+  return write(print(*module, fam), output);
 }
 
 int main(int argc, char **argv) {
@@ -87,7 +91,15 @@ int main(int argc, char **argv) {
       cl::desc("The most constant-value versions of one nest"));
   cl::opt<std::string> machineName(
       "machine", cl::value_desc("name|file"),
-      cl::desc("The machine for --dspc-pad and --dspc-sched-delay"));
+      cl::desc("The machine for the options that name one"));
+  cl::opt<bool> findParallel(
+      "dspc-find-parallel",
+      cl::desc(
+          "Read LLVM IR, and write the loops to map on --machine as MLIR"));
+  cl::opt<unsigned> cores("cores",
+                          cl::desc("The cores for --dspc-find-parallel"));
+  cl::opt<bool> force(
+      "dspc-force", cl::desc("Let --dspc-find-parallel take short loops too"));
   cl::opt<bool> pad("dspc-pad",
                     cl::desc("Read RISC-V assembly, and insert NOPs"));
   cl::opt<bool> isWhole("dspc-whole-program",
@@ -109,24 +121,38 @@ int main(int argc, char **argv) {
   if (minShare > 100)
     return fail("--specialize-min-share takes a percentage from 0 to 100");
 
-  if (pad || schedule) {
+  std::optional<dspc::Machine> machine;
+  if (pad || schedule || findParallel) {
     if (machineName.empty())
-      return fail("--dspc-pad and --dspc-sched-delay need --machine");
-    Expected<dspc::Machine> machine = dspc::loadMachine(machineName);
-    if (!machine)
-      return fail(toString(machine.takeError()));
-    return write(pad ? dspc::padFile(input, *machine, isWhole)
-                     : dspc::scheduleFile(input, *machine, verbosity),
-                 output);
+      return fail("--dspc-pad, --dspc-sched-delay and --dspc-find-parallel "
+                  "need --machine");
+    if (Error error = dspc::loadMachine(machineName).moveInto(machine))
+      return fail(toString(std::move(error)));
+    if (cores > machine->cores)
+      return fail("the machine has only " + Twine(machine->cores) + " cores");
   }
+  if (pad)
+    return write(dspc::padFile(input, *machine, isWhole), output);
+  if (schedule)
+    return write(dspc::scheduleFile(input, *machine, verbosity), output);
 
   ModulePassManager passes;
   if (specialize)
     passes.addPass(dspc::SpecializePass(specializePass));
   if (recover)
     passes.addPass(dspc::RecoverPass(recoverPass));
-  if (!passes.isEmpty())
-    return runOnLlvmIr(passes, input, output);
+  auto print = [&](Module &module,
+                   FunctionAnalysisManager &fam) -> Expected<std::string> {
+    if (!findParallel)
+      return to_string(module);
+    return dspc::printMapping(module, fam,
+                              {.force = force,
+                               .machine = &*machine,
+                               .cores = cores != 0 ? cores : machine->cores},
+                              {}, /*isMapped=*/false);
+  };
+  if (findParallel || !passes.isEmpty())
+    return runOnLlvmIr(passes, input, output, print);
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, input, output, registry));
 }

@@ -15,6 +15,9 @@ constexpr llvm::StringLiteral expectMarker = "dspc.expect";
 constexpr llvm::StringLiteral boundsMarker = "dspc.bounds";
 /// An attribute of a global that code without bitcode can see.
 constexpr llvm::StringLiteral exposedAttrName = "dspc-exposed";
+/// An attribute of a function that mapping has made, whose loops are no
+/// source's.
+constexpr llvm::StringLiteral driverAttrName = "dspc-driver";
 
 } // namespace dspc
 

@@ -45,6 +45,21 @@ COMPARISONS = {
         Build("padded", ("-fsched-delay=pad",)),
         Build("scheduled"),
     ),
+    "cores": (
+        Build("sequential", ("-fno-dspc", "--cores=1")),
+        Build("one core", ("--cores=1",)),
+        Build("all cores"),
+    ),
+    "stages": (
+        Build("sequential", ("-fno-dspc", "--cores=1")),
+        Build("recovery", ("--map-until=recovery",)),
+        Build("partitioning", ("--map-until=partition",)),
+        Build("locality with DMA"),
+    ),
+    "bus": (
+        Build("all cores"),
+        Build("100 times the bus", (), ("bytes-per-cycle", "267")),
+    ),
 }
 
 
