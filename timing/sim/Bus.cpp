@@ -56,6 +56,7 @@ void Bus::noteUse(unsigned core, uint64_t cycles) {
 
 void Bus::noteTransfer(unsigned core) {
   const std::deque<Transfer> &transfers = engines[core].transfers();
+  ++transfersInFlight;
   visitedByTransfers |= transfers.back().visited;
   if (transfers.size() == 1)
     ask(engineUser(core), transfers.back().ready);
@@ -112,6 +113,7 @@ Bus::Outcome Bus::landBurst(unsigned core) {
     wantedFrom[engineUser(core)] = engine.transfers().front().ready;
   if (!done)
     return {};
+  --transfersInFlight;
   finished = *done;
   findVisited();
   return {Outcome::Transfer, core};

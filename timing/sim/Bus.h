@@ -31,6 +31,7 @@ public:
   DmaEngine &engine(unsigned core) { return engines[core]; }
   /// To be called when that core's engine has a new transfer.
   void noteTransfer(unsigned core);
+  bool hasTransfers() const { return transfersInFlight != 0; }
 
   /// The cycle of the next grant or landing, as the requests stand.
   uint64_t nextEvent() const { return next; }
@@ -98,6 +99,7 @@ private:
   std::array<Banks, 2> heldBanks;
   /// A bit for each core.
   uint64_t visitedByTransfers = 0, visitedByHolder = 0;
+  unsigned transfersInFlight = 0;
   Transfer finished;
 };
 

@@ -12,6 +12,8 @@ using namespace dspc::sim;
 static constexpr uint64_t sliceCycles = 1 << 24;
 /// How far a core may run on in its registers, where nobody sees it.
 static constexpr uint64_t slackCycles = 64;
+/// How long cores may poll before we ask whether they ever stop.
+static constexpr uint64_t patienceCycles = 4096;
 
 static uint64_t lookaheadOf(const Machine &machine) {
   if (!machine.local)
@@ -60,8 +62,9 @@ Window Chip::windowFor(unsigned id) const {
   Moment others = blocked;
   for (unsigned other = 0; other < due.size(); ++other)
     others = std::min(others, other == id ? blocked : due[other]);
+  uint64_t turn = core.zone == Zone::Program ? sliceCycles : patienceCycles;
   uint64_t horizon =
-      std::min({others / NumPhases + lookahead, now + sliceCycles,
+      std::min({others / NumPhases + lookahead, now + turn,
                 bus.nextEvent() + (bus.mayVisit(id) ? 0 : lookahead)});
   return {until(horizon + slackCycles), horizon, false};
 }
@@ -79,6 +82,7 @@ void Chip::advance(unsigned id) {
   }
   due[id] =
       momentOf(core.cycles(), tile.event == Event::Access ? route(id) : Issue);
+  watchPolling(id);
 }
 
 /// Finds where a core's access goes. Returns when to look at it.
@@ -247,10 +251,30 @@ void Chip::takeTurn(unsigned id) {
   }
 }
 
+void Chip::watchPolling(unsigned id) {
+  Tile &tile = *tiles[id];
+  Core &core = tile.core;
+  if (core.takeSideEffects() || core.zone == Zone::Program ||
+      bus.hasTransfers() ||
+      (tile.event != Event::None && tile.event != Event::Access)) {
+    quietSince = std::max(quietSince, core.cycles());
+    return;
+  }
+  if (now < quietSince + patienceCycles)
+    return;
+  tile.spin.visit(core, quietSince);
+  if (all_of(tiles, [&](const std::unique_ptr<Tile> &other) {
+        return other->asleep || other->spin.isStuck(quietSince);
+      }))
+    reportDeadlock();
+}
+
 void Chip::reportDeadlock() {
-  if (tiles.size() == 1)
+  if (tiles.size() == 1 && !awake)
     return tiles[0]->fail("the core sleeps, and nothing can wake it");
-  std::string text = formatv("deadlock in cycle {0}: every core sleeps", now);
+  std::string text = formatv(
+      "deadlock in cycle {0}: every core sleeps{1}", awake ? quietSince : now,
+      awake ? ", or polls for a change that cannot come" : "");
   for (auto [id, tile] : enumerate(tiles))
     text += shared.messages.lineOnCore(id, tile->core.next().address) +
             shared.messages.calledFrom(tile->core);

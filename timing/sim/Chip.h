@@ -12,6 +12,7 @@
 
 #include "timing/sim/Bus.h"
 #include "timing/sim/Runner.h"
+#include "timing/sim/SpinWatch.h"
 
 namespace dspc::sim {
 
@@ -43,6 +44,7 @@ private:
     const Memory::Area *area = nullptr;
     std::optional<Device> device;
     bool asleep = false, hasWakeUp = false, needsChannel = false;
+    SpinWatch spin;
   };
 
   void takeTurn(unsigned id);
@@ -58,6 +60,7 @@ private:
   void advanceBus();
   void sleep(unsigned id);
   void wake(unsigned from, unsigned id);
+  void watchPolling(unsigned id);
   void reportDeadlock();
   Usage usageBefore(uint64_t cycle);
   Result finish();
@@ -74,6 +77,8 @@ private:
   /// have had a turn.
   uint64_t now = 0;
   unsigned latest = 0;
+  /// After this cycle, cores have only slept or polled in the port layer.
+  uint64_t quietSince = 0;
 };
 
 } // namespace dspc::sim

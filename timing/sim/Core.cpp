@@ -47,21 +47,6 @@ Core::Access Core::accessGranted(const Decoded &inst, const Request &request) {
   return {bytes, 0};
 }
 
-bool Core::checkAccess(const Decoded &inst, const Request &request) {
-  auto [address, size, writes, atomic, value] = request;
-  bool isFlag = synchronizes(zone);
-  if (atomic || (isFlag && !writes))
-    races->acquire(id, address, size);
-  if (!isFlag &&
-      !races->access(id, address, size, writes, atomic, inst.address)) {
-    interruption = Event::Race;
-    return false;
-  }
-  if (writes && (atomic || isFlag))
-    races->release(id, address, size);
-  return true;
-}
-
 bool Core::overflowsStack(const Decoded &inst, uint64_t value) const {
   constexpr isa::Register sp = isa::stackPointer;
   // Half of an address can lie anywhere.
@@ -151,6 +136,7 @@ void Core::enterTrap() {
 }
 
 bool Core::executeCsr(const Decoded &inst) {
+  hasSideEffects = true;
   unsigned number = inst.imm & 0xfff, immediate = inst.imm >> 12;
   std::optional<uint64_t> old = csrs.read(number, counters());
   if (!old)

@@ -128,6 +128,10 @@ public:
 
   /// The latest value in program order, whether or not it has arrived.
   uint64_t &value(isa::Register reg) { return values[reg]; }
+  const std::array<uint64_t, NumResources> &allValues() const { return values; }
+  /// Whether, since the last call, it has tried to store while not alone, or
+  /// used a CSR.
+  bool takeSideEffects() { return std::exchange(hasSideEffects, false); }
   /// Whether the instruction just run, slots apart, was a call through `link`.
   bool wasCalledThrough(isa::Register link) const;
   /// The call that has led to the running function, if it has made none itself;
@@ -203,6 +207,7 @@ private:
   Exception raised;
   /// Why the latest instruction that did not complete did not.
   Event interruption = Event::None;
+  bool hasSideEffects = false;
   Request requested;
   std::optional<uint8_t *> granted;
   std::array<uint8_t, 8> deviceBytes = {};
@@ -223,6 +228,22 @@ private:
   unsigned id;
 };
 
+[[gnu::always_inline]] inline bool Core::checkAccess(const Decoded &inst,
+                                                     const Request &request) {
+  auto [address, size, writes, atomic, value] = request;
+  bool isFlag = synchronizes(zone);
+  if (atomic || (isFlag && !writes))
+    races->acquire(id, address, size);
+  if (!isFlag &&
+      !races->access(id, address, size, writes, atomic, inst.address)) {
+    interruption = Event::Race;
+    return false;
+  }
+  if (writes && (atomic || isFlag))
+    races->release(id, address, size);
+  return true;
+}
+
 [[gnu::always_inline]] inline Core::Access
 Core::accessAlone(const Request &request) {
   uint64_t address = request.address;
@@ -239,8 +260,10 @@ Core::accessAlone(const Request &request) {
 [[gnu::always_inline]] inline Core::Access
 Core::accessTogether(const Decoded &inst, const Request &request,
                      bool banksAreFree) {
+  hasSideEffects |= request.writes;
+  // The copy keeps the common path's request out of memory.
   if (granted)
-    return accessGranted(inst, request);
+    return accessGranted(inst, Request(request));
   if (!banksAreFree || !banks.holds(request.address, request.size))
     return ask(request);
   if (races && !checkAccess(inst, request))

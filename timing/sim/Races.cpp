@@ -144,10 +144,13 @@ bool Races::access(unsigned core, uint64_t address, unsigned size, bool writes,
   uint64_t clock = thread.view[core];
   if (address - thread.banksBase >= thread.banksSize)
     thread.lastAbroad = clock;
-  return visit({thread.view.data(),
-                clock << clockShift | (atomic ? atomicBit : 0) | core,
-                static_cast<int32_t>(instruction - entry), writes},
-               address, size);
+  Visitor visitor = {thread.view.data(),
+                     clock << clockShift | (atomic ? atomicBit : 0) | core,
+                     static_cast<int32_t>(instruction - entry), writes};
+  if (size == wordBytes && address % wordBytes == 0)
+    if (Cell &word = cellAt(address); !word.bytes)
+      return visit(visitor, address, word);
+  return visit(visitor, address, size);
 }
 
 bool Races::startTransfer(unsigned core, const Transfer &transfer,
