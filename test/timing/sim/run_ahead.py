@@ -1,6 +1,6 @@
 """usage: run_ahead.py LINK-COMMAND...
 
-Runs random traffic on random machines, in each way that Inputs/cycles.py knows.
+Runs random traffic on random machines, in each way that chip_cycles.py knows.
 What a core loads decides its branches, so a wrong order shows in the cycles.
 """
 
@@ -9,9 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent / "Inputs"))
-
-from cycles import simulate_each_way
+from chip_cycles import simulate_each_way
 
 MACHINE = """\
 isa: rv32ima
@@ -26,7 +24,7 @@ dma: {{setup: {setup}, bytes-per-cycle: {rate}, channels: 2}}
 """
 
 
-def instructions(rng):
+def instructions(rng: random.Random) -> str:
     """s4 points to the core's own banks."""
     base = rng.choice(["s0", "s1", "s2", "s3"] + ["s4"] * 12)
     place = f"{4 * rng.randrange(4)}({base})"
@@ -41,10 +39,10 @@ def instructions(rng):
         "lw t2, DONE(zero); add a2, a2, t2": 1,
         "wake 1": 0.2,
     }
-    return rng.choices(list(choices), choices.values())[0]
+    return rng.choices(list(choices), list(choices.values()))[0]
 
 
-def program(rng):
+def program(rng: random.Random) -> str:
     lines = ['.include "chip.inc"', "case _start, core1, core2"]
     for core in range(3):
         lines += [f"core{core}:", f"li s4, {0x90000000 + core * 0x100000}"]

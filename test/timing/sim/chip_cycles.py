@@ -1,4 +1,4 @@
-"""usage: cycles.py ARG...
+"""usage: chip_cycles.py ARG...
 
 Runs dspc-sim with these arguments, and prints where the cycles went. It runs at
 full speed, one instruction at a time and with a timeline, which all must agree.
@@ -9,21 +9,24 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
 
 ACTIVITIES = ("compute", "bus", "dma_wait", "barrier", "idle")
 
 
-def simulate(folder, *arguments):
+def simulate(folder: Path, *arguments: str) -> Json:
     path = folder / "stats.json"
     subprocess.run(["dspc-sim", f"--stats={path}", *arguments], check=True)
-    stats = json.loads(path.read_text())
+    stats: Json = json.loads(path.read_text())
     # A core that is still running at the end may have gone a little further.
     for core in stats["cores"]:
         del core["instructions"]
     return stats
 
 
-def simulate_each_way(arguments):
+def simulate_each_way(arguments: list[str]) -> tuple[Json, dict[str, list[Json]]]:
     """Returns the statistics, and the timeline's slices by track."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -47,14 +50,14 @@ def simulate_each_way(arguments):
     return stats, tracks
 
 
-def print_span(title, span):
+def print_span(title: str, span: Json) -> None:
     print(f"{title}: {span['cycles']} cycles, bus busy {span['bus_busy_cycles']};")
     for number, core in enumerate(span["cores"]):
         parts = [f"{a} {n}" for a in ACTIVITIES if (n := core[f"{a}_cycles"])]
         print(f"core {number}: {', '.join(parts)};")
 
 
-def main():
+def main() -> None:
     stats, tracks = simulate_each_way(sys.argv[1:])
     print_span("run", stats)
     if "measure" in stats:
