@@ -61,12 +61,13 @@ public:
           addAddresses(window, expander);
       findWalks(expander);
     }
+    counter->setIncomingValue(0, ConstantInt::get(index, 0));
     for (size_t i = 0; i < candidate.carried.size(); ++i)
       slots.push_back(addParameter(builder.getPtrTy()));
 
     Body body = finish(copyLoop());
     eraseUnused(loop.getBlocks());
-    for (Value *standIn : parameters) {
+    for (Value *standIn : concat<Value *const>(derived, parameters)) {
       standIn->replaceAllUsesWith(PoisonValue::get(standIn->getType()));
       cast<Instruction>(standIn)->eraseFromParent();
     }
@@ -88,18 +89,71 @@ private:
     builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
     nextCount =
         builder.CreateAdd(counter, ConstantInt::get(index, 1), "", true, true);
-    counter->addIncoming(ConstantInt::get(index, 0), loop.getLoopPreheader());
+    // While its start is unknown, no expansion takes it for the loop's own
+    // counter, which will start at `first`.
+    counter->addIncoming(count, loop.getLoopPreheader());
     counter->addIncoming(nextCount, loop.getLoopLatch());
   }
 
+  Formula narrow(Formula formula) const {
+    return evolution.getTruncateOrNoop(formula, index);
+  }
+
+  /// `pointer` as the loop computes it, but from `root` in place of its base.
+  Value *rebase(Value *pointer, Value *root, DenseMap<Value *, Value *> &known,
+                SCEVExpander &expander) {
+    if (Value *done = known.lookup(pointer))
+      return done;
+    auto *original =
+        loop.isLoopInvariant(pointer) ? nullptr : cast<Instruction>(pointer);
+    bool isWalk = isa_and_present<PHINode>(original) &&
+                  original->getParent() == loop.getHeader();
+    if (isWalk || !isa_and_present<GetElementPtrInst, PHINode>(original)) {
+      Instruction *at = !original ? loop.getLoopPreheader()->getTerminator()
+                        : isWalk  ? &*loop.getHeader()->getFirstNonPHIIt()
+                                  : original;
+      Value *offset = expander.expandCodeFor(
+          evolution.removePointerBase(evolution.getSCEV(pointer)), index, at);
+      builder.SetInsertPoint(at);
+      return known[pointer] = builder.CreatePtrAdd(root, offset);
+    }
+    Instruction *copy = original->clone();
+    copy->insertBefore(original->getIterator());
+    copy->dropPoisonGeneratingFlags();
+    known[pointer] = copy;
+    for (Use &operand : copy->operands())
+      if (operand->getType()->isPointerTy())
+        operand.set(rebase(operand, root, known, expander));
+    return copy;
+  }
+
+  /// Formulas serve for plain strides. They would obscure anything else, which
+  /// the optimizer reads best as the source has it.
   void addAddresses(const Window &window, SCEVExpander &expander) {
-    auto narrow = [&](Formula formula) {
-      return evolution.getTruncateOrNoop(formula, index);
-    };
+    Value *address = addParameter(builder.getPtrTy());
+    if (all_of(window.accesses, [](Access *access) {
+          return access->span && access->span->terms;
+        }))
+      return addStrides(window, address, expander);
+    Formula start = evolution.getAddExpr(
+        narrow(window.offset),
+        evolution.getMulExpr(narrow(window.step), evolution.getUnknown(first)));
+    Instruction *before = loop.getLoopPreheader()->getTerminator();
+    Value *back =
+        expander.expandCodeFor(evolution.getNegativeSCEV(start), index, before);
+    builder.SetInsertPoint(before);
+    Value *root = builder.CreatePtrAdd(address, back);
+    DenseMap<Value *, Value *> known;
+    for (Access *access : window.accesses)
+      moved.emplace_back(access->pointer,
+                         rebase(*access->pointer, root, known, expander));
+  }
+
+  void addStrides(const Window &window, Value *address,
+                  SCEVExpander &expander) {
     auto walk = [&](Formula start, Formula step, const Loop *along) {
       return evolution.getAddRecExpr(start, step, along, SCEV::FlagAnyWrap);
     };
-    Value *address = addParameter(builder.getPtrTy());
     Value *rowBytes = window.rows ? addParameter(index) : nullptr;
     for (Access *access : window.accesses) {
       Instruction *at = access->instruction();
@@ -184,10 +238,19 @@ private:
   /// Returns a function that takes whatever the loop uses.
   Function *copyLoop() {
     SetVector<Value *> all = parameters;
+    for (Instruction &at : *loop.getLoopPreheader())
+      if (any_of(at.operand_values(), [&](Value *operand) {
+            return parameters.contains(operand) ||
+                   is_contained(derived, operand);
+          }))
+        derived.push_back(&at);
     auto note = [&](Value *value) {
-      if (isa<Argument, Instruction>(value) && loop.isLoopInvariant(value))
+      if (isa<Argument, Instruction>(value) && loop.isLoopInvariant(value) &&
+          !is_contained(derived, value))
         all.insert(value);
     };
+    for (Value *value : derived)
+      for_each(cast<Instruction>(value)->operand_values(), note);
     for (BasicBlock *block : loop.blocks())
       for (Instruction &at : *block)
         for_each(at.operand_values(), note);
@@ -207,7 +270,12 @@ private:
     // Until they are remapped, the copies jump into the loop too.
     auto *entry = BasicBlock::Create(parent.getContext(), "", function);
     copies[loop.getLoopPreheader()] = entry;
-    SmallVector<BasicBlock *> blocks;
+    for (Value *at : derived) {
+      Instruction *copy = cast<Instruction>(at)->clone();
+      copy->insertInto(entry, entry->end());
+      copies[at] = copy;
+    }
+    SmallVector<BasicBlock *> blocks = {entry};
     for (BasicBlock *block : loop.blocks())
       copies[block] =
           blocks.emplace_back(CloneBasicBlock(block, copies, "", function));
@@ -270,6 +338,8 @@ private:
   Value *first = nullptr, *count = nullptr, *nextCount = nullptr;
   PHINode *counter = nullptr;
   SmallVector<Value *> slots;
+  /// What the preheader computes from the stand-ins.
+  SmallVector<Value *> derived;
   SmallVector<Value *, 0> arguments;
   /// Each staged access, and its new address.
   SmallVector<std::pair<Use *, Value *>> moved;

@@ -63,7 +63,7 @@ static int64_t elementBytes(WindowOp window) {
 bool map::isOwned(WindowOp window, int64_t strip) {
   std::optional<int64_t> step = getConstantIntValue(window.getStep()),
                          offset = getConstantIntValue(window.getOffset());
-  return step > 0 && offset >= 0 && !window.getLimit() &&
+  return strip > 0 && step > 0 && offset >= 0 && !window.getLimit() &&
          *offset + window.getMostElements() <= *step &&
          pieceBytesOf(window.getArray()) ==
              strip * *step * elementBytes(window);

@@ -158,16 +158,14 @@ void map::applyMapping(Module &program, const Mapping &mapping,
     mlir::Operation *driver = symbols.lookup(loop.driver->getName());
     if (driver->hasAttr(dsp::inPlaceAttrName))
       loop.choice->setCondition(ConstantInt::getFalse(program.getContext()));
-    // The scheduler then picks factors that divide it.
+    // Inside the loop, the scheduler sees it and picks factors to suit.
     if (auto most =
             driver->getAttrOfType<mlir::IntegerAttr>(dsp::blockAttrName)) {
-      Argument *count = loop.body->getArg(1);
-      IRBuilder<> builder(&loop.body->getEntryBlock().front());
-      Value *bounded = builder.CreateBinaryIntrinsic(
+      Use &count = *loop.body->getArg(1)->use_begin();
+      IRBuilder<> builder(cast<Instruction>(count.getUser()));
+      count.set(builder.CreateBinaryIntrinsic(
           Intrinsic::smin, count,
-          ConstantInt::get(count->getType(), most.getInt()));
-      count->replaceUsesWithIf(
-          bounded, [&](Use &use) { return use.getUser() != bounded; });
+          ConstantInt::get(count->getType(), most.getInt())));
     }
     parents.insert(loop.choice->getFunction());
   }

@@ -51,6 +51,19 @@ static bool isLimited(WindowOp window) {
          bufferElements(window, 1) == bufferElements(window, 2);
 }
 
+/// By its bounds, since `trips` may be only a guess.
+static std::optional<int64_t> mostTrips(LoopOp loop) {
+  std::optional<int64_t> lower = getConstantIntValue(loop.getLower()),
+                         upper = getConstantIntValue(loop.getUpper());
+  if (lower && upper)
+    return *upper - *lower;
+  auto end = loop.getUpper().getDefiningOp<arith::MinSIOp>();
+  auto strip = end ? end.getLhs().getDefiningOp<arith::AddIOp>() : nullptr;
+  return strip && strip.getLhs() == loop.getLower()
+             ? getConstantIntValue(strip.getRhs())
+             : std::nullopt;
+}
+
 /// Makes the block use `window` where it lies.
 static void useInPlace(WindowOp window) {
   MapBuilder b(window);
@@ -86,12 +99,8 @@ public:
         bind(window, window.isReduction() ? startReduction(window, buffer)
                                           : fetch(window, buffer, all));
 
-      // For a size that is not known, `trips` is only a guess.
-      bool isKnown = getConstantIntValue(all.count) ||
-                     (loop->getParentOfType<SpmdOp>() && isStripKnown());
       if (moving.empty() ||
-          (isKnown && tiling.tile >= static_cast<int64_t>(loop.getTrips()) &&
-           !hasLimits()))
+          (mostTrips(loop).value_or(INT64_MAX) <= tiling.tile && !hasLimits()))
         runAlone(all, buffers);
       else
         runTiles(all, buffers, spares);
@@ -117,14 +126,6 @@ private:
   };
   /// What a window gives the block.
   using Place = std::array<Value, 2>;
-
-  /// Whether the loop runs from `first` to at most a constant more.
-  bool isStripKnown() {
-    auto end = loop.getUpper().getDefiningOp<arith::MinSIOp>();
-    auto sum = end ? end.getLhs().getDefiningOp<arith::AddIOp>() : nullptr;
-    return sum && sum.getLhs() == loop.getLower() &&
-           getConstantIntValue(sum.getRhs()) == loop.getTrips();
-  }
 
   bool hasLimits() const { return llvm::any_of(moving, isLimited); }
 
@@ -383,9 +384,11 @@ struct Transfer : dspc::impl::TransferPassBase<Transfer> {
     SmallVector<WindowOp> windows = windowsOf(loop);
     bool isTiled = !llvm::all_of(windows, isFixed),
          isSure = llvm::none_of(windows, isLimited);
-    if (function && isTiled && isSure && phaseOf(loop) != 0)
+    std::optional<int64_t> block =
+        isTiled && isSure ? tiling.tile : mostTrips(loop);
+    if (block > 0 && phaseOf(loop) != 0)
       function->setAttr(blockAttrName,
-                        OpBuilder(loop).getI64IntegerAttr(tiling.tile));
+                        OpBuilder(loop).getI64IntegerAttr(*block));
     if (windows.empty())
       return;
     std::string text = llvm::formatv(

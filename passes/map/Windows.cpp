@@ -229,6 +229,9 @@ bool Candidate::wrapsOnce(const Window &window) {
 /// Whether two windows have no byte in common, in any iterations.
 bool Candidate::separate(const Window &one, const Window &other) {
   if (one.base != other.base) {
+    if (one.base && other.base && isIdentifiedObject(one.base) &&
+        isIdentifiedObject(other.base))
+      return true;
     BatchAAResults aliases(
         fam.getResult<AAManager>(*loop.getHeader()->getParent()));
     aliases.enableCrossIterationMode();

@@ -27,6 +27,11 @@ static DenseMap<Value, int64_t> leastExtents(const Plan &plan,
     if (part.loop->lanes > 1)
       for (Value counter : part.loop->counters)
         least[counter] = before.hottestEach < 1 ? minVectorizedLanes : minLanes;
+    // A scalar core gains nothing from a block that is never full.
+    if (int64_t block = part.loop->lanes * part.loop->jam;
+        block > 1 && spec::targetOf(before.hottest).getCore())
+      for (Value counter : part.loop->counters)
+        least[counter] = block;
     const std::optional<PlannedLoop> &next = part.body.front().loop;
     if (part.loop->pack && next && next->jam > 1)
       for (Value counter : next->counters)
