@@ -1,0 +1,65 @@
+//===- FlowFacts.h - What the compiler has recorded about counts ----------===//
+//
+// A marker stands for a point in the source. Optimization may copy it, and the
+// copies together run exactly as often as that point is passed. Each copy is
+// the address of an instruction. A fact relates the counts of markers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_TIMING_ISA_FLOWFACTS_H
+#define DSPC_TIMING_ISA_FLOWFACTS_H
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Error.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace dspc::isa {
+
+struct FlowFacts {
+  /// A loop whose markers have all gone is not listed.
+  static llvm::Expected<FlowFacts> read(llvm::StringRef elfPath);
+
+  struct Place {
+    std::string file;
+    unsigned line = 0;
+  };
+
+  /// After each pass of `entry`, and before the next in the same call of a
+  /// function, `body` is passed at least `min` and at most `max` times. All
+  /// copies that take part in one run of the loop lie in one function.
+  struct Loop {
+    Place place;
+    std::string entry, body;
+    uint64_t min = 0, max = 0;
+    /// By the compiler, and not by a pragma.
+    bool isProven = false;
+  };
+
+  /// Over one run of an entry point, the sum on the left is at most that on the
+  /// right. A name is a marker's, or else counts the calls of a function.
+  struct Restriction {
+    struct Term {
+      uint64_t factor;
+      std::string name;
+    };
+    Place place;
+    llvm::SmallVector<Term, 1> left, right;
+  };
+
+  /// The addresses of each marker's copies; one address may occur repeatedly.
+  /// A marker that optimization has removed never runs, and has none.
+  std::map<std::string, llvm::SmallVector<uint64_t, 1>> markers;
+  std::vector<Loop> loops;
+  std::vector<Restriction> restrictions;
+  /// The functions that a pragma calls entry points.
+  std::vector<std::string> entryPoints;
+  /// The text of the machine file that dspc linked it for; empty if it did not.
+  std::string machine;
+};
+
+} // namespace dspc::isa
+
+#endif
