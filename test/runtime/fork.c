@@ -9,6 +9,11 @@
 // RUN: %build --machine=quad-dsp --cores=1 -DCORES=1 %s -o %t
 // RUN: dspc-sim --machine=quad-dsp %t | FileCheck %s
 
+// With a script of the user's own.
+// RUN: dspc --machine=quad-dsp --print-linker-script > %t.ld
+// RUN: %build --machine=quad-dsp -DCORES=4 -T %t.ld %s -o %t
+// RUN: dspc-sim --machine=quad-dsp %t | FileCheck %s
+
 // Without banks, and on RV64.
 // RUN: %build --machine=%S/Inputs/no-banks.yaml -DCORES=3 %s -o %t
 // RUN: dspc-sim --machine=%S/Inputs/no-banks.yaml %t | FileCheck %s

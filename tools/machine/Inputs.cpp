@@ -107,6 +107,14 @@ Error LinkInputs::insert(size_t position, InputObject object) {
   return extractWanted();
 }
 
+Error LinkInputs::takeIfOffered(StringRef name) {
+  if (any_of(libraries, [&](const Library &library) {
+        return library.offers.contains(name);
+      }))
+    wanted.emplace_back(name);
+  return extractWanted();
+}
+
 Error LinkInputs::take(StringRef option, StringRef value,
                        ArrayRef<std::string> spelling) {
   if (option.empty())

@@ -23,6 +23,8 @@ public:
   llvm::Error gather(llvm::ArrayRef<std::string> args);
   /// Puts `object` at `position`, and takes what it needs from the archives.
   llvm::Error insert(size_t position, InputObject object);
+  /// Takes what defines `name`, if nothing does yet and an archive has it.
+  llvm::Error takeIfOffered(llvm::StringRef name);
   /// Whether an object needs `name`, and nothing defines it.
   bool lacks(llvm::StringRef name) const {
     return missing.contains(name) && !defined.contains(name);

@@ -71,10 +71,12 @@ private:
     if (hasOurScript)
       if (Error error = placeData(workshop, inputs, layout))
         return error;
-    return writeInputs();
+    return writeInputs(hasOurScript);
   }
 
   Error mapToCores(bool hasOurScript) {
+    if (Error error = takeOwnPort(inputs))
+      return error;
     Expected<unsigned> cores =
         compileWholeProgram(workshop, inputs, linkerOutput(args));
     if (!cores)
@@ -121,12 +123,16 @@ private:
   }
 
   /// Makes `args` name the objects as they are now.
-  Error writeInputs() {
+  Error writeInputs(bool hasOurScript) {
     args = inputs.options;
     for (auto [number, object] : enumerate(inputs.objects)) {
-      if (object.origin() == InputObject::Origin::File)
+      if (object.origin() == InputObject::Origin::File) {
         args.emplace_back(object.name());
-      if (object.origin() != InputObject::Origin::Memory)
+        continue;
+      }
+      // A script may pick sections by the name of their archive. Otherwise the
+      // linker gets each member, or a weak symbol could keep it from searching.
+      if (object.origin() == InputObject::Origin::Library && !hasOurScript)
         continue;
       // A script may pick sections by the end of a file's name.
       args.push_back(

@@ -80,6 +80,12 @@ static std::string nameOf(const Layout::Block &block) {
                  block.address);
 }
 
+/// Each block has a memory of its own. Two in one memory would share a segment,
+/// whose image could not leave out the gap between them.
+static std::string memoryOf(const Layout::Block &block) {
+  return formatv("banks_{0:x-}", block.address);
+}
+
 static std::string bankSection(const Layout::Block &block, StringRef code) {
   std::string text =
       formatv(block.isZero ? "  {0} {1:x} (NOLOAD) : AT({1:x}) {{\n"
@@ -87,8 +93,8 @@ static std::string bankSection(const Layout::Block &block, StringRef code) {
               nameOf(block), block.address);
   for (StringRef section : block.sections)
     text += formatv("    *({0})\n", section);
-  return text + "  } > banks" + (block.isZero ? "" : " AT> " + code.str()) +
-         "\n";
+  return text + "  } > " + memoryOf(block) +
+         (block.isZero ? "" : " AT> " + code.str()) + "\n";
 }
 
 /// The stacks that are not in the banks end external memory.
@@ -131,8 +137,8 @@ std::string dspc::linkerScript(const Machine &machine, const Layout &layout) {
   if (machine.rom)
     text += memory("rom", *machine.rom);
   text += memory("external", machine.external);
-  if (machine.local)
-    text += memory("banks", {machine.local->base, machine.local->size()});
+  for (const Layout::Block &block : layout.blocks)
+    text += memory(memoryOf(block), {block.address, block.size});
   text += formatv(R"(}
 SECTIONS {{
   .text : {{

@@ -11,7 +11,7 @@ namespace dspc {
 struct Layout {
   /// Input sections that lie in this order from an address in core 0's banks.
   struct Block {
-    uint64_t address = 0;
+    uint64_t address = 0, size = 0;
     /// Otherwise start-up code copies it from an image.
     bool isZero = false;
     std::vector<std::string> sections;

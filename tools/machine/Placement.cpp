@@ -269,7 +269,8 @@ Error dspc::placeData(const Workshop &workshop, LinkInputs &inputs,
   for (Gap &gap : gaps)
     for (bool isZero : {false, true})
       if (!gap.sections[isZero].empty())
-        layout.blocks.push_back({gap.addresses(gap.extents)[isZero], isZero,
+        layout.blocks.push_back({gap.addresses(gap.extents)[isZero],
+                                 gap.extents[isZero].size, isZero,
                                  std::move(gap.sections[isZero])});
   for (const auto &[number, names] : newNames) {
     Expected<InputObject> renamed = rename(inputs.objects[number], names);

@@ -29,6 +29,16 @@ static constexpr std::pair<StringLiteral, Device> deviceMacros[] = {
     {"DMA_DONE", Device::DmaDone},
     {"WAKE", Device::Wake}};
 
+/// What the parts of the parallel runtime define.
+static constexpr StringRef forking[] = {"dspc_fork"},
+                           gathering[] = {"dspc_gather", "dspc_scatter"},
+                           copying[] = {"dspc_copy_in", "dspc_copy_out"};
+static constexpr StringRef portOfCores[] = {
+    "dspc_port_init",   "dspc_port_start_cores", "dspc_port_wait_for_work",
+    "dspc_port_finish", "dspc_port_join",        "dspc_port_barrier"};
+static constexpr StringRef portOfDma[] = {
+    "dspc_port_dma_start", "dspc_port_dma_start_2d", "dspc_port_dma_wait"};
+
 /// Stands in front of a part's name in errors.
 static constexpr StringLiteral partPrefix = "<runtime>/";
 
@@ -118,6 +128,13 @@ static std::vector<std::string> chipFlags(const Machine &machine,
   return extra;
 }
 
+Error dspc::takeOwnPort(LinkInputs &inputs) {
+  for (StringRef name : concat<const StringRef>(portOfCores, portOfDma))
+    if (Error error = inputs.takeIfOffered(name))
+      return error;
+  return Error::success();
+}
+
 Expected<bool> dspc::addParallelRuntime(const Workshop &workshop,
                                         unsigned cores, LinkInputs &inputs) {
   const Machine &machine = *workshop.flags.machine;
@@ -127,20 +144,16 @@ Expected<bool> dspc::addParallelRuntime(const Workshop &workshop,
   });
   struct Part {
     StringRef name;
-    std::vector<StringRef> offers;
+    ArrayRef<StringRef> offers;
   };
   // Each calls only those below it.
   const Part parts[] = {
       {"arrays", {}},
-      {"fork", {"dspc_fork", "__dspc_worker_entry"}},
-      {"gather", {"dspc_gather", "dspc_scatter"}},
-      {"copy", {"dspc_copy_in", "dspc_copy_out"}},
-      {isSimulated ? "cores-sim" : "cores-qemu-virt",
-       {"dspc_port_init", "dspc_port_start_cores", "dspc_port_wait_for_work",
-        "dspc_port_finish", "dspc_port_join", "dspc_port_barrier"}},
-      {isSimulated && machine.dma ? "dma-sim" : "dma-copy",
-       {"dspc_port_dma_start", "dspc_port_dma_start_2d",
-        "dspc_port_dma_wait"}}};
+      {"fork", forking},
+      {"gather", gathering},
+      {"copy", copying},
+      {isSimulated ? "cores-sim" : "cores-qemu-virt", portOfCores},
+      {isSimulated && machine.dma ? "dma-sim" : "dma-copy", portOfDma}};
 
   std::vector<std::string> extra = chipFlags(machine, cores);
   bool forks = false;

@@ -12,12 +12,16 @@ namespace dspc {
 llvm::Error addRuntime(const Workshop &workshop, bool hasStart,
                        bool hasLibraries, std::vector<std::string> &args);
 
+/// Takes a port from the user's archives before anything calls it, so that the
+/// mapping knows which variables it sees.
+llvm::Error takeOwnPort(LinkInputs &inputs);
+
 /// Adds what `inputs` lack of runtime/parallel.h, for so many cores. Comes
 /// after `addRuntime`. Returns whether the program starts other cores.
 llvm::Expected<bool> addParallelRuntime(const Workshop &workshop,
                                         unsigned cores, LinkInputs &inputs);
 
-/// Whether `object` comes from one of these two.
+/// Whether `object` comes from the runtime or from its libraries.
 bool isOfRuntime(const Workshop &workshop, const InputObject &object);
 
 } // namespace dspc
