@@ -19,8 +19,7 @@ Code::Code(ArrayRef<std::unique_ptr<Listing>> listings, bool isWhole)
   for (bool isWeak : {false, true})
     for (const Listing &listing : make_pointee_range(listings))
       for (const auto &[name, symbol] : listing.symbols)
-        if (symbol.isGlobal && symbol.isDefined && symbol.isWeak == isWeak &&
-            (isWhole || !isWeak))
+        if (symbol.isGlobal && symbol.isDefined && symbol.isWeak == isWeak)
           homes.try_emplace(name, &listing);
 }
 
@@ -68,8 +67,22 @@ std::optional<Place> Code::find(const Listing &listing, StringRef name) const {
   return own ? std::optional(own->first) : std::nullopt;
 }
 
+/// Whether the linker may send `transfer` to code that is not the symbol's.
+bool Code::mayBeRedirected(Place transfer) const {
+  const Statement &at = transfer.instruction();
+  auto own = transfer.listing->symbols.find(at.argument.symbol);
+  const Listing *home = homes.lookup(at.argument.symbol);
+  bool isLocal = own != transfer.listing->symbols.end() &&
+                 own->second.isDefined && !own->second.isGlobal;
+  return !isWhole && home && !isLocal &&
+         (at.flow == Flow::Call || at.scratch != 0 ||
+          home->symbols.at(at.argument.symbol).isWeak);
+}
+
 Expected<std::optional<Place>> Code::targetOf(Place transfer) const {
   const Reference &target = transfer.instruction().argument;
+  if (target.offset == 0 && mayBeRedirected(transfer))
+    return std::nullopt;
   std::optional<Place> place =
       target.symbol.empty() ? transfer : find(*transfer.listing, target.symbol);
   if (!place && target.offset == 0)

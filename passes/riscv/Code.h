@@ -29,8 +29,8 @@ struct Place {
 
 class Code {
 public:
-  /// Unless `isWhole`, other code may call any global symbol and replace any
-  /// weak one.
+  /// Unless `isWhole`, other code may call any global symbol, replace any weak
+  /// one, and take the calls of any other.
   Code(llvm::ArrayRef<std::unique_ptr<Listing>> listings, bool isWhole);
 
   /// Every instruction, in the order of each section.
@@ -58,6 +58,8 @@ public:
   bool isWhole;
 
 private:
+  bool mayBeRedirected(Place transfer) const;
+
   std::vector<Place> all;
   /// The listing whose definition of a global symbol the linker takes.
   llvm::StringMap<const Listing *> homes;

@@ -71,9 +71,14 @@ static bool divertsReturn(const Node &node) {
 namespace {
 class Builder {
 public:
-  Builder(const Code &code, const Code::Entrances &entrances,
+  Builder(Graph &graph, const Code &code, const Code::Entrances &entrances,
           const Forms &forms, unsigned slots)
-      : code(code), entrances(entrances), forms(forms), slots(slots) {
+      : code(code), entrances(entrances), forms(forms), slots(slots),
+        graph(graph) {
+    // Landings and stubs come on top of the instructions.
+    graph.nodes.clear();
+    graph.nodes.reserve(2 * code.instructions().size());
+    heads.reserve(code.instructions().size());
     while (any_of(code.listings, [&](const std::unique_ptr<Listing> &listing) {
       return StringRef(listing->source.text).contains(graph.labelPrefix);
     }))
@@ -81,7 +86,7 @@ public:
     exit = add({.role = Node::Exit, .drains = true, .acceptsNops = false});
   }
 
-  Expected<Graph> run() {
+  Error run() {
     ArrayRef<Place> places = code.instructions();
     for (size_t i = 0; i < places.size(); ++i)
       if (Error error = addInstruction(places[i], i))
@@ -94,7 +99,7 @@ public:
       connectTransfer(transfer);
     connectReturns();
     connectOrigins();
-    return std::move(graph);
+    return Error::success();
   }
 
 private:
@@ -182,8 +187,7 @@ private:
                       : jumpText(node.writes, name);
     }
     if (forms.distant.contains(place.item) ||
-        (instruction.scratch != 0 &&
-         (!target || (!forms.gotLoad.empty() && isGlobal)))) {
+        (instruction.scratch != 0 && !target)) {
       if (target)
         escaped.push_back(target->item);
       return addLongTransfer(place, name);
@@ -374,12 +378,27 @@ private:
                                      (item->hasLabel && at(node).in.empty())))
         handlers.insert(node);
     }
-    for (const Item *item : entrances.trapHandlers)
-      do
+    for (const Item *first : entrances.trapHandlers)
+      for (const Item *item = first;
+           item == first || item->isAlignment || entrances.rigid.contains(item);
+           ++item)
         if (item->instruction)
-          handlers.insert(heads.at(item));
-      while (entrances.rigid.contains(++item) || item->isAlignment);
+          addHandler(heads.at(item), handlers);
     return handlers;
+  }
+
+  /// An entry of a table cannot wait for code that is not known. That code
+  /// waits by itself, and so does the definition that the linker may take.
+  void addHandler(unsigned node, SetVector<unsigned> &handlers) {
+    const Node &entry = at(node);
+    if (entry.flow != Flow::Jump || entry.target || entry.acceptsNops) {
+      handlers.insert(node);
+      return;
+    }
+    std::optional<Place> weak = code.find(
+        *entry.place.listing, entry.place.instruction().argument.symbol);
+    if (weak && weak->aligned().item->instruction)
+      handlers.insert(heads.at(weak->aligned().item));
   }
 
   void connectOrigins() {
@@ -412,7 +431,7 @@ private:
   const Code::Entrances &entrances;
   const Forms &forms;
   unsigned slots;
-  Graph graph;
+  Graph &graph;
   unsigned exit;
   /// The first node of each instruction.
   DenseMap<const Item *, unsigned> heads;
@@ -428,7 +447,7 @@ private:
 };
 } // namespace
 
-Expected<Graph> Graph::build(const Code &code, const Code::Entrances &entrances,
-                             const Forms &forms, unsigned delaySlots) {
-  return Builder(code, entrances, forms, delaySlots).run();
+Error Graph::build(const Code &code, const Code::Entrances &entrances,
+                   const Forms &forms, unsigned delaySlots) {
+  return Builder(*this, code, entrances, forms, delaySlots).run();
 }

@@ -86,9 +86,9 @@ struct Forms {
 };
 
 struct Graph {
-  static llvm::Expected<Graph> build(const Code &code,
-                                     const Code::Entrances &entrances,
-                                     const Forms &forms, unsigned delaySlots);
+  /// Replaces the nodes, in the memory of the old ones.
+  llvm::Error build(const Code &code, const Code::Entrances &entrances,
+                    const Forms &forms, unsigned delaySlots);
 
   /// A label that no listing has.
   std::string newLabel() { return labelPrefix + std::to_string(labels++); }

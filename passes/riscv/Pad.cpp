@@ -91,16 +91,15 @@ public:
     Expected<Code::Entrances> entrances = code.findEntrances(slots);
     if (!entrances)
       return entrances.takeError();
-    while (true) {
-      Expected<Graph> graph = Graph::build(code, *entrances, forms, slots);
-      if (!graph)
-        return graph;
-      estimateFrequencies(*graph);
-      if (Error error = placeNops(*graph, pipeline))
+    Graph graph;
+    do {
+      if (Error error = graph.build(code, *entrances, forms, slots))
         return error;
-      if (!revise(*graph))
-        return graph;
-    }
+      estimateFrequencies(graph);
+      if (Error error = placeNops(graph, pipeline))
+        return error;
+    } while (revise(graph));
+    return graph;
   }
 
 private:

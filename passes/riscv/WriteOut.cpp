@@ -20,6 +20,7 @@ public:
 
   std::vector<std::string> run() {
     moveAnchors();
+    lines.reserve(code.instructions().size());
     std::string stubs;
     for (auto [number, node] : enumerate(graph.nodes)) {
       if (!node.place.item || node.role == Node::Stub)
@@ -103,8 +104,9 @@ private:
 
   std::string splice(StringRef source) const {
     std::string text = "\t.option\tnorelax\n";
+    text.reserve(2 * source.size());
     for (StringRef line : split(source, '\n')) {
-      if (auto found = lines.find(line.data()); found != lines.end())
+      if (auto found = lines.find(line.begin()); found != lines.end())
         text += found->second;
       else if (line != "\t.option\trelax")
         text.append(line).push_back('\n');

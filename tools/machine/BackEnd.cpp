@@ -68,6 +68,9 @@ MachineBackEnd::MachineBackEnd(clang::CompilerInstance &compiler,
   sys::RemoveFileOnSignal(unpadded);
   output = std::exchange(frontend.OutputFile, std::string(unpadded));
   frontend.ProgramAction = clang::frontend::EmitAssembly;
+  // Comments would be half of the text, which is read several times.
+  if (wantsObject)
+    compiler.getCodeGenOpts().AsmVerbose = false;
 }
 
 Error MachineBackEnd::finish() {

@@ -5,8 +5,10 @@
 
 # CHECK-LABEL: _start:
 # CHECK: lw a0
-# CHECK-NEXT: nop # waits for lw a0, 0(sp)
-# CHECK-NEXT: jal reads_argument
+# WHOLE-NEXT: nop # waits for lw a0, 0(sp)
+# WHOLE-NEXT: jal reads_argument
+# ALONE: auipc ra, %pcrel_hi(reads_argument)
+# ALONE-NEXT: jalr ra
 # CHECK-NEXT: lw a0
 # ALONE-NEXT: nop # waits for lw a0, 4(sp)
 # CHECK-NEXT: jal replaceable
@@ -20,8 +22,8 @@ _start:
   call reads_argument
   lw a0, 4(sp)
   jal replaceable
-  call unused_result
-  call used_result
+  jal unused_result
+  jal used_result
   sw a0, 0(sp)
 1:
   j 1b
