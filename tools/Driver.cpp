@@ -184,6 +184,17 @@ static Arguments flagsForWholeProgram(const opt::ArgList &given,
   return wrapped;
 }
 
+/// Keeps clang's driver from calling -mllvm unused on a line that only links.
+/// `args` holds the program's name and then what is `given`.
+static void claimLlvmFlags(const opt::ArgList &given, Arguments &args) {
+  for (const opt::Arg *arg : given.filtered_reverse(options::OPT_mllvm)) {
+    size_t first = arg->getIndex() + 1;
+    size_t length = StringRef(args[first]) == "-mllvm" ? 2 : 1;
+    args.insert(args.begin() + first + length, "--end-no-unused-arguments");
+    args.insert(args.begin() + first, "--start-no-unused-arguments");
+  }
+}
+
 /// Whether `action` or one that leads to it runs the optimizer.
 static bool comesFromOptimizer(const driver::Action *action) {
   return isa<driver::BackendJobAction>(action) ||
@@ -342,6 +353,8 @@ static int drive(Arguments args) {
                            Layout(*flags->machine, flags->coresInUse() - 1));
   if (flags->listsMachines || flags->printsScript)
     return EXIT_SUCCESS;
+  if (flags->hasMapping())
+    claimLlvmFlags(given, args);
   std::vector<std::string> forMachine;
   if (flags->machine) {
     if (Error error = flagsImpliedByMachine(*flags, given).moveInto(forMachine))
