@@ -26,8 +26,9 @@ TAKE(0, 1024);
 static const char image[] = TEN("a") TEN("b") TEN("c") TEN("d") TEN("e")
     TEN("f") TEN("g") TEN("h") TEN("i");
 
-__attribute__((used, section("dspc_arrays"))) static const struct dspc_array
-    arrays[] = {{TEXT, PIECE, SIZE, image}, {ZEROS, PIECE, SIZE, NULL}};
+__attribute__((
+    used, section("dspc_arrays"))) static const struct dspc_array arrays[] = {
+    {TEXT, PIECE, SIZE, image}, {ZEROS, PIECE, SIZE, NULL}};
 
 static char at(char *first, size_t offset) {
   return first[offset / PIECE * (BANKS(1) - BANKS(0)) + offset % PIECE];
@@ -68,14 +69,14 @@ static int matrix[ROWS][CORES * COLUMNS];
 
 /* Turns its block of columns upside down, and doubles it. */
 static void flip_block(void *unused) {
-  int(*block)[COLUMNS] = (void *)BUFFER;
+  int (*block)[COLUMNS] = (void *)BUFFER;
   char *home = (char *)&matrix[0][core() * COLUMNS];
   REQUIRE(dspc_port_dma_start(BUFFER, home, 0) == 0);
   REQUIRE(dspc_port_dma_start_2d(BUFFER, home, 4, 0, 4, 4) == 0);
   dspc_port_dma_wait(0);
-  dspc_port_dma_wait(dspc_port_dma_start_2d(
-      (char *)block[ROWS - 1], home, sizeof *block, ROWS,
-      -(ptrdiff_t)sizeof *block, sizeof *matrix));
+  dspc_port_dma_wait(
+      dspc_port_dma_start_2d((char *)block[ROWS - 1], home, sizeof *block, ROWS,
+                             -(ptrdiff_t)sizeof *block, sizeof *matrix));
   dspc_token last = 0;
   for (int row = 0; row < ROWS; ++row) {
     for (int column = 0; column < COLUMNS; ++column)

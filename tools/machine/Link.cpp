@@ -45,6 +45,8 @@ public:
     if (flags.pads() || flags.hasMapping())
       if (Error error = rewriteInputs(hasOurScript))
         return error;
+    if (Error error = addDescription())
+      return error;
     if (hasOurScript) {
       std::string script = workshop.path("machine.ld");
       append_range(args, ArrayRef<std::string>{"-T", script});
@@ -72,6 +74,15 @@ private:
       if (Error error = placeData(workshop, inputs, layout))
         return error;
     return writeInputs(hasOurScript);
+  }
+
+  /// Lets the timing tools tell which machine the program is for.
+  Error addDescription() {
+    Expected<std::string> object = riscv::Assembler(machine).assemble(
+        {"description", ".section .dspc.machine,\"\",@progbits\n.ascii " +
+                            riscv::quoted(machine.description) + "\n"});
+    args.push_back(workshop.path("description.o"));
+    return object ? writeFile(args.back(), *object) : object.takeError();
   }
 
   Error mapToCores(bool hasOurScript) {
@@ -222,6 +233,7 @@ Error dspc::linkForMachine(ArrayRef<const char *> args, const Flags &flags,
           sys::fs::createUniqueDirectory("dspc-link", folder))
     return createStringError("cannot make a temporary folder: " +
                              code.message());
-  scope_exit cleanUp([&] { (void)sys::fs::remove_directories(folder); });
+  scope_exit cleanUp(
+      [&] { std::ignore = sys::fs::remove_directories(folder); });
   return Linker({flags, compile, folder}).run(args);
 }
