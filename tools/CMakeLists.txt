@@ -10,7 +10,7 @@ add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
                machine/Runtime.cpp machine/SourceRemarks.cpp
                machine/StackDepth.cpp machine/Target.cpp
                machine/WholeProgram.cpp machine/Workshop.cpp)
-target_link_libraries(dspc PRIVATE dspcFrontend dspcPipeline dspcRiscv
+target_link_libraries(dspc PRIVATE dspcFlow dspcFrontend dspcPipeline dspcRiscv
                       dspcSpecialize)
 target_compile_definitions(dspc PRIVATE
   DSPC_CLANG_PATH="${LLVM_TOOLS_BINARY_DIR}/clang"

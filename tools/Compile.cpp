@@ -11,6 +11,7 @@
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
+#include "passes/flow/Flow.h"
 #include "passes/riscv/Unroll.h"
 #include "tools/Map.h"
 #include "tools/Optimize.h"
@@ -68,6 +69,11 @@ static bool readsIr(const clang::FrontendOptions &frontend) {
   });
 }
 
+static FunctionAnalysisManager &functionAnalyses(Module &module,
+                                                 ModuleAnalysisManager &mam) {
+  return mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+}
+
 namespace {
 
 /// dspc's part in one run of clang's compiler.
@@ -95,6 +101,10 @@ private:
   };
 
   bool wantsReport() const { return !flags.reportPath.empty(); }
+  bool isBareMetal() const {
+    return flags.machine &&
+           Triple(compiler.getTargetOpts().Triple).getOS() == Triple::UnknownOS;
+  }
   void requestLocations();
   void extendPipeline(PassBuilder &builder);
   bool begin(Module &module, ModuleAnalysisManager &mam);
@@ -201,12 +211,16 @@ bool Job::begin(Module &module, ModuleAnalysisManager &) {
   names.take(module);
   if (flags.isWholeProgram && readsIr(compiler.getFrontendOpts()))
     showRemarksInSource(compiler, module.getContext());
+  bool changed = flow::takeFacts(module);
   embedder->beforeOptimization(module, names);
-  return false;
+  return changed;
 }
 
-bool Job::end(Module &module, ModuleAnalysisManager &) {
-  return embedder->afterOptimization(module);
+bool Job::end(Module &module, ModuleAnalysisManager &mam) {
+  if (!options.disabled && !reachedStage && isBareMetal())
+    flow::proveBounds(module, functionAnalyses(module, mam));
+  bool changed = flow::emitFacts(module);
+  return embedder->afterOptimization(module) || changed;
 }
 
 bool Job::listLoops(Module &module, ModuleAnalysisManager &) {
@@ -232,17 +246,20 @@ void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
 }
 
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
-  bool hadAnnotations = lowerOptOutAnnotations(module);
-  if (options.disabled && !stage && !wantsReport())
-    return hadAnnotations;
-
-  FunctionAnalysisManager &fam =
-      mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  bool changed = lowerOptOutAnnotations(module);
+  FunctionAnalysisManager &fam = functionAnalyses(module, mam);
   if (flags.specialize && !options.disabled && stage != Stage::Imported)
     specializeFunctions(module, fam, flags.cloning);
+  // A whole program's files have had their warnings.
+  changed |=
+      flow::checkWrittenBounds(module, fam, /*warns=*/!flags.isWholeProgram);
+  if (options.disabled && !stage && !wantsReport())
+    return changed;
+
   if (wantsReport())
     makeReport(module, fam);
-  if (mapsLoops(options) && (stage ? stage == Stage::Lowered : flags.isWholeProgram))
+  if (mapsLoops(options) &&
+      (stage ? stage == Stage::Lowered : flags.isWholeProgram))
     if (Error error = mapProgram(module, fam, options, names))
       reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (stage)
@@ -264,7 +281,9 @@ void Job::emit(Module &module, FunctionAnalysisManager &fam) {
   std::string text;
   raw_string_ostream os(text);
   if (stage == Stage::Mapped && mapsLoops(options))
-    if (Error error = printMapping(module, fam, options, names, /*isMapped=*/true).moveInto(text))
+    if (Error error =
+            printMapping(module, fam, options, names, /*isMapped=*/true)
+                .moveInto(text))
       return reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (Error error = emitStage(module, fam, options, names, *stage, os))
     return reportError(compiler.getDiagnostics(), toString(std::move(error)));
@@ -282,7 +301,13 @@ bool Job::run() {
     addedNames = compiler.getCodeGenOpts().DiscardValueNames;
     compiler.getCodeGenOpts().DiscardValueNames = false;
   }
-  FrontendExtensions extensions(needsNames ? &names : nullptr);
+  FrontendExtensions extensions(needsNames ? &names : nullptr,
+                                /*readsFlowFacts=*/isBareMetal());
+  RegisterTargetPassConfigCallback markers(
+      [&](TargetMachine &, PassManagerBase &, TargetPassConfig *config) {
+        if (isBareMetal())
+          flow::recordMarkers(*config);
+      });
   MachineBackEnd backEnd(compiler, flags, /*isTuned=*/!options.disabled);
   if (!clang::ExecuteCompilerInvocation(&compiler))
     return false;

@@ -37,6 +37,10 @@ static cl::opt<bool> noRaceCheck(
     "no-race-check",
     cl::desc("Allow data races, and buffers touched before their wait"),
     cl::cat(category));
+static cl::opt<bool> checkFlowFacts(
+    "check-flow-facts",
+    cl::desc("Check each loop bound and flow restriction against the run"),
+    cl::cat(category));
 static cl::opt<uint64_t> maxCycles("max-cycles", cl::value_desc("n"),
                                    cl::init(sim::Options().maxCycles),
                                    cl::desc("Fail after this many cycles"),
@@ -142,10 +146,19 @@ int main(int argc, char **argv) {
   options.trace = trace.os;
   options.timeline = timeline.os;
   options.checkRaces = !noRaceCheck;
+  std::optional<isa::FlowFacts> facts;
+  if (checkFlowFacts)
+    options.flowFacts =
+        &facts.emplace(check(isa::FlowFacts::read(programPath)));
   sim::Result result = check(sim::simulate(machine, program, options));
 
   for (const std::string &error : result.errors)
     WithColor::error(errs(), "dspc-sim") << error << '\n';
+  if (result.flowFacts)
+    WithColor::note(errs(), "dspc-sim")
+        << "flow facts: " << result.flowFacts->all << " in the program, "
+        << result.flowFacts->exercised << " met by this run, "
+        << result.flowFacts->violated << " violated\n";
   if (keepGoing && result.hazards)
     WithColor::note(errs(), "dspc-sim")
         << "hazards in all: " << result.hazards << '\n';

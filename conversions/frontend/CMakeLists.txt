@@ -1,4 +1,4 @@
 dspc_library(dspcFrontend
-  SOURCES Frontend.cpp NameCollector.cpp OptOut.cpp Pragma.cpp
-          StripLocations.cpp
+  SOURCES FlowMarkers.cpp FlowPragmas.cpp Frontend.cpp NameCollector.cpp
+          OptOut.cpp Pragma.cpp StripLocations.cpp
   LINKS clang-cpp)

@@ -2,6 +2,7 @@
 
 #include "conversions/frontend/Frontend.h"
 
+#include "conversions/frontend/FlowPragmas.h"
 #include "conversions/frontend/NameCollector.h"
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/Pragma.h"
@@ -16,6 +17,7 @@ namespace dspc {
 
 // Clang constructs a plugin itself and can pass it nothing but strings.
 static SourceNames *namesToFill = nullptr;
+static bool wantsFlowFacts = false;
 
 namespace {
 
@@ -34,18 +36,22 @@ class Plugin : public PluginASTAction {
     consumers.push_back(createPragmaConsumer(compiler.getPreprocessor()));
     if (namesToFill)
       consumers.push_back(createNameCollector(*namesToFill));
+    if (wantsFlowFacts)
+      consumers.push_back(createFlowConsumer(compiler));
     return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
 };
 
 } // namespace
 
-FrontendExtensions::FrontendExtensions(SourceNames *names) {
+FrontendExtensions::FrontendExtensions(SourceNames *names,
+                                       bool readsFlowFacts) {
   // At file scope this would be dropped when linking from a static library.
   static FrontendPluginRegistry::Add<Plugin> plugin(
       "dspc", "dspc's pragma, and source names for its remarks");
   registerOptOutAttribute();
   namesToFill = names;
+  wantsFlowFacts = readsFlowFacts;
 }
 
 FrontendExtensions::~FrontendExtensions() { namesToFill = nullptr; }

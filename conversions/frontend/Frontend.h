@@ -9,10 +9,10 @@ class SourceNames;
 
 /// Makes clang's front end in this process know `#pragma dspc off` and the
 /// attribute `dspc_off`. While the object lives, the front end also fills
-/// `names`, unless that is null.
+/// `names`, unless that is null, and with `readsFlowFacts` knows their pragmas.
 class FrontendExtensions {
 public:
-  explicit FrontendExtensions(SourceNames *names);
+  FrontendExtensions(SourceNames *names, bool readsFlowFacts);
   ~FrontendExtensions();
 
   FrontendExtensions(const FrontendExtensions &) = delete;

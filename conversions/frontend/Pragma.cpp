@@ -10,12 +10,12 @@
 #include "conversions/frontend/Pragma.h"
 
 #include "conversions/frontend/OptOut.h"
+#include "conversions/frontend/Statements.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclGroup.h"
-#include "clang/AST/StmtCXX.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -24,25 +24,6 @@
 using namespace clang;
 
 namespace dspc {
-
-/// The loop that `stmt` is, under any attributes; or null.
-static Stmt *asLoop(Stmt *stmt) {
-  while (auto *attributed = dyn_cast<AttributedStmt>(stmt))
-    stmt = attributed->getSubStmt();
-  return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(stmt) ? stmt
-                                                                : nullptr;
-}
-
-/// Steps over the labels on the statement in `slot`, and returns the place in
-/// the tree that holds the statement itself.
-static Stmt *&skipLabels(Stmt *&slot) {
-  Stmt **inner = &slot;
-  while (isa<LabelStmt, SwitchCase>(*inner))
-    // The statement is the last child, after the values of a `case`.
-    for (Stmt *&child : (*inner)->children())
-      inner = &child;
-  return *inner;
-}
 
 namespace {
 

@@ -1,3 +1,3 @@
 dspc_library(dspcSpecialize
-  SOURCES Bounds.cpp Calls.cpp Clone.cpp Decisions.cpp Folding.cpp
-          Specialize.cpp)
+  SOURCES Calls.cpp Clone.cpp Decisions.cpp Folding.cpp Specialize.cpp
+  LINKS dspcAnalysis)

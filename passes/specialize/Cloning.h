@@ -112,11 +112,6 @@ bool matches(const llvm::CallBase &call, const Binding &binding);
 void redirectCall(llvm::CallBase &call, llvm::Function &clone,
                   const Binding &binding);
 
-// Bounds.cpp
-
-/// Gives the loops of `function` the property "dspc.bounds".
-void boundLoops(llvm::Function &function, llvm::FunctionAnalysisManager &fam);
-
 } // namespace dspc
 
 #endif

@@ -52,6 +52,8 @@ struct FlowFacts {
   /// The addresses of each marker's copies; one address may occur repeatedly.
   /// A marker that optimization has removed never runs, and has none.
   std::map<std::string, llvm::SmallVector<uint64_t, 1>> markers;
+  /// The same by address, in the order in which they are passed.
+  std::map<uint64_t, llvm::SmallVector<std::string, 1>> markersAt;
   std::vector<Loop> loops;
   std::vector<Restriction> restrictions;
   /// The functions that a pragma calls entry points.

@@ -40,6 +40,9 @@ Chip::Chip(const Machine &machine, const isa::Program &program,
       lookahead(lookaheadOf(machine)), awake(machine.cores) {
   for (unsigned id = 0; id < machine.cores; ++id)
     tiles.push_back(std::make_unique<Tile>(shared, id));
+  if (options.flowFacts)
+    shared.factChecker.emplace(*options.flowFacts, program, shared.code,
+                               machine.cores);
   if (options.measure)
     shared.stopwatch.emplace(
         shared.code, *program.addressOf(*options.measure), machine.cores,
@@ -302,6 +305,12 @@ Result Chip::finish() {
     result.dcacheMisses = last.dataCache()->misses();
   if (shared.stopwatch)
     result.measurement = shared.stopwatch->finish();
+  if (shared.factChecker) {
+    FactChecker::Findings findings = shared.factChecker->finish();
+    result.flowFacts = {findings.facts, findings.exercised,
+                        findings.violations.size()};
+    append_range(result.errors, findings.violations);
+  }
   FunctionProfiles profiles;
   for (const std::unique_ptr<Tile> &tile : tiles) {
     result.instructions.push_back(tile->core.counters().instructions);

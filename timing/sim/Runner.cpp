@@ -85,8 +85,12 @@ void Runner::report(const Hazard &hazard) {
 
 /// Shows the next instruction to everyone. Returns whether it may run.
 bool Runner::inspect() {
-  if (id == 0 && core.next().attention & Decoded::Watched)
-    shared.stopwatch->visit(core);
+  if (core.next().attention & Decoded::Watched) {
+    if (id == 0 && shared.stopwatch)
+      shared.stopwatch->visit(core);
+    if (shared.factChecker)
+      shared.factChecker->visit(id, core);
+  }
   if (std::optional<Hazard> hazard = core.findHazard())
     report(*hazard);
   if (shared.stopped)

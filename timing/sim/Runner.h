@@ -3,6 +3,7 @@
 #ifndef DSPC_TIMING_SIM_RUNNER_H
 #define DSPC_TIMING_SIM_RUNNER_H
 
+#include "timing/sim/FactChecker.h"
 #include "timing/sim/Observers.h"
 #include "timing/sim/Semihost.h"
 #include "timing/sim/StaleValues.h"
@@ -34,6 +35,7 @@ struct Shared {
   std::optional<Timeline> timeline;
   /// Times core 0.
   std::optional<Stopwatch> stopwatch;
+  std::optional<FactChecker> factChecker;
   llvm::DenseSet<std::pair<uint64_t, uint64_t>> reportedHazards;
   bool stopped = false;
   Result result;

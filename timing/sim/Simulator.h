@@ -3,6 +3,7 @@
 #ifndef DSPC_TIMING_SIM_SIMULATOR_H
 #define DSPC_TIMING_SIM_SIMULATOR_H
 
+#include "timing/isa/FlowFacts.h"
 #include "timing/isa/Program.h"
 #include "timing/sim/Activity.h"
 #include "timing/sim/Counters.h"
@@ -29,6 +30,8 @@ struct Options {
   /// Look for data races, and for buffers touched before their wait.
   bool checkRaces = true;
   bool profile = false;
+  /// If set, each that the run contradicts fails it, at its end.
+  const isa::FlowFacts *flowFacts = nullptr;
   /// Gets a line for each instruction.
   llvm::raw_ostream *trace = nullptr;
   /// Gets a Chrome trace, at the end of the run.
@@ -70,6 +73,10 @@ struct Result {
   uint64_t hazards = 0;
   std::optional<uint64_t> icacheMisses, dcacheMisses;
   std::optional<Measurement> measurement;
+  struct FactCounts {
+    size_t all, exercised, violated;
+  };
+  std::optional<FactCounts> flowFacts;
   /// The most cycles first.
   std::vector<FunctionProfile> profile;
 };

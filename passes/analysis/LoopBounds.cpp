@@ -1,4 +1,4 @@
-//===- Bounds.cpp - How often the body of a loop runs ---------------------===//
+//===- LoopBounds.cpp - How often the body of a loop runs -----------------===//
 //
 // Scalar evolution counts the trips to each exit as a formula in the counters
 // of the loops around. Its own range for such a formula treats each counter as
@@ -7,9 +7,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/analysis/LoopBounds.h"
+
 #include "passes/analysis/Markers.h"
-#include "passes/specialize/Cloning.h"
-#include "passes/specialize/Specialize.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -28,15 +28,14 @@ static constexpr unsigned maxVisits = 8192;
 static constexpr uint64_t unbounded = (uint64_t(1) << 31) - 2;
 
 namespace {
-struct Bounds {
-  uint64_t min, max;
-};
+using Bounds = LoopBounds;
 
 class Bounder {
 public:
-  Bounder(const Loop &loop, ScalarEvolution &evolution,
+  /// Counts the iterations that get past the end of `test`; with none, all.
+  Bounder(const Loop &loop, const BasicBlock *test, ScalarEvolution &evolution,
           const DominatorTree &dominators)
-      : loop(loop), evolution(evolution), dominators(dominators) {
+      : loop(loop), test(test), evolution(evolution), dominators(dominators) {
     for (const Loop *outer = &loop; outer; outer = outer->getParentLoop())
       nest.insert(nest.begin(), outer);
   }
@@ -48,9 +47,9 @@ private:
   Bounds countVisits(const Loop &counted, const BasicBlock *block);
   Bounds evaluate(const SCEV *count);
   bool dependOn(ArrayRef<const Loop *> loops, const Loop &outer);
-  const BasicBlock *findTest() const;
 
   const Loop &loop;
+  const BasicBlock *test;
   ScalarEvolution &evolution;
   const DominatorTree &dominators;
   /// From the outermost loop to `loop`.
@@ -69,7 +68,7 @@ static SmallVector<BasicBlock *> exitingBlocks(const Loop &loop) {
 }
 
 /// The block that ends the condition of a `for` or `while`; the body follows.
-const BasicBlock *Bounder::findTest() const {
+static const BasicBlock *findTest(const Loop &loop) {
   // Clang gives that branch the loop's own location. In a macro all have it.
   Loop::LocRange range = loop.getLocRange();
   auto isAtStart = [&](const DebugLoc &at) {
@@ -166,7 +165,7 @@ bool Bounder::dependOn(ArrayRef<const Loop *> loops, const Loop &outer) {
 /// Adds to `overall` each entry of the last of `loops`, or gives up.
 bool Bounder::visit(ArrayRef<const Loop *> loops) {
   if (loops.size() == 1) {
-    Bounds here = countVisits(loop, findTest());
+    Bounds here = countVisits(loop, test);
     overall = {std::min(here.min, overall.value_or(here).min),
                std::max(here.max, overall.value_or(here).max)};
     return true;
@@ -188,7 +187,7 @@ bool Bounder::visit(ArrayRef<const Loop *> loops) {
 }
 
 std::optional<Bounds> Bounder::run() {
-  Bounds loose = countVisits(loop, findTest());
+  Bounds loose = countVisits(loop, test);
   bool varies = any_of(drop_end(nest), [&](const Loop *outer) {
     return dependOn(&loop, *outer);
   });
@@ -209,18 +208,38 @@ static void record(Loop &loop, Bounds bounds) {
                                                 {boundsMarker}, {property}));
 }
 
-void dspc::boundLoops(Function &function, FunctionAnalysisManager &fam) {
+std::optional<LoopBounds> dspc::boundVisits(const Loop &loop,
+                                            const BasicBlock &block,
+                                            FunctionAnalysisManager &fam) {
+  Function &function = *loop.getHeader()->getParent();
+  auto &dominators = fam.getResult<DominatorTreeAnalysis>(function);
+  const BasicBlock *before =
+      &block == loop.getHeader()
+          ? nullptr
+          : dominators.getNode(&block)->getIDom()->getBlock();
+  return Bounder(loop, before, fam.getResult<ScalarEvolutionAnalysis>(function),
+                 dominators)
+      .run();
+}
+
+void dspc::joinBackEdges(Function &function, FunctionAnalysisManager &fam) {
   auto &loops = fam.getResult<LoopAnalysis>(function);
   auto &dominators = fam.getResult<DominatorTreeAnalysis>(function);
   auto &evolution = fam.getResult<ScalarEvolutionAnalysis>(function);
-  // A `continue` can make a second back edge, and only one can be counted.
   for (Loop *loop : loops.getLoopsInPreorder())
     if (!loop->getLoopLatch())
       simplifyLoop(loop, &dominators, &loops, &evolution,
                    &fam.getResult<AssumptionAnalysis>(function), nullptr,
                    /*PreserveLCSSA=*/false);
-  for (Loop *loop : loops.getLoopsInPreorder())
+}
+
+void dspc::boundLoops(Function &function, FunctionAnalysisManager &fam) {
+  joinBackEdges(function, fam);
+  for (Loop *loop : fam.getResult<LoopAnalysis>(function).getLoopsInPreorder())
     if (std::optional<Bounds> bounds =
-            Bounder(*loop, evolution, dominators).run())
+            Bounder(*loop, findTest(*loop),
+                    fam.getResult<ScalarEvolutionAnalysis>(function),
+                    fam.getResult<DominatorTreeAnalysis>(function))
+                .run())
       record(*loop, *bounds);
 }

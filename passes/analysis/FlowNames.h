@@ -1,0 +1,36 @@
+//===- FlowNames.h - How flow facts and their markers are spelled ---------===//
+//
+// From the front end, both travel as the names of symbols, which survive
+// whatever comes between.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_PASSES_ANALYSIS_FLOWNAMES_H
+#define DSPC_PASSES_ANALYSIS_FLOWNAMES_H
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
+
+namespace dspc {
+
+/// A call of a function called this, and then a name, passes that marker.
+constexpr llvm::StringLiteral markerPrefix = "dspc.marker ";
+/// A variable called this, and then a JSON object, states a fact in the form
+/// that docs/flow-facts.md gives.
+constexpr llvm::StringLiteral factPrefix = "dspc.fact ";
+/// In the IR, a marker is this piece of assembly, and then its name.
+constexpr llvm::StringLiteral markerComment = "# marker ";
+
+/// Empty if `instruction` is no marker.
+inline llvm::StringRef markerName(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const auto *code =
+      call ? llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand())
+           : nullptr;
+  llvm::StringRef text = code ? code->getAsmString() : "";
+  return text.consume_front(markerComment) ? text : "";
+}
+
+} // namespace dspc
+
+#endif

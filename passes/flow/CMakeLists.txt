@@ -1,0 +1,1 @@
+dspc_library(dspcFlow SOURCES Addresses.cpp Facts.cpp LINKS dspcAnalysis)
