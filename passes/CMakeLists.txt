@@ -1,7 +1,7 @@
 dspc_library(dspcAnalysis MLIR
-  SOURCES analysis/Dependences.cpp analysis/Isl.cpp analysis/IslExprs.cpp
-          analysis/Linear.cpp analysis/LoopBounds.cpp analysis/Offspring.cpp
-          analysis/Remarks.cpp
+  SOURCES analysis/Dependences.cpp analysis/Facts.cpp analysis/Isl.cpp
+          analysis/IslExprs.cpp analysis/Linear.cpp analysis/LoopBounds.cpp
+          analysis/Offspring.cpp analysis/Remarks.cpp
   LINKS dspcSpec)
 
 dspc_library(dspcRecover

@@ -248,8 +248,10 @@ void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   bool changed = lowerOptOutAnnotations(module);
   FunctionAnalysisManager &fam = functionAnalyses(module, mam);
+  SpecializeOptions cloning = flags.cloning;
+  cloning.lowersWorstCase = flags.machine.has_value();
   if (flags.specialize && !options.disabled && stage != Stage::Imported)
-    specializeFunctions(module, fam, flags.cloning);
+    specializeFunctions(module, fam, cloning);
   // A whole program's files have had their warnings.
   changed |=
       flow::checkWrittenBounds(module, fam, /*warns=*/!flags.isWholeProgram);

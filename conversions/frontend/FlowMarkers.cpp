@@ -8,7 +8,7 @@
 
 #include "conversions/frontend/FlowPragmas.h"
 #include "conversions/frontend/Statements.h"
-#include "passes/analysis/FlowNames.h"
+#include "passes/analysis/Facts.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/FlowNames.h"
+#include "passes/analysis/Facts.h"
 #include "passes/flow/Flow.h"
 
 #include "llvm/CodeGen/MachineFunctionPass.h"

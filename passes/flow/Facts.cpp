@@ -1,6 +1,6 @@
 //===- Facts.cpp - Flow facts and their markers in LLVM IR ----------------===//
 
-#include "passes/analysis/FlowNames.h"
+#include "passes/analysis/Facts.h"
 #include "passes/analysis/LoopBounds.h"
 #include "passes/flow/Flow.h"
 
@@ -17,14 +17,11 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace dspc;
 
-/// Holds each fact as a string.
-static constexpr StringLiteral factsName = "dspc.facts";
 /// A bound above this comes from the width of a type, and helps nobody.
 static constexpr uint64_t maxProven = 1 << 26;
 
@@ -38,21 +35,10 @@ static void addMarker(const Twine &name, BasicBlock::iterator before) {
   call->addFnAttr(Attribute::WillReturn);
 }
 
-static std::vector<json::Object> readFacts(const Module &module) {
-  std::vector<json::Object> facts;
-  if (const NamedMDNode *all = module.getNamedMetadata(factsName))
-    for (const MDNode *node : all->operands())
-      if (std::optional<json::Value> fact = expectedToOptional(
-              json::parse(cast<MDString>(node->getOperand(0))->getString()));
-          fact && fact->getAsObject())
-        facts.push_back(std::move(*fact->getAsObject()));
-  return facts;
-}
-
 static void addFact(Module &module, StringRef text) {
   LLVMContext &context = module.getContext();
-  module.getOrInsertNamedMetadata(factsName)->addOperand(
-      MDNode::get(context, MDString::get(context, text)));
+  module.getOrInsertNamedMetadata(factsMetadataName)
+      ->addOperand(MDNode::get(context, MDString::get(context, text)));
 }
 
 static void addFact(Module &module, json::Object fact) {
@@ -252,7 +238,7 @@ static void raiseMarkers(BasicBlock &block) {
 }
 
 bool flow::emitFacts(Module &module) {
-  NamedMDNode *all = module.getNamedMetadata(factsName);
+  NamedMDNode *all = module.getNamedMetadata(factsMetadataName);
   if (!all)
     return false;
   for (Function &function : module)

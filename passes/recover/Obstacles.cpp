@@ -1,5 +1,6 @@
 //===- Obstacles.cpp - What can be part of a nest -------------------------===//
 
+#include "passes/analysis/Facts.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -56,6 +57,10 @@ std::string dspc::quoted(const Instruction &instruction, Speller spell,
 
 static Obstacle findObstacleInCall(const CallBase &call,
                                    const RecoverOptions &options) {
+  if (!markerName(call).empty())
+    return Reason{Blocker::Unsupported,
+                  "a flow fact counts its iterations as they are written; give "
+                  "it a constant bound, which needs no pragma"};
   if (call.isInlineAsm())
     return Reason{Blocker::Unsupported,
                   "it contains inline assembly; write that in C"};

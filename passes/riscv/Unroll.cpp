@@ -2,6 +2,8 @@
 
 #include "passes/riscv/Unroll.h"
 
+#include "passes/analysis/Facts.h"
+
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -62,6 +64,8 @@ static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
   unsigned size = 1, path = 0;
   DenseMap<const Value *, unsigned> ready;
   for (const Instruction &instruction : *loop.getHeader()) {
+    if (!markerName(instruction).empty())
+      continue;
     if (becomesCall(instruction, target))
       return 1;
     bool isFree = isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst,

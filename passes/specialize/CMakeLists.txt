@@ -1,3 +1,4 @@
 dspc_library(dspcSpecialize
   SOURCES Calls.cpp Clone.cpp Decisions.cpp Folding.cpp Specialize.cpp
+          WorstCase.cpp
   LINKS dspcAnalysis)

@@ -1,5 +1,6 @@
 //===- Calls.cpp - What can be cloned, and what clang inlines -------------===//
 
+#include "passes/analysis/Facts.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -53,7 +54,8 @@ std::optional<std::string> dspc::whyNotClonable(const Function &function) {
         call->getIntrinsicID() == Intrinsic::localescape)
       return "it makes a call that must not be duplicated";
     const auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
-    if (assembly && !assembly->getAsmString().empty())
+    if (assembly && !assembly->getAsmString().empty() &&
+        markerName(*call).empty())
       return "its inline assembly may define symbols";
   }
   return std::nullopt;

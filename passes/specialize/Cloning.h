@@ -4,11 +4,16 @@
 #define DSPC_PASSES_SPECIALIZE_CLONING_H
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PassManager.h"
 
 #include <optional>
 #include <string>
+
+namespace llvm {
+class Loop;
+} // namespace llvm
 
 namespace dspc {
 
@@ -111,6 +116,28 @@ bool matches(const llvm::CallBase &call, const Binding &binding);
 /// Replaces `call` by one to `clone`, which was made with `binding`.
 void redirectCall(llvm::CallBase &call, llvm::Function &clone,
                   const Binding &binding);
+
+// WorstCase.cpp
+
+/// Estimates, in operations. The functions that others call must not change
+/// while it lives.
+class WorstCases {
+public:
+  WorstCases(const llvm::Module &module, llvm::FunctionAnalysisManager &fam);
+
+  double estimate(llvm::Function &function, unsigned depth = 0);
+  /// How often `instruction` may run in one call of its function.
+  double runsOf(const llvm::Instruction &instruction);
+
+private:
+  double tripsOf(const llvm::Loop &loop);
+  double costOf(const llvm::BasicBlock &block, unsigned depth);
+
+  llvm::FunctionAnalysisManager &fam;
+  /// The bound of each loop with a pragma, by the marker of its body.
+  llvm::StringMap<double> written;
+  llvm::DenseMap<const llvm::Function *, double> callees;
+};
 
 } // namespace dspc
 

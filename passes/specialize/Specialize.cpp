@@ -16,6 +16,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -27,6 +28,8 @@ using namespace dspc;
 
 /// A file may grow by this percentage of its operations.
 static constexpr int64_t budgetPercent = 5;
+/// The least share of a function's worst-case time that a clone has to save.
+static constexpr double minWorstCaseGain = 0.01;
 
 /// A small file may grow until it could hold the largest function that is
 /// cloned and one clone of it.
@@ -43,6 +46,8 @@ struct Group {
   SmallVector<CallBase *> calls;
   Function *clone = nullptr;
   int64_t size = 0;
+  /// The higher, the earlier it gets its share of the budget.
+  double weight = 0;
 };
 
 class Specializer {
@@ -60,6 +65,9 @@ private:
   std::optional<std::string> findObstacle(Function &function);
   void makeAffordableClones(Function &function, std::vector<Group> &groups,
                             int64_t originalSize);
+  void weighByCalls(std::vector<Group> &groups);
+  void weighByWorstCase(Function &function, std::vector<Group> &groups);
+  void erase(Function &clone);
   void discard(Function &function);
 
   Module &module;
@@ -235,20 +243,54 @@ static bool becomesUnused(const Function &function, size_t leaving) {
          }));
 }
 
+void Specializer::erase(Function &clone) {
+  fam.clear(clone, clone.getName());
+  clone.dropAllReferences();
+  clone.eraseFromParent();
+}
+
+void Specializer::weighByCalls(std::vector<Group> &groups) {
+  for (Group &group : groups)
+    for (CallBase *call : group.calls)
+      group.weight += 1 + 8 * fam.getResult<LoopAnalysis>(*call->getFunction())
+                                  .getLoopDepth(call->getParent());
+}
+
+/// The weight is what a clone takes off the bound for each operation it adds.
+/// One that takes off too little is not made.
+void Specializer::weighByWorstCase(Function &function,
+                                   std::vector<Group> &groups) {
+  WorstCases worst(module, fam);
+  double before = worst.estimate(function);
+  erase_if(groups, [&](Group &group) {
+    Function &trial = *makeClone(function, group.binding, fam);
+    double gain = before - worst.estimate(trial);
+    // What it passes on may settle something in the clones of its callees.
+    bool passesOn = any_of(instructions(trial), [](Instruction &instruction) {
+      return definedCallee(instruction) &&
+             bindsAny(constantsOf(cast<CallBase>(instruction)));
+    });
+    for (CallBase *call : group.calls)
+      group.weight += gain * worst.runsOf(*call) / trial.getInstructionCount();
+    erase(trial);
+    if (passesOn || gain >= minWorstCaseGain * before)
+      return false;
+    reportDecline(*group.calls.front(), spellCall(function, group.binding),
+                  "it would not lower the worst-case time");
+    return true;
+  });
+}
+
 /// Leaves in `groups` those that got a clone within the budget.
 void Specializer::makeAffordableClones(Function &function,
                                        std::vector<Group> &groups,
                                        int64_t originalSize) {
-  // The budget goes first to the clones that will be called most.
-  auto weight = [&](const Group &group) {
-    uint64_t sum = 0;
-    for (CallBase *call : group.calls)
-      sum += 1 + 8 * fam.getResult<LoopAnalysis>(*call->getFunction())
-                         .getLoopDepth(call->getParent());
-    return sum;
-  };
-  stable_sort(groups, [&](const Group &a, const Group &b) {
-    return weight(a) > weight(b);
+  if (options.lowersWorstCase)
+    weighByWorstCase(function, groups);
+  else
+    weighByCalls(groups);
+  stable_sort(groups, [](const Group &a, const Group &b) {
+    return a.weight > b.weight;
   });
 
   auto drop = [&](Group &group, StringRef why) {
@@ -256,9 +298,7 @@ void Specializer::makeAffordableClones(Function &function,
                   why);
     if (Function *clone = std::exchange(group.clone, nullptr)) {
       growth -= group.size;
-      fam.clear(*clone, clone->getName());
-      clone->dropAllReferences();
-      clone->eraseFromParent();
+      erase(*clone);
     }
   };
   std::string tooMuch = formatv("clones may add only {0} operations to this "

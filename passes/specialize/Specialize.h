@@ -18,6 +18,8 @@ struct SpecializeOptions {
   /// The least percentage of a function's calls that must pass constants in
   /// the same positions.
   unsigned minShare = 50;
+  /// Spend the budget on the clones that lower the worst-case time the most.
+  bool lowersWorstCase = false;
 };
 
 /// Clones functions of `module`, which has been through SROA, and reports each

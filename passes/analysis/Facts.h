@@ -1,15 +1,16 @@
-//===- FlowNames.h - How flow facts and their markers are spelled ---------===//
+//===- Facts.h - How flow facts and their markers are spelled -------------===//
 //
 // From the front end, both travel as the names of symbols, which survive
 // whatever comes between.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef DSPC_PASSES_ANALYSIS_FLOWNAMES_H
-#define DSPC_PASSES_ANALYSIS_FLOWNAMES_H
+#ifndef DSPC_PASSES_ANALYSIS_FACTS_H
+#define DSPC_PASSES_ANALYSIS_FACTS_H
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Support/JSON.h"
 
 namespace dspc {
 
@@ -18,6 +19,10 @@ constexpr llvm::StringLiteral markerPrefix = "dspc.marker ";
 /// A variable called this, and then a JSON object, states a fact in the form
 /// that docs/flow-facts.md gives.
 constexpr llvm::StringLiteral factPrefix = "dspc.fact ";
+/// Holds each fact as a string, until the module's assembly takes them.
+constexpr llvm::StringLiteral factsMetadataName = "dspc.facts";
+std::vector<llvm::json::Object> readFacts(const llvm::Module &module);
+
 /// In the IR, a marker is this piece of assembly, and then its name.
 constexpr llvm::StringLiteral markerComment = "# marker ";
 
