@@ -16,3 +16,11 @@ std::vector<json::Object> dspc::readFacts(const Module &module) {
         facts.push_back(std::move(*fact->getAsObject()));
   return facts;
 }
+
+StringMap<uint64_t> dspc::readWrittenBounds(const Module &module) {
+  StringMap<uint64_t> bounds;
+  for (const json::Object &fact : readFacts(module))
+    if (std::optional<StringRef> body = fact.getString("body"))
+      bounds[*body] = fact.getInteger("max").value_or(0);
+  return bounds;
+}

@@ -8,6 +8,7 @@
 #ifndef DSPC_PASSES_ANALYSIS_FACTS_H
 #define DSPC_PASSES_ANALYSIS_FACTS_H
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/JSON.h"
@@ -22,6 +23,8 @@ constexpr llvm::StringLiteral factPrefix = "dspc.fact ";
 /// Holds each fact as a string, until the module's assembly takes them.
 constexpr llvm::StringLiteral factsMetadataName = "dspc.facts";
 std::vector<llvm::json::Object> readFacts(const llvm::Module &module);
+/// The most iterations of each loop with a fact, by the marker of its body.
+llvm::StringMap<uint64_t> readWrittenBounds(const llvm::Module &module);
 
 /// In the IR, a marker is this piece of assembly, and then its name.
 constexpr llvm::StringLiteral markerComment = "# marker ";

@@ -2,4 +2,4 @@ dspc_library(dspcRiscv
   SOURCES Assembler.cpp AuipcUses.cpp Code.cpp DelayScheduling.cpp
           Frequencies.cpp Graph.cpp Lift.cpp ListScheduler.cpp Listing.cpp
           Pad.cpp PlaceNops.cpp Unroll.cpp WriteOut.cpp
-  LINKS dspcMachines)
+  LINKS dspcAnalysis dspcMachines)

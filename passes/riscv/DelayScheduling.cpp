@@ -20,6 +20,7 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace dspc;
@@ -29,6 +30,9 @@ using namespace dspc::riscv;
 static constexpr int reservedIntegers = 5, reservedFloats = 1;
 /// A result that nothing here reads is seldom read at once behind the region.
 static constexpr unsigned graceCycles = 2;
+/// A block of more instructions can fill the registers with its own values.
+static constexpr unsigned longBlock = 32;
+static constexpr unsigned unsorted = ~0U;
 
 namespace {
 class Strategy : public MachineSchedStrategy {
@@ -50,8 +54,9 @@ public:
 
   void initialize(ScheduleDAGMI *graph) override {
     dag = graph;
+    sortUnits();
     Region region;
-    for (const SUnit &unit : dag->SUnits)
+    for (const SUnit &unit : make_pointee_range(units))
       region.tasks.push_back(describe(unit));
     if (context.LIS)
       describeValues(region);
@@ -64,8 +69,7 @@ public:
 
   SUnit *pickNode(bool &isTop) override {
     isTop = true;
-    return issued == slots.size() ? nullptr
-                                  : &dag->SUnits[slots[issued++].task];
+    return issued == slots.size() ? nullptr : units[slots[issued++].task];
   }
 
   void schedNode(SUnit *, bool) override {}
@@ -73,6 +77,28 @@ public:
   void releaseBottomNode(SUnit *) override {}
 
 private:
+  /// Keeps the order, but for the edges that let a copy vanish, which may point
+  /// backwards.
+  void sortUnits() {
+    units.clear();
+    positions.assign(dag->SUnits.size(), unsorted);
+    auto isOpen = [&](const SDep &edge) {
+      return !edge.getSUnit()->isBoundaryNode() &&
+             positions[edge.getSUnit()->NodeNum] == unsorted;
+    };
+    for (SUnit &unit : dag->SUnits)
+      for (SmallVector<SUnit *> path = {&unit};
+           positions[unit.NodeNum] == unsorted;) {
+        if (const SDep *edge = find_if(path.back()->Preds, isOpen);
+            edge != path.back()->Preds.end()) {
+          path.push_back(edge->getSUnit());
+          continue;
+        }
+        positions[path.back()->NodeNum] = units.size();
+        units.push_back(path.pop_back_val());
+      }
+  }
+
   LatencyClass kindOf(const MachineInstr &instruction) const {
     return instruction.isPseudo() && !instruction.mayLoad()
                ? LatencyClass::Alu
@@ -103,7 +129,7 @@ private:
         cycles = latency;
       else if (edge.getKind() == SDep::Output && latency > other)
         cycles = latency - other + 1;
-      task.successors.emplace_back(edge.getSUnit()->NodeNum, cycles);
+      task.successors.emplace_back(positions[edge.getSUnit()->NodeNum], cycles);
     }
     const MachineInstr *last = boundary();
     for (const MachineOperand &result : instruction.all_defs()) {
@@ -126,7 +152,7 @@ private:
       region.values.push_back({file.starts_with("FPR"), isLiveIn, false});
       return current[reg] = region.values.size() - 1;
     };
-    for (auto [unit, task] : zip(dag->SUnits, region.tasks)) {
+    for (auto [unit, task] : zip(make_pointee_range(units), region.tasks)) {
       for (const MachineOperand &operand : unit.getInstr()->all_uses()) {
         Register reg = operand.getReg();
         if (!reg.isVirtual() || operand.isUndef())
@@ -163,7 +189,7 @@ private:
     unsigned end = slots.back().cycle + 1 +
                    (last && last->isBranch() ? 1 + pipeline.delaySlots : 0);
     for (const Slot &slot : slots) {
-      const MachineInstr &instruction = *dag->SUnits[slot.task].getInstr();
+      const MachineInstr &instruction = *units[slot.task]->getInstr();
       for (const MachineOperand &result : instruction.all_defs())
         inFlight[result.getReg()] =
             std::max(slot.cycle + latencyOf(instruction), end) - end;
@@ -186,10 +212,10 @@ private:
         os << '\n';
       }
       os << format("  slot %3u: #%u ", cycle++, slot.task);
-      dag->SUnits[slot.task].getInstr()->print(os, /*IsStandalone=*/false,
-                                               /*SkipOpers=*/false,
-                                               /*SkipDebugLoc=*/true,
-                                               /*AddNewLine=*/false);
+      units[slot.task]->getInstr()->print(os, /*IsStandalone=*/false,
+                                          /*SkipOpers=*/false,
+                                          /*SkipDebugLoc=*/true,
+                                          /*AddNewLine=*/false);
       os << '\n';
     }
   }
@@ -198,6 +224,9 @@ private:
   const MachineSchedContext &context;
   unsigned verbosity;
   ScheduleDAGMI *dag = nullptr;
+  /// The tasks, and each one's place among them by its number in `dag`.
+  std::vector<SUnit *> units;
+  std::vector<unsigned> positions;
   std::vector<Slot> slots;
   size_t issued = 0;
   /// The cycle of this region in which each earlier result is ready.
@@ -241,6 +270,8 @@ public:
       context.LIS = &getAnalysis<LiveIntervalsWrapperPass>().getLIS();
       context.RegClassInfo->runOnMachineFunction(function);
       dag = std::make_unique<ScheduleDAGMILive>(&context, strategy());
+      dag->addMutation(createCopyConstrainDAGMutation(dag->TII, dag->TRI));
+      startFromLlvmsOrder(function, context);
     } else {
       dag = std::make_unique<ScheduleDAGMI>(&context, strategy(),
                                             /*RemoveKillFlags=*/true);
@@ -251,7 +282,20 @@ public:
   }
 
 private:
-  static void scheduleBlock(MachineBasicBlock &block, ScheduleDAGMI &dag) {
+  /// LLVM counts the values that only pass through a block, so among branches
+  /// its order is the one to beat. In a long block or a loop of one it would
+  /// bunch the loads, and leave no registers to hide a latency with.
+  static void startFromLlvmsOrder(MachineFunction &function,
+                                  MachineSchedContext &context) {
+    std::unique_ptr<ScheduleDAGInstrs> dag(
+        context.TM->createMachineScheduler(&context));
+    for (MachineBasicBlock &block : function)
+      if (!block.isSuccessor(&block) &&
+          !block.sizeWithoutDebugLargerThan(longBlock))
+        scheduleBlock(block, *dag);
+  }
+
+  static void scheduleBlock(MachineBasicBlock &block, ScheduleDAGInstrs &dag) {
     dag.startBlock(&block);
     for (auto begin = block.begin(); begin != block.end();) {
       auto end = std::find_if(begin, block.end(), [&](MachineInstr &at) {

@@ -54,18 +54,21 @@ static LatencyClass kindOf(const Instruction &instruction) {
 /// How many iterations to put in one; 1 to leave the loop alone.
 static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
                             const TargetTransformInfo &target,
-                            const Machine::Pipeline &pipeline) {
+                            const Machine::Pipeline &pipeline,
+                            const StringMap<uint64_t> &writtenBounds) {
   if (loop.getNumBlocks() != 1 ||
       hasUnrollTransformation(&loop) != TM_Unspecified ||
       getOptionalBoolLoopAttribute(&loop, "llvm.loop.distribute.enable") ==
           false ||
       !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
     return 1;
-  unsigned size = 1, path = 0;
+  unsigned size = 1, path = 0, written = 0;
   DenseMap<const Value *, unsigned> ready;
   for (const Instruction &instruction : *loop.getHeader()) {
-    if (!markerName(instruction).empty())
+    if (StringRef marker = markerName(instruction); !marker.empty()) {
+      written = written ? written : writtenBounds.lookup(marker);
       continue;
+    }
     if (becomesCall(instruction, target))
       return 1;
     bool isFree = isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
@@ -82,6 +85,9 @@ static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
 
   unsigned trips = evolution.getSmallConstantTripCount(&loop),
            most = evolution.getSmallConstantMaxTripCount(&loop);
+  // A pragma only guides the choice, so a wrong one does no harm.
+  if (written != 0 && (most == 0 || written < most))
+    most = written;
   bool isKnown =
       trips != 0 || (most >= maxCount * maxCount && most <= UINT16_MAX);
   unsigned count =
@@ -106,9 +112,12 @@ PreservedAnalyses UnrollPass::run(Function &function,
   auto &assumptions = fam.getResult<AssumptionAnalysis>(function);
   auto &target = fam.getResult<TargetIRAnalysis>(function);
   auto &remarks = fam.getResult<OptimizationRemarkEmitterAnalysis>(function);
+  if (!writtenBounds)
+    writtenBounds = readWrittenBounds(*function.getParent());
   bool changed = false;
   for (Loop *loop : loops.getLoopsInPreorder()) {
-    unsigned count = chooseCount(*loop, evolution, target, pipeline);
+    unsigned count =
+        chooseCount(*loop, evolution, target, pipeline, *writtenBounds);
     if (count == 1)
       continue;
     Loop *outermost = loop->getOutermostLoop();

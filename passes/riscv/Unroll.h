@@ -5,6 +5,7 @@
 
 #include "machines/Machine.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/PassManager.h"
 
 namespace dspc::riscv {
@@ -18,6 +19,7 @@ struct UnrollPass : llvm::PassInfoMixin<UnrollPass> {
                               llvm::FunctionAnalysisManager &fam);
 
   Machine::Pipeline pipeline;
+  std::optional<llvm::StringMap<uint64_t>> writtenBounds;
 };
 
 } // namespace dspc::riscv

@@ -265,8 +265,10 @@ Cost CostModel::estimateOriginal(const Plan &plan) {
   auto version = block.front().getParentOfType<spec::VersionOp>();
   llvm::SaveAndRestore blind(llvmVectorizes, !version.getInformed());
   // LLVM also loses track of a pointer that walks through several loops.
+  bool isUnsure =
+      full.size() > 1 || !version.getCode().getOps<spec::DisjointOp>().empty();
+  // Nothing overlaps across an early exit, with or without that knowledge.
   llvm::SaveAndRestore unsure(
-      mayAlias,
-      full.size() > 1 || !version.getCode().getOps<spec::DisjointOp>().empty());
+      mayAlias, isUnsure && loopsWith(block, spec::aliveAttrName).empty());
   return estimate(plan, full);
 }

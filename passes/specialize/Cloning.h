@@ -134,8 +134,7 @@ private:
   double costOf(const llvm::BasicBlock &block, unsigned depth);
 
   llvm::FunctionAnalysisManager &fam;
-  /// The bound of each loop with a pragma, by the marker of its body.
-  llvm::StringMap<double> written;
+  llvm::StringMap<uint64_t> written;
   llvm::DenseMap<const llvm::Function *, double> callees;
 };
 

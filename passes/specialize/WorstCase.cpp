@@ -23,11 +23,7 @@ static constexpr double unknownTrips = 256, divisionCost = 16, unknownCall = 32;
 static constexpr unsigned maxCallDepth = 16;
 
 WorstCases::WorstCases(const Module &module, FunctionAnalysisManager &fam)
-    : fam(fam) {
-  for (const json::Object &fact : readFacts(module))
-    if (std::optional<StringRef> body = fact.getString("body"))
-      written[*body] = static_cast<double>(fact.getInteger("max").value_or(0));
-}
+    : fam(fam), written(readWrittenBounds(module)) {}
 
 double WorstCases::tripsOf(const Loop &loop) {
   std::optional<double> least;
@@ -39,7 +35,7 @@ double WorstCases::tripsOf(const Loop &loop) {
     for (const Instruction &instruction : *block)
       if (auto bound = written.find(markerName(instruction));
           bound != written.end() && loops.getLoopFor(block) == &loop)
-        least = std::min(bound->second, least.value_or(bound->second));
+        least = std::min<double>(bound->second, least.value_or(INFINITY));
   return least.value_or(unknownTrips);
 }
 

@@ -77,8 +77,6 @@ dspc::flagsImpliedByMachine(const Flags &flags, const opt::ArgList &given) {
   if (flags.pads())
     append_range(implied, ArrayRef{"-mno-relax", "-fintegrated-as"});
   implied.emplace_back("-fno-lto");
-  // One block for several globals hides that they are apart.
-  addUnless(!flags.enabled, "-mllvm=-riscv-enable-global-merge=false");
 
   if (!isHosted(given)) {
     append_range(implied, ArrayRef<std::string>{"--target=" + own.str(),
