@@ -11,6 +11,7 @@
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
+#include "passes/analysis/Facts.h"
 #include "passes/flow/Flow.h"
 #include "passes/riscv/Unroll.h"
 #include "tools/Map.h"
@@ -217,7 +218,10 @@ bool Job::begin(Module &module, ModuleAnalysisManager &) {
 }
 
 bool Job::end(Module &module, ModuleAnalysisManager &mam) {
-  if (!options.disabled && !reachedStage && isBareMetal())
+  // A written bound may have given way to the count that is proved here.
+  bool wantsBounds =
+      !options.disabled || module.getNamedMetadata(factsMetadataName);
+  if (wantsBounds && !reachedStage && isBareMetal())
     flow::proveBounds(module, functionAnalyses(module, mam));
   bool changed = flow::emitFacts(module);
   return embedder->afterOptimization(module) || changed;

@@ -1,8 +1,7 @@
 //===- FlowMarkers.cpp - Put flow facts and their markers into the tree ---===//
 //
-//   _Pragma("loopbound min 1 max 9")       { marker("L.entry");
-//   while (x) body;                   =>     while (x) { marker("L.body");
-//   body; } }
+//   _Pragma("loopbound min 1 max 9")     marker("L.entry");
+//   while (x) body;                  =>  while (x) { marker("L.body"); body; }
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,12 +14,29 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclGroup.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
 using namespace dspc;
 namespace json = llvm::json;
+
+static Stmt *&bodyOf(Stmt &loop) {
+  // It is the first child of a `do`, and the last of any other loop.
+  Stmt **body = &*loop.child_begin();
+  if (!isa<DoStmt>(loop))
+    for (Stmt *&child : loop.children())
+      body = &child;
+  return *body;
+}
+
+/// Null for `for (;;)`.
+static Expr *conditionOf(Stmt &loop) {
+  return llvm::TypeSwitch<Stmt *, Expr *>(&loop)
+      .Case<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(
+          [](auto *each) { return each->getCond(); });
+}
 
 namespace {
 class Consumer : public ASTConsumer {
@@ -118,7 +134,7 @@ private:
     decl.addAttr(AsmLabelAttr::CreateImplicit(*context, decl.getName()));
   }
 
-  Stmt *marker(const Twine &name, SourceLocation at) {
+  Expr *marker(const Twine &name, SourceLocation at) {
     QualType type = context->getFunctionType(context->VoidTy, {}, {});
     auto *callee = FunctionDecl::Create(
         *context, context->getTranslationUnitDecl(), {}, {},
@@ -143,6 +159,26 @@ private:
                                 slot->getBeginLoc(), slot->getEndLoc());
   }
 
+  /// Whether only a jump in its body can end `loop`.
+  bool isEndless(Stmt &loop) const {
+    const Expr *condition = conditionOf(loop);
+    bool holds = false;
+    return !condition ||
+           (!condition->isValueDependent() &&
+            condition->EvaluateAsBooleanCondition(holds, *context) && holds);
+  }
+
+  /// TACLeBench's marker on a loop counts the tests of its condition.
+  void markCondition(Stmt &loop, Expr *marker) {
+    Expr *condition = conditionOf(loop);
+    if (!condition)
+      return prepend({marker}, bodyOf(loop));
+    *llvm::find(loop.children(), condition) = BinaryOperator::Create(
+        *context, marker, condition, BO_Comma, condition->getType(),
+        condition->getValueKind(), OK_Ordinary, condition->getExprLoc(),
+        FPOptionsOverride());
+  }
+
   /// Returns the marker that goes in front of `loop`.
   Stmt *boundLoop(Stmt &loop, FlowPragma pragma) {
     // Two loops that still get one name have the same bounds, which then hold
@@ -155,11 +191,7 @@ private:
     pragma.fact["entry"] = name + ".entry";
     pragma.fact["body"] = name + ".body";
     facts.push_back(std::move(pragma.fact));
-    Stmt *body = isa<DoStmt>(loop) ? *loop.child_begin() : nullptr;
-    for (Stmt *child : loop.children())
-      body = isa<DoStmt>(loop) ? body : child;
-    prepend({marker(name + ".body", pragma.at)},
-            *llvm::find(loop.children(), body));
+    prepend({marker(name + ".body", pragma.at)}, bodyOf(loop));
     return marker(name + ".entry", pragma.at);
   }
 
@@ -167,14 +199,24 @@ private:
   SmallVector<Stmt *> markersBefore(SourceLocation at, Stmt *loop) {
     SmallVector<Stmt *> markers;
     SmallVector<FlowPragma, 1> bounds;
+    SmallVector<Expr *, 1> tests;
     while (nextIsBefore(at)) {
       FlowPragma::Kind kind = pending->front().kind;
       if (kind == FlowPragma::LoopBound && loop) {
-        bounds.push_back(take());
+        json::Object &fact = bounds.emplace_back(take()).fact;
+        // Its test is in its body, and runs once more than the rest.
+        if (isEndless(*loop)) {
+          fact["max"] = *fact.getInteger("max") + 1;
+          fact["endless"] = true;
+        }
       } else if (kind == FlowPragma::Marker) {
         SourceLocation place = pending->front().at;
-        markers.push_back(
-            marker(*facts.emplace_back(take().fact).getString("name"), place));
+        Expr *call =
+            marker(*facts.emplace_back(take().fact).getString("name"), place);
+        if (loop)
+          tests.push_back(call);
+        else
+          markers.push_back(call);
       } else {
         takeUnplaced();
       }
@@ -182,6 +224,8 @@ private:
     // The body is searched as the source has it.
     if (loop)
       placeInside(loop);
+    for (Expr *test : tests)
+      markCondition(*loop, test);
     for (FlowPragma &bound : bounds)
       markers.push_back(boundLoop(*loop, std::move(bound)));
     return markers;

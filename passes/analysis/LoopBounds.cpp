@@ -43,9 +43,10 @@ public:
   std::optional<Bounds> run();
 
 private:
-  bool visit(ArrayRef<const Loop *> loops);
+  bool visit(ArrayRef<const Loop *> loops, std::optional<bool> isSure);
   Bounds countVisits(const Loop &counted, const BasicBlock *block);
   Bounds evaluate(const SCEV *count);
+  bool isSkipped();
   bool dependOn(ArrayRef<const Loop *> loops, const Loop &outer);
 
   const Loop &loop;
@@ -147,7 +148,7 @@ Bounds Bounder::countVisits(const Loop &counted, const BasicBlock *block) {
     result.min = std::min(result.min, std::min(trips.min, trips.max) + last);
     result.max = std::min(result.max, trips.max + last);
   }
-  return result;
+  return {result.min, result.max};
 }
 
 /// Whether the count of one of `loops` changes as `outer` goes round.
@@ -162,25 +163,66 @@ bool Bounder::dependOn(ArrayRef<const Loop *> loops, const Loop &outer) {
   });
 }
 
-/// Adds to `overall` each entry of the last of `loops`, or gives up.
-bool Bounder::visit(ArrayRef<const Loop *> loops) {
+/// Whether a test on the outer counters keeps `loop` from being entered where
+/// they stand. Its count may then be any number.
+bool Bounder::isSkipped() {
+  auto valueOf = [&](Value *value) {
+    return dyn_cast<SCEVConstant>(SCEVLoopAddRecRewriter::rewrite(
+        evolution.getSCEV(value), iterations, evolution));
+  };
+  for (DomTreeNode *node = dominators.getNode(loop.getHeader())->getIDom();
+       nest.front()->contains(node->getBlock()); node = node->getIDom()) {
+    auto *branch = dyn_cast<BranchInst>(node->getBlock()->getTerminator());
+    auto *test = branch && branch->isConditional()
+                     ? dyn_cast<ICmpInst>(branch->getCondition())
+                     : nullptr;
+    const SCEVConstant *left = test ? valueOf(test->getOperand(0)) : nullptr,
+                       *right = left ? valueOf(test->getOperand(1)) : nullptr;
+    if (!right)
+      continue;
+    bool holds = ICmpInst::compare(left->getAPInt(), right->getAPInt(),
+                                   test->getPredicate());
+    BasicBlockEdge untaken(node->getBlock(),
+                           branch->getSuccessor(holds ? 1 : 0));
+    if (untaken.isSingleEdge() &&
+        dominators.dominates(untaken, loop.getHeader()))
+      return true;
+  }
+  return false;
+}
+
+/// Adds to `overall` each entry of the last of `loops`, or gives up. `isSure`
+/// says whether the iterations chosen so far enter the first of them.
+bool Bounder::visit(ArrayRef<const Loop *> loops, std::optional<bool> isSure) {
   if (loops.size() == 1) {
+    if (isSkipped())
+      return true;
     Bounds here = countVisits(loop, test);
-    overall = {std::min(here.min, overall.value_or(here).min),
-               std::max(here.max, overall.value_or(here).max)};
+    Bounds before = overall.value_or(Bounds{here.min, here.max, 0});
+    overall = {std::min(here.min, before.min), std::max(here.max, before.max),
+               std::max(isSure.value_or(true) ? here.min : 0, before.reached)};
+    overall->reached = std::max(overall->reached, overall->min);
     return true;
   }
   const Loop &outer = *loops.consume_front();
-  uint64_t trips = countVisits(outer, loops.front()->getHeader()).max;
+  const BasicBlock *inner = loops.front()->getHeader(),
+                   *latch = outer.getLoopLatch();
+  Bounds entries = countVisits(outer, inner);
+  uint64_t trips = entries.max;
+  auto enters = [&](uint64_t trip) {
+    return isSure.value_or(true) && trip < entries.min && latch &&
+           dominators.dominates(inner, latch);
+  };
   if (!dependOn(loops, outer))
-    return trips == 0 || visit(loops);
+    return trips == 0 ||
+           visit(loops, isSure ? std::optional(enters(0)) : std::nullopt);
   if (trips > maxVisits - visits)
     return false;
   visits += trips;
   Type *wide = Type::getInt64Ty(evolution.getContext());
   for (uint64_t trip = 0; trip < trips; ++trip) {
     iterations[&outer] = evolution.getConstant(wide, trip);
-    if (!visit(loops))
+    if (!visit(loops, enters(trip)))
       return false;
   }
   return true;
@@ -191,7 +233,8 @@ std::optional<Bounds> Bounder::run() {
   bool varies = any_of(drop_end(nest), [&](const Loop *outer) {
     return dependOn(&loop, *outer);
   });
-  Bounds best = varies && visit(nest) ? overall.value_or(loose) : loose;
+  Bounds best =
+      varies && visit(nest, std::nullopt) ? overall.value_or(loose) : loose;
   return best.max < unbounded ? std::optional(best) : std::nullopt;
 }
 

@@ -13,7 +13,10 @@ class Loop;
 namespace dspc {
 
 struct LoopBounds {
-  uint64_t min, max;
+  uint64_t min = 0, max = 0;
+  /// A count that some entry is sure to reach, as the longest row of a triangle
+  /// is, if the nest runs at all.
+  uint64_t reached = min;
 };
 
 /// How many iterations start `block` each time `loop` is entered; nothing if

@@ -9,13 +9,18 @@
 #ifndef DSPC_PASSES_FLOW_FLOW_H
 #define DSPC_PASSES_FLOW_FLOW_H
 
+#include "llvm/IR/BasicBlock.h"
 #include "llvm/IR/PassManager.h"
+#include "llvm/Support/JSON.h"
 
 namespace llvm {
 class TargetPassConfig;
 } // namespace llvm
 
 namespace dspc::flow {
+
+void addMarker(const llvm::Twine &name, llvm::BasicBlock::iterator before);
+void addFact(llvm::Module &module, llvm::json::Object fact);
 
 /// Turns what the front end has left into markers and metadata. Returns whether
 /// there was anything.

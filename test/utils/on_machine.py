@@ -1,5 +1,6 @@
-"""Builds C programs for machines, and checks that dspc-hazards finds nothing and
-that they print the host's output under dspc-sim and under QEMU."""
+"""Builds C programs for machines, and checks that dspc-hazards finds nothing, that
+they print the host's output under dspc-sim and under QEMU, and that the loop bounds
+that dspc has proved hold."""
 
 import argparse
 import random
@@ -32,11 +33,13 @@ def host_output(source: Path, folder: Path) -> bytes:
 
 
 def check(source: Path, machine: str, flags: str, expected: bytes, elf: Path) -> None:
+    # The bounds that dspc proves must hold; those of pragmas may be wrong.
+    checks = [] if "loopbound" in source.read_text() else ["--check-flow-facts"]
     chosen = f"--machine={machine}"
     run(DSPC, chosen, "-ffp-contract=off", *shlex.split(flags), source, "-o", elf)
     run("dspc-hazards", chosen, elf)
     for name, command in (
-        ("dspc-sim", ["dspc-sim", chosen, elf]),
+        ("dspc-sim", ["dspc-sim", chosen, *checks, elf]),
         ("QEMU", qemu(elf)),
     ):
         try:

@@ -68,15 +68,11 @@ void FactChecker::visit(unsigned id, Core &core) {
   }
 }
 
-std::optional<uint64_t>
+uint64_t
 FactChecker::total(ArrayRef<isa::FlowFacts::Restriction::Term> terms) const {
   uint64_t sum = 0;
-  for (const auto &term : terms) {
-    auto point = points.find(term.name);
-    if (point == points.end())
-      return std::nullopt;
-    sum = SaturatingMultiplyAdd(term.factor, point->second.passes, sum);
-  }
+  for (const auto &term : terms)
+    sum = SaturatingMultiplyAdd(term.factor, points.at(term.name).passes, sum);
   return sum;
 }
 
@@ -94,28 +90,34 @@ FactChecker::Findings FactChecker::finish() {
       continue;
     ++findings.exercised;
     if (loop.most > loop.fact.max || loop.least < loop.fact.min)
-      violate(
-          loop.fact.place,
-          formatv(
-              "{0} min {1} max {2}' does not hold: the loop ran {3}{4} times",
-              loop.fact.isProven ? "the compiler's bound '" : "'loopbound",
-              loop.fact.min, loop.fact.max,
-              loop.least == loop.most
-                  ? ""
-                  : formatv("from {0} to ", loop.least).str(),
-              loop.most));
+      violate(loop.fact.place,
+              formatv("{0} does not hold: the loop ran {1}{2} time{3}, where "
+                      "it allows {4} to {5}",
+                      loop.fact.isProven ? "the compiler's bound"
+                                         : "the 'loopbound'",
+                      loop.least == loop.most
+                          ? ""
+                          : formatv("from {0} to ", loop.least).str(),
+                      loop.most, loop.least == 1 && loop.most == 1 ? "" : "s",
+                      loop.fact.min, loop.fact.max));
   }
   for (const isa::FlowFacts::Restriction &fact : facts.restrictions) {
-    std::optional<uint64_t> left = total(fact.left), right = total(fact.right);
-    findings.exercised += left > 0U && right ? 1 : 0;
-    if (!left || !right)
-      violate(fact.place, "the flow restriction names something that is no "
-                          "marker and no function");
-    else if (*left > *right)
+    auto terms =
+        concat<const isa::FlowFacts::Restriction::Term>(fact.left, fact.right);
+    auto unknown = find_if(
+        terms, [&](const auto &term) { return !points.contains(term.name); });
+    if (unknown != terms.end()) {
+      violate(fact.place, "the flow restriction names '" + (*unknown).name +
+                              "', which is no marker and no function");
+      continue;
+    }
+    uint64_t left = total(fact.left), right = total(fact.right);
+    findings.exercised += left > 0 ? 1 : 0;
+    if (left > right)
       violate(
           fact.place,
           formatv("the flow restriction does not hold: {0} is more than {1}",
-                  *left, *right));
+                  left, right));
   }
   return findings;
 }

@@ -44,9 +44,7 @@ private:
     llvm::SmallVector<Loop *, 1> enters, repeats;
   };
 
-  /// Nothing if a name is neither a marker nor a function.
-  std::optional<uint64_t>
-  total(llvm::ArrayRef<isa::FlowFacts::Restriction::Term> terms) const;
+  uint64_t total(llvm::ArrayRef<isa::FlowFacts::Restriction::Term> terms) const;
 
   const isa::FlowFacts &facts;
   std::vector<Loop> loops;
