@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Target/LLVMIR/Import.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -212,12 +213,12 @@ private:
             advance(start, bytes)};
   }
 
-  template <typename Transfer> Value lowerTransfer(Transfer op, bool gets) {
-    Value array = op.getArray(), buffer = addressOf(op.getBuffer()),
-          start = startOf(array), offset = inBytes(array, op.getOffset()),
-          size = inBytes(array, op.getSize());
-    int64_t piece = pieceBytesOf(array);
-    Value token;
+  /// `offset` and `size` count bytes.
+  template <typename Transfer>
+  Value moveRun(Transfer op, Value buffer, Value offset, Value size) {
+    constexpr bool gets = std::is_same_v<Transfer, DmaGetOp>;
+    Value start = startOf(op.getArray());
+    int64_t piece = pieceBytesOf(op.getArray());
     if (op.getByCore()) {
       // A contiguous array is a single piece, as large as can be.
       Value first =
@@ -225,24 +226,42 @@ private:
       call(gets ? "dspc_copy_in" : "dspc_copy_out",
            {buffer, first, number(piece != 0 ? piece : INT32_MAX), offset,
             size});
-      token = number(0);
-    } else if (piece != 0) {
-      token = call(gets ? "dspc_gather" : "dspc_scatter",
-                   {buffer, start, number(piece), offset, size}, word);
-    } else {
-      SmallVector<Value> arguments = {buffer, advance(start, offset), size};
-      if (op.getRows())
-        arguments.append(
-            {toLlvm(op.getRows()), size, inBytes(array, op.getPitch())});
-      if (!gets)
-        std::swap(arguments[0], arguments[1]);
-      if (!gets && op.getRows())
-        std::swap(arguments[4], arguments[5]);
-      token =
-          call(op.getRows() ? "dspc_port_dma_start_2d" : "dspc_port_dma_start",
-               arguments, word);
+      return number(0);
     }
-    return token;
+    if (piece != 0)
+      return call(gets ? "dspc_gather" : "dspc_scatter",
+                  {buffer, start, number(piece), offset, size}, word);
+    Value far = advance(start, offset);
+    return call("dspc_port_dma_start",
+                {gets ? buffer : far, gets ? far : buffer, size}, word);
+  }
+
+  template <typename Transfer> Value lowerTransfer(Transfer op) {
+    constexpr bool gets = std::is_same_v<Transfer, DmaGetOp>;
+    Value array = op.getArray(), buffer = addressOf(op.getBuffer()),
+          offset = inBytes(array, op.getOffset()),
+          size = inBytes(array, op.getSize());
+    if (!op.getRows())
+      return moveRun(op, buffer, offset, size);
+    Value rows = toLlvm(op.getRows()), pitch = inBytes(array, op.getPitch()),
+          spacing = op.getSpaced() ? pitch : size;
+    if (!op.getByCore() && pieceBytesOf(array) == 0) {
+      Value far = advance(startOf(array), offset);
+      return call("dspc_port_dma_start_2d",
+                  {gets ? buffer : far, gets ? far : buffer, size, rows,
+                   gets ? spacing : pitch, gets ? pitch : spacing},
+                  word);
+    }
+    Value zero = number(0), one = number(1);
+    auto each = scf::ForOp::create(b, zero, rows, one, zero);
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToEnd(each.getBody());
+    Value row = each.getInductionVar();
+    Value near = advance(buffer, arith::MulIOp::create(b, row, spacing));
+    offset =
+        arith::AddIOp::create(b, offset, arith::MulIOp::create(b, row, pitch));
+    scf::YieldOp::create(b, moveRun(op, near, offset, size));
+    return each.getResult(0);
   }
 
   Value lowerPeer(PeerOp op) {
@@ -293,8 +312,7 @@ private:
               b, store.getValue(),
               elementAddress(store.getArray(), store.getOffset()));
         })
-        .Case([&](DmaGetOp get) { give(lowerTransfer(get, true)); })
-        .Case([&](DmaPutOp put) { give(lowerTransfer(put, false)); })
+        .Case<DmaGetOp, DmaPutOp>([&](auto move) { give(lowerTransfer(move)); })
         .Case([&](DmaWaitOp wait) {
           call("dspc_port_dma_wait", toLlvm(wait.getToken()));
         })

@@ -77,7 +77,7 @@ def LowerDspPass : Pass<"dspc-lower-dsp", "::mlir::ModuleOp"> {
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::DLTIDialect",
-    "::mlir::LLVM::LLVMDialect"];
+    "::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
 }
 
 def LowerToLlvmPass : Pass<"dspc-lower-to-llvm", "::mlir::ModuleOp"> {

@@ -8,17 +8,30 @@
 using namespace mlir;
 using namespace dspc::dsp;
 
+static bool readsCoreNumber(const MemoryEffects::EffectInstance &effect) {
+  return isa<CoreNumber>(effect.getResource());
+}
+
+static bool touchesNoMemory(Operation *op) {
+  auto effects = getEffectsRecursively(op);
+  return effects && llvm::all_of(*effects, readsCoreNumber);
+}
+
 /// The nearest op in one direction that touches memory.
 static Operation *nextEffect(Operation *op, bool isForward) {
   do
     op = isForward ? op->getNextNode() : op->getPrevNode();
-  while (op && (isMemoryEffectFree(op) || isa<BufferOp>(op)));
+  while (op && (touchesNoMemory(op) || isa<BufferOp>(op)));
   return op;
 }
 
 LogicalResult SpmdOp::canonicalize(SpmdOp op, PatternRewriter &rewriter) {
   if (op.getCores() == 1) {
     op.walk([&](BarrierOp barrier) { rewriter.eraseOp(barrier); });
+    op.walk([&](CoreIdOp core) {
+      rewriter.setInsertionPoint(core);
+      rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(core, 0);
+    });
     rewriter.inlineBlockBefore(op.getBody(), op);
     rewriter.eraseOp(op);
     return success();
@@ -34,14 +47,6 @@ LogicalResult SpmdOp::canonicalize(SpmdOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-LogicalResult CoreIdOp::canonicalize(CoreIdOp op, PatternRewriter &rewriter) {
-  auto region = op->getParentOfType<SpmdOp>();
-  if (!region || region.getCores() != 1)
-    return failure();
-  rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, 0);
-  return success();
-}
-
 /// Whether nothing from `op` to the next barrier in one direction can meet
 /// another core: it touches only buffers of its own that no peer sees.
 static bool isAlone(Operation *op, bool isForward) {
@@ -49,9 +54,11 @@ static bool isAlone(Operation *op, bool isForward) {
     auto buffer = effect.getValue()
                       ? effect.getValue().getDefiningOp<BufferOp>()
                       : nullptr;
-    return buffer && llvm::none_of(buffer->getUsers(), [](Operation *user) {
-             return isMemoryEffectFree(user) || user->getNumRegions() != 0;
-           });
+    return readsCoreNumber(effect) ||
+           (buffer && llvm::none_of(buffer->getUsers(), [](Operation *user) {
+              return touchesNoMemory(user) ||
+                     !isa<MemoryEffectOpInterface>(user);
+            }));
   };
   bool isOutermost = isa<SpmdOp>(op->getParentOp());
   while ((op = nextEffect(op, isForward)) && !isa<BarrierOp>(op)) {
@@ -80,7 +87,8 @@ static LogicalResult simplifyTransfer(Transfer op, PatternRewriter &rewriter) {
   Value size = rewriter.createOrFold<arith::MulIOp>(op.getLoc(), op.getSize(),
                                                     op.getRows());
   rewriter.replaceOpWithNewOp<Transfer>(op, op.getArray(), op.getOffset(), size,
-                                        Value(), Value(), op.getBuffer());
+                                        Value(), Value(), op.getBuffer(),
+                                        op.getByCore());
   return success();
 }
 

@@ -203,11 +203,17 @@ template <typename Transfer> static LogicalResult verifyTransfer(Transfer op) {
            << buffer;
   if (buffer.getElementType() != op.getArray().getType().getElementType())
     return op.emitOpError("needs a buffer with the array's elements");
-  if (op.getRows() && (pieceBytesOf(op.getArray()) != 0 || op.getByCore()))
-    return op.emitOpError("moves rows only by DMA, and of a contiguous array");
   std::optional<int64_t> size = getConstantIntValue(op.getSize()),
                          rows = op.getRows() ? getConstantIntValue(op.getRows())
                                              : 1;
+  if (op.getSpaced() && !op.getRows())
+    return op.emitOpError("can be spaced only with rows");
+  if (std::optional<int64_t> pitch =
+          op.getSpaced() ? getConstantIntValue(op.getPitch()) : std::nullopt;
+      pitch && size >= 0 && rows > 0) {
+    size = *pitch < 0 ? -1 : *size + *pitch * (*rows - 1);
+    rows = 1;
+  }
   if (size &&
       (*size < 0 || rows < 0 ||
        *size >
@@ -269,6 +275,13 @@ int64_t WindowOp::getMostElements() {
   return getConstantIntValue(getSize()).value_or(0) * rows.value_or(0);
 }
 
+bool WindowOp::writesWithGaps() {
+  std::optional<int64_t> step = getConstantIntValue(getStep());
+  return getAccess() != Access::Read && step != 0 &&
+         (step ? getConstantIntValue(getSize()) != std::abs(*step)
+               : getStep() != getSize());
+}
+
 LogicalResult WindowOp::verify() {
   if (!llvm::all_of(getOperands(), [&](Value operand) {
         return !(*this)->getParentRegion()->isAncestor(
@@ -284,5 +297,9 @@ LogicalResult WindowOp::verify() {
     return emitOpError("can only add or multiply floats");
   if (getRows() && pieceBytesOf(getArray()) != 0)
     return emitOpError("has rows only in a contiguous array");
+  std::optional<int64_t> step = getConstantIntValue(getStep());
+  if (writesWithGaps() &&
+      (getRows() || (step && getConstantIntValue(getSize()) > std::abs(*step))))
+    return emitOpError("needs a step as long as the run that it writes");
   return success();
 }

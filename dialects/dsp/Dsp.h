@@ -17,6 +17,12 @@
 #include "dialects/dsp/Dialect.h.inc"
 #include "dialects/dsp/Enums.h.inc"
 
+namespace dspc::dsp {
+struct CoreNumber : mlir::SideEffects::Resource::Base<CoreNumber> {
+  llvm::StringRef getName() final { return "CoreNumber"; }
+};
+} // namespace dspc::dsp
+
 #define GET_ATTRDEF_CLASSES
 #include "dialects/dsp/Attrs.h.inc"
 #define GET_TYPEDEF_CLASSES

@@ -16,9 +16,10 @@ def Dsp_Row : ConfinedType<StaticShapeMemRefOf<[AnySignlessInteger, AnyFloat]>,
                            "a memref of one dimension and a fixed size",
                            "::mlir::MemRefType">;
 
-// Reading the core's number has no effect, but such an op must not be hoisted
-// out of a region, so none of these is `Pure`.
-defvar Dsp_PerCore = [NoMemoryEffect];
+// The core's number counts as memory that only a fork writes. Without an effect,
+// an op in a region would be hoisted out, or merged with one that core 0 runs.
+def Dsp_CoreNumber : Resource<"::dspc::dsp::CoreNumber">;
+defvar Dsp_PerCore = [MemoryEffects<[MemRead<Dsp_CoreNumber>]>];
 
 //===----------------------------------------------------------------------===//
 // Arrays
@@ -169,7 +170,6 @@ def Dsp_CoreIdOp : Dsp_Op<"core_id", Dsp_PerCore> {
   let summary = "The number of the core that runs this";
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict";
-  let hasCanonicalizeMethod = 1;
 }
 
 def Dsp_BarrierOp : Dsp_Op<"barrier", [MemoryEffects<[MemRead, MemWrite]>]> {
@@ -189,9 +189,10 @@ class Dsp_TransferOp<string mnemonic, string direction, MemoryEffect onArray,
   let description = [{
     Queues a copy between `size` elements at `offset` of `array` and the start of
     `buffer`, and returns at once. With `rows` it copies that many such runs,
-    which lie `pitch` apart in the array and next to each other in the buffer;
-    that needs a contiguous array. Until `dsp.dma_wait` has taken the token,
-    touching the target or writing the source is undefined behavior.
+    which lie `pitch` apart in the array and next to each other in the buffer,
+    or with `spaced` as far apart there too. Only in a contiguous array are they
+    one transfer. Until `dsp.dma_wait` has taken the token, touching the target
+    or writing the source is undefined behavior.
 
     With `by_core` the core makes the copy itself, and has finished on return.
 
@@ -203,12 +204,13 @@ class Dsp_TransferOp<string mnemonic, string direction, MemoryEffect onArray,
   }];
   let arguments = (ins Arg<Dsp_ArrayType, "", [onArray]>:$array, Index:$offset,
                        Index:$size, Optional<Index>:$rows, Optional<Index>:$pitch,
-                       Arg<Dsp_Row, "", [onBuffer]>:$buffer, UnitAttr:$by_core);
+                       Arg<Dsp_Row, "", [onBuffer]>:$buffer, UnitAttr:$by_core,
+                       UnitAttr:$spaced);
   let results = (outs Dsp_TokenType:$token);
   let assemblyFormat = [{
     (`by_core` $by_core^)? $array `[` $offset `]` `size` $size
-    (`rows` $rows^ `pitch` $pitch)? `}] # direction # [{` $buffer attr-dict `:`
-    qualified(type($array)) `,` type($buffer)
+    (`rows` $rows^ `pitch` $pitch)? (`spaced` $spaced^)? `}] # direction # [{`
+    $buffer attr-dict `:` qualified(type($array)) `,` type($buffer)
   }];
   let hasVerifier = 1;
   let hasCanonicalizeMethod = 1;
@@ -295,7 +297,8 @@ def Dsp_WindowOp : Dsp_Op<"window", [
     | `add`, `mul`, `and`, ... | only combine elements with other values |
 
     The last three have a step of 0, and only they may be written by two
-    iterations of a parallel loop.
+    iterations of a parallel loop. Runs that are written do not overlap, and
+    only without `rows` may they have gaps between them.
   }];
   let arguments = (ins Dsp_AccessAttr:$access, Dsp_ArrayType:$array,
                        Index:$offset, Index:$step, Index:$size,
@@ -303,7 +306,7 @@ def Dsp_WindowOp : Dsp_Op<"window", [
                        OptionalAttr<I64Attr>:$limit);
   let results = (outs Dsp_Pointer:$address, Index:$row_bytes);
   let assemblyFormat = [{
-    $access $array `[` $offset `]` `step` $step `size` $size
+    `` $access $array `[` $offset `]` `step` $step `size` $size
     (`rows` $rows^ `pitch` $pitch)? attr-dict `:` qualified(type($array))
   }];
   let hasVerifier = 1;
@@ -311,6 +314,8 @@ def Dsp_WindowOp : Dsp_Op<"window", [
     /// Whether each core needs a copy of its own.
     bool isPerCore() { return getAccess() >= Access::Scratch; }
     bool isReduction() { return getAccess() >= Access::Add; }
+    /// Whether there may be elements between the runs that it writes.
+    bool writesWithGaps();
     /// The elements of one iteration, or their `limit`.
     int64_t getMostElements();
   }];

@@ -38,6 +38,20 @@ static void eraseUnused(ArrayRef<BasicBlock *> blocks) {
   for_each(dead, std::mem_fn(&Instruction::eraseFromParent));
 }
 
+/// The body may use the variables of `loop` where they lie, so their room must
+/// be theirs on the way around it too.
+static void extendLifetimes(const Loop &loop) {
+  SetVector<Value *> variables;
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &at : *block)
+      if (at.isLifetimeStartOrEnd() && isa<AllocaInst>(at.getOperand(0)))
+        variables.insert(at.getOperand(0));
+  for (Value *variable : variables)
+    for (User *user : make_early_inc_range(variable->users()))
+      if (auto *marker = dyn_cast<LifetimeIntrinsic>(user))
+        marker->eraseFromParent();
+}
+
 namespace {
 class BodyMaker {
 public:
@@ -66,6 +80,7 @@ public:
       slots.push_back(addParameter(builder.getPtrTy()));
 
     Body body = finish(copyLoop());
+    extendLifetimes(loop);
     eraseUnused(loop.getBlocks());
     for (Value *standIn : concat<Value *const>(derived, parameters)) {
       standIn->replaceAllUsesWith(PoisonValue::get(standIn->getType()));
@@ -285,9 +300,12 @@ private:
       at.dropDbgRecords();
     remapInstructionsInBlocks(blocks, copies);
 
-    for (auto [use, address] : moved)
-      copyOf(cast<Instruction>(use->getUser()))
-          ->setOperand(use->getOperandNo(), copyOf(address));
+    for (auto [use, address] : moved) {
+      Instruction *access = copyOf(cast<Instruction>(use->getUser()));
+      access->setOperand(use->getOperandNo(), copyOf(address));
+      if (isa<LoadInst, StoreInst>(access))
+        setLoadStoreAlignment(access, plainAlignment(*access));
+    }
     for (Instruction *step : candidate.regrouped)
       copyOf(step)->dropPoisonGeneratingFlags();
     connect(entry, exit);

@@ -2,9 +2,12 @@
 
 #include "passes/map/Candidate.h"
 
-#include "llvm/Analysis/TargetTransformInfo.h"
+#include "passes/analysis/Facts.h"
+
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
@@ -24,6 +27,17 @@ std::optional<int64_t> dspc::map::objectSize(const Value *base,
   if (!global || !global->hasDefinitiveInitializer())
     return std::nullopt;
   return layout.getTypeAllocSize(global->getValueType());
+}
+
+Align dspc::map::plainAlignment(const Instruction &access) {
+  return std::min(
+      getLoadStoreAlignment(&access),
+      access.getDataLayout().getABITypeAlign(getLoadStoreType(&access)));
+}
+
+bool dspc::map::isPure(MemoryEffects effects) {
+  // Each core has its own errno, and the last one that is set counts.
+  return effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
 }
 
 Candidate::Candidate(Loop &loop, bool isParallel, int64_t room,
@@ -89,7 +103,7 @@ bool Candidate::countTrips() {
     return refuse("its iterations cannot be counted before it starts");
   spans.emplace(loop, repeats, evolution, dominators);
   spans->trips = spans->add(spans->trips, testsFirst ? 0 : 1);
-  trips = spans->estimate(spans->trips, outerTrips);
+  trips = std::max(spans->estimate(spans->trips, outerTrips), 1.0);
   if (!spans->require(spans->number(isParallel ? 2 : 1), spans->trips) ||
       !spans->require(spans->number(0), spans->trips) ||
       !spans->require(spans->trips, spans->number(1 << 30)))
@@ -140,6 +154,16 @@ bool Candidate::sortPhis() {
   return true;
 }
 
+/// Whether `call` is one floating-point instruction on registers, which is how
+/// the C library's headers spell `sqrtf` and its kin.
+static bool isArithmetic(const CallBase &call) {
+  static const Regex instruction(
+      "^f(sqrt|madd|min|max|sgnj|abs|class)\\.[sd][ \t][$0-9, ]+$");
+  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  return assembly && instruction.match(assembly->getAsmString()) &&
+         !assembly->getConstraintString().contains('~');
+}
+
 bool Candidate::addCall(CallBase &call) {
   if (auto *fill = dyn_cast<MemIntrinsic>(&call);
       fill && !fill->isVolatile() && loop.isLoopInvariant(fill->getLength())) {
@@ -153,18 +177,41 @@ bool Candidate::addCall(CallBase &call) {
     return true;
   }
   auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
-  // Each core has its own errno, and the last one that is set counts.
-  bool isPure = call.getMemoryEffects()
-                    .getWithoutLoc(IRMemLocation::ErrnoMem)
-                    .doesNotAccessMemory() &&
-                call.willReturn() && !call.isInlineAsm() &&
-                isa<CallInst>(call) &&
-                call.getIntrinsicID() != Intrinsic::threadlocal_address;
-  if (isPure || (intrinsic && intrinsic->isAssumeLikeIntrinsic()))
-    return true;
   Function *callee = call.getCalledFunction();
+  if (call.getIntrinsicID() == Intrinsic::threadlocal_address)
+    return refuse("it uses a thread-local variable");
+  if ((callee && isa<CallInst>(call) && call.willReturn() &&
+       isPure(callee->isDeclaration() ? call.getMemoryEffects()
+                                      : callee->getMemoryEffects())) ||
+      (intrinsic && intrinsic->isAssumeLikeIntrinsic()) || isArithmetic(call))
+    return true;
+  if (!markerName(call).empty())
+    return refuse("a loopbound or marker pragma counts its iterations on one "
+                  "core; a loop with a constant bound needs no pragma");
+  if (isa<MemIntrinsic>(call))
+    return refuse("it copies or fills a length that it changes");
   return refuse(callee ? "it calls '" + callee->getName() + "'"
                        : "it holds an indirect call or assembly");
+}
+
+bool Candidate::isSure(const Access &access) {
+  if (!access.span || !access.span->terms)
+    return false;
+  BasicBlock *block = access.instruction()->getParent();
+  for (Loop *at = loops.getLoopFor(block); loop.contains(at);
+       block = at->getHeader(), at = at->getParentLoop()) {
+    if (!at->getExitingBlock() || !at->getLoopLatch() ||
+        !dominators.dominates(block, at->getLoopLatch()))
+      return false;
+    if (at == &loop)
+      break;
+    // A loop that does not move the access still has to be entered.
+    std::optional<Span> count = spans->countOf(*at, block);
+    if (!count || !count->terms || !count->terms->empty() ||
+        !count->high.slope->isZero())
+      return false;
+  }
+  return true;
 }
 
 bool Candidate::collectAccesses() {
@@ -178,8 +225,7 @@ bool Candidate::collectAccesses() {
                  !at.isAtomic()) {
         bool isWrite = isa<StoreInst>(at);
         accesses.push_back(
-            {&at.getOperandUse(isWrite ? 1 : 0), isWrite,
-             getLoadStoreAlignment(&at),
+            {&at.getOperandUse(isWrite ? 1 : 0), isWrite, plainAlignment(at),
              spans->number(layout.getTypeStoreSize(getLoadStoreType(&at)))});
       } else if (at.mayReadOrWriteMemory() ||
                  isa<AllocaInst, IndirectBrInst>(at) ||
@@ -205,14 +251,7 @@ bool Candidate::collectAccesses() {
     if (auto *call = dyn_cast_if_present<IntrinsicInst>(access.base);
         call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
       return refuse(nameOf(access) + " is thread-local");
-    access.isSure = true;
-    BasicBlock *block = access.instruction()->getParent();
-    for (Loop *at = loops.getLoopFor(block); loop.contains(at);
-         at = at->getParentLoop()) {
-      access.isSure &= at->getExitingBlock() && at->getLoopLatch() &&
-                       dominators.dominates(block, at->getLoopLatch());
-      block = at->getHeader();
-    }
+    access.isSure = isSure(access);
   }
 
   if (any_of(accesses,
@@ -233,11 +272,17 @@ bool Candidate::collectAccesses() {
 /// Counters and addresses mostly vanish, so they count for nothing.
 static double cyclesOf(Instruction &instruction, const Loop *around,
                        ScalarEvolution &evolution,
-                       const TargetTransformInfo &target) {
+                       const dspc::Machine &machine) {
   Type *type = instruction.getType();
+  bool isInHardware = type->isFloatTy()
+                          ? machine.has("f")
+                          : type->isDoubleTy() && machine.has("d");
+  if (auto *call = dyn_cast<CallInst>(&instruction);
+      call && call->isInlineAsm())
+    return 4;
   if ((isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)) ||
       (type->isFloatingPointTy() && isa<BinaryOperator>(instruction) &&
-       !target.isTypeLegal(type)))
+       !isInHardware))
     return callCycles;
   if (isa<LoadInst, StoreInst, SelectInst, FCmpInst, MemIntrinsic>(instruction))
     return 1;
@@ -254,8 +299,6 @@ static double cyclesOf(Instruction &instruction, const Loop *around,
 
 void Candidate::measure() {
   size_t conditions = spans->conditions.size();
-  auto &target =
-      fam.getResult<TargetIRAnalysis>(*loop.getHeader()->getParent());
   DenseMap<const BasicBlock *, double> runs;
   Formula hottest = spans->trips;
   double most = 0;
@@ -273,7 +316,8 @@ void Candidate::measure() {
     runs[block] = probe ? probe->visits.lookup(block) : count;
     double each = 0.25;
     for (Instruction &instruction : *block)
-      each += cyclesOf(instruction, loops.getLoopFor(block), evolution, target);
+      each += cyclesOf(instruction, loops.getLoopFor(block), evolution,
+                       options.machine);
     cycles += runs[block] * each;
     if (runs[block] * each > most) {
       most = runs[block] * each;

@@ -28,7 +28,7 @@ struct Access {
   llvm::Value *base = nullptr;
   /// Of its first byte, from `base`.
   std::optional<Span> span = {};
-  /// Whether it runs in every iteration of every loop around it.
+  /// Whether it runs at every address that the terms of `span` give.
   bool isSure = false;
   /// For each iteration.
   double runs = 1;
@@ -96,9 +96,9 @@ public:
   std::vector<Carried> carried;
   /// Arithmetic that will run in another order.
   llvm::SmallVector<llvm::Instruction *> regrouped;
-  /// Estimates: the iterations, and for each its cycles and its accesses that
-  /// are not staged.
-  double trips = 0, cycles = 0, direct = 0;
+  /// Estimates: the iterations, and for each its cycles, its accesses that are
+  /// not staged, and the cycles of its transfers.
+  double trips = 0, cycles = 0, direct = 0, transfers = 0;
   /// The least room for its buffers.
   int64_t bytes = 0;
   /// A window is not staged only because it is too large.
@@ -114,6 +114,7 @@ private:
   bool countTrips();
   bool sortPhis();
   bool collectAccesses();
+  bool isSure(const Access &access);
   bool addCall(llvm::CallBase &call);
   void measure();
 
@@ -122,9 +123,11 @@ private:
   bool join(Window &window, const Window &other);
   bool formRows(Window &window);
   std::pair<Formula, Formula> extentOf(const Window &window);
-  Formula magnitude(Formula step);
+  Formula magnitude(Formula step) const;
   bool keepsApart(const Window &window);
   bool wrapsOnce(const Window &window);
+  bool hasGaps(const Window &window) const;
+  bool isNoAlias(const Window &one, const Window &other);
   bool separate(const Window &one, const Window &other);
 
   // Roles.cpp
@@ -150,6 +153,12 @@ private:
 /// The bytes of the object that `base` is, if it is a whole one.
 std::optional<int64_t> objectSize(const llvm::Value *base,
                                   const llvm::DataLayout &layout);
+
+/// What a load or store may assume wherever its element is moved.
+llvm::Align plainAlignment(const llvm::Instruction &access);
+
+/// Whether a function with `effects` may be called in a mapped loop.
+bool isPure(llvm::MemoryEffects effects);
 
 /// Whether `start` reaches `end`, and nothing else in `loop`, through one
 /// operation that may be regrouped; `chain` gets the instructions on the way.

@@ -103,10 +103,16 @@ struct Traffic {
                   : window.isPerCore()                 ? 0
                                                        : 1;
     double each = ways * elementBytes(window), all = window.getMostElements();
-    // Where the size is unknown, its limit is far above it.
-    double growth = growthOf(window).value_or(all / 16);
+    // Where a size is unknown, its limit is far above it; and no iteration
+    // gets through much more than an element a cycle.
+    double guess = std::min(
+        all / 16,
+        cast<LoopOp>(window->getParentOp()).getCycles().convertToDouble() / 4);
+    std::optional<int64_t> step = getConstantIntValue(window.getStep());
+    double growth = growthOf(window).value_or(
+        step && !window.getRows() ? std::abs(*step) : std::max(guess, 1.0));
     if (growth == 0) {
-      once += each * (window.getLimit() ? all / 16 : all);
+      once += each * (window.getLimit() ? guess : all);
       return;
     }
     perIteration += each * growth;
@@ -116,10 +122,10 @@ struct Traffic {
 };
 } // namespace
 
-/// Whether all data would lie in the banks of core 0, for a loop that stays.
-static bool fitsOneCore(ModuleOp module, const Chip &chip) {
+/// Whether all data would lie in the banks of core 0, if `loop` stays.
+static bool fitsOneCore(LoopOp loop, const Chip &chip) {
   int64_t bytes = 0;
-  for (GlobalOp global : module.getOps<GlobalOp>())
+  for (GlobalOp global : loop->getParentOfType<ModuleOp>().getOps<GlobalOp>())
     bytes += bytesOf(global.getStorage()) *
              (global.getPartition() ? global.getPartition().getCores() : 1);
   return bytes <= static_cast<int64_t>(freeBankBytes(chip.machine));
@@ -127,7 +133,7 @@ static bool fitsOneCore(ModuleOp module, const Chip &chip) {
 
 double map::sequentialCycles(LoopOp loop, const Chip &chip) {
   double cycles = loop.getCycles().convertToDouble();
-  if (fitsOneCore(loop->getParentOfType<ModuleOp>(), chip))
+  if (fitsOneCore(loop, chip))
     return loop.getTrips() * cycles;
   Traffic traffic;
   for (WindowOp window : windowsOf(loop))

@@ -30,10 +30,11 @@ static constexpr unsigned tinyCallee = 40, maxCallee = 400, maxCaller = 8000;
 
 /// Whether constants from a caller could make LLVM round something otherwise
 /// than it runs.
-static bool foldsInexactly(const Function &function) {
-  return any_of(instructions(function), [](const Instruction &at) {
+static bool foldsInexactly(Function &function, FunctionAnalysisManager &fam) {
+  auto &target = fam.getResult<TargetIRAnalysis>(function);
+  return any_of(instructions(function), [&](const Instruction &at) {
     return isa<CallBase>(at) && at.getType()->isFloatingPointTy() &&
-           (!isa<IntrinsicInst>(at) || at.getType()->isDoubleTy());
+           (!isa<IntrinsicInst>(at) || !target.isTypeLegal(at.getType()));
   });
 }
 
@@ -50,7 +51,8 @@ static bool isWorthInlining(CallBase &call, const LoopInfo &loops,
   // LLVM would inline the only call of a static function anyway.
   if ((!callee->hasLocalLinkage() || !callee->hasOneUse()) &&
       (callee->getInstructionCount() > maxCallee ||
-       (any_of(call.args(), IsaPred<Constant>) && foldsInexactly(*callee))))
+       (any_of(call.args(), IsaPred<Constant>) &&
+        foldsInexactly(*callee, fam))))
     return false;
   return callee->getInstructionCount() <= tinyCallee ||
          loops.getLoopFor(call.getParent()) ||
@@ -98,6 +100,24 @@ static void rewriteResults(Function &function, FunctionAnalysisManager &fam) {
     evolution.forgetTopmostLoop(loop);
   }
   fam.invalidate(function, PreservedAnalyses::none());
+}
+
+/// C compares `short` values as `int`, which hides their minimum or maximum.
+static void narrowComparisons(Function &function) {
+  for (Instruction &at : instructions(function)) {
+    auto *test = dyn_cast<ICmpInst>(&at);
+    auto *lhs = test ? dyn_cast<CastInst>(test->getOperand(0)) : nullptr,
+         *rhs = test ? dyn_cast<CastInst>(test->getOperand(1)) : nullptr;
+    if (!isa_and_present<SExtInst, ZExtInst>(lhs) || !rhs ||
+        !lhs->isSameOperationAs(rhs) ||
+        none_of(test->users(), IsaPred<SelectInst>))
+      continue;
+    if (isa<ZExtInst>(lhs))
+      test->setPredicate(test->getUnsignedPredicate());
+    test->setSameSign(false);
+    test->setOperand(0, lhs->getOperand(0));
+    test->setOperand(1, rhs->getOperand(0));
+  }
 }
 
 template <typename... Passes>
@@ -153,6 +173,7 @@ void map::exposeLoops(Module &program, FunctionAnalysisManager &fam) {
           createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                           /*UseMemorySSA=*/true));
       rewriteResults(*function, fam);
+      narrowComparisons(*function);
       run(*function, fam, InstSimplifyPass(), LoopSimplifyPass(), LCSSAPass());
     }
   }

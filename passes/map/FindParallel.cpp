@@ -1,18 +1,22 @@
 //===- FindParallel.cpp - Choose the loops to map -------------------------===//
 //
-// The outermost parallel loop of a nest is shared among the cores. Where there
-// is none, the outermost loop whose windows fit is mapped for its transfers
-// alone. What a parallel loop has no room for, its inner loops may fetch.
+// The outermost parallel loop of a nest is shared among the cores, and an inner
+// one moves outwards first if it can. Where there is none, the outermost loop
+// whose windows fit is mapped for its transfers alone. What a parallel loop has
+// no room for, its inner loops may fetch.
 //
 //===----------------------------------------------------------------------===//
 
 #include "passes/map/FindParallel.h"
 
 #include "machines/Banks.h"
+#include "passes/map/Swap.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
@@ -47,6 +51,10 @@ public:
 private:
   LoopInfo &loopsOf(Function &function) {
     return fam.getResult<LoopAnalysis>(function);
+  }
+
+  Loop &loopAt(BasicBlock *header) {
+    return *loopsOf(*header->getParent()).getLoopFor(header);
   }
 
   /// Loops do not outlive a change, but their headers do.
@@ -97,7 +105,13 @@ private:
       candidate.reset();
       why = "an inner loop has more iterations to share";
     }
-    if (!candidate)
+    // Inlining has made copies of the loop.
+    const DILocation *start = loop.getStartLoc();
+    if (!candidate &&
+        (!start || reported
+                       .emplace(start->getFile(), start->getLine(),
+                                start->getColumn(), why)
+                       .second))
       loop.getHeader()->getContext().diagnose(
           OptimizationRemarkMissed("dspc", "NotTransformed", loop.getStartLoc(),
                                    loop.getHeader())
@@ -105,13 +119,46 @@ private:
     return candidate;
   }
 
-  std::unique_ptr<Candidate> choose(Loop &loop, bool mayFork, int64_t room) {
-    if (mayFork) {
-      if (std::unique_ptr<Candidate> candidate = chooseParallel(loop, room))
-        return candidate;
-      if (hasParallelInner(loop, room, 2 * minParallelWork, 2))
-        return nullptr;
+  /// Columns move in short rows, so they have to fit, and be worth their way.
+  bool paysSwapped(const Candidate &candidate) const {
+    // Which iteration writes an element last may have changed.
+    if (is_contained(map_range(candidate.windows, std::mem_fn(&Window::role)),
+                     dsp::Access::Private))
+      return false;
+    return options.force ||
+           (candidate.direct == 0 && 2 * candidate.trips >= options.cores &&
+            candidate.transfers < candidate.cycles);
+  }
+
+  /// Maps the loop inside that of `header` as if it stood around it.
+  bool mapSwapped(BasicBlock *header, int64_t room) {
+    Function &function = *header->getParent();
+    std::optional<Swap> swap = Swap::make(
+        loopAt(header), fam.getResult<ScalarEvolutionAnalysis>(function));
+    if (!swap)
+      return false;
+    fam.invalidate(function, PreservedAnalyses::none());
+    std::unique_ptr<Candidate> candidate =
+        attempt(loopAt(swap->header), true, room, minParallelWork);
+    if (!candidate || !paysSwapped(*candidate)) {
+      candidate.reset();
+      swap->undo();
+      fam.invalidate(function, PreservedAnalyses::none());
+      return false;
     }
+    function.getContext().diagnose(
+        OptimizationRemark("dspc", "Transformed", candidate->loop.getStartLoc(),
+                           header)
+        << "moved the loop outwards, so that each core keeps its part "
+           "throughout the nest");
+    Outlined outlined = outline(*candidate, mapping, ++phases, std::nullopt);
+    candidate.reset();
+    swap->keep(outlined);
+    add(outlined);
+    return true;
+  }
+
+  std::unique_ptr<Candidate> chooseStaged(Loop &loop, int64_t room) {
     std::unique_ptr<Candidate> candidate =
         attempt(loop, false, room, minStagedWork);
     if (!candidate || (candidate->lacksRoom && !loop.isInnermost()) ||
@@ -120,14 +167,28 @@ private:
     return candidate;
   }
 
+  void add(const Outlined &outlined) {
+    mapping.loops.push_back(outlined);
+    for (Function *changed : {outlined.choice->getFunction(), outlined.body}) {
+      fam.invalidate(*changed, PreservedAnalyses::none());
+      fam.invalidate(*changed, LoopSimplifyPass().run(*changed, fam));
+      fam.invalidate(*changed, LCSSAPass().run(*changed, fam));
+    }
+  }
+
   /// `phase` is set inside the body of a mapped loop.
   void visit(BasicBlock *header, bool mayFork, int64_t room,
              std::optional<unsigned> phase) {
-    Function &function = *header->getParent();
-    Loop &loop = *loopsOf(function).getLoopFor(header);
-    if (isOptedOut(loop))
+    if (isOptedOut(loopAt(header)))
       return;
-    std::unique_ptr<Candidate> candidate = choose(loop, mayFork, room);
+    std::unique_ptr<Candidate> candidate =
+        mayFork ? chooseParallel(loopAt(header), room) : nullptr;
+    if (!candidate && mayFork && mapSwapped(header, room))
+      return;
+    Loop &loop = loopAt(header);
+    if (!candidate &&
+        (!mayFork || !hasParallelInner(loop, room, 2 * minParallelWork, 2)))
+      candidate = chooseStaged(loop, room);
     if (!candidate) {
       SmallVector<BasicBlock *> inner = headersOf(loop.getSubLoops());
       for (BasicBlock *next : inner)
@@ -143,12 +204,7 @@ private:
         outline(*candidate, mapping, phase ? *phase : ++phases,
                 goesOn || phase ? std::optional(own) : std::nullopt);
     candidate.reset();
-    mapping.loops.push_back(outlined);
-    for (Function *changed : {&function, outlined.body}) {
-      fam.invalidate(*changed, PreservedAnalyses::none());
-      fam.invalidate(*changed, LoopSimplifyPass().run(*changed, fam));
-      fam.invalidate(*changed, LCSSAPass().run(*changed, fam));
-    }
+    add(outlined);
     if (!goesOn)
       return;
     SmallVector<BasicBlock *> inner = headersOf(
@@ -161,16 +217,28 @@ private:
   FunctionAnalysisManager &fam;
   const Options &options;
   unsigned phases = 0;
+  std::set<std::tuple<const DIFile *, unsigned, unsigned, std::string>>
+      reported;
 };
 } // namespace
 
-/// What an interrupt handler may run, in the middle of a mapped loop.
+/// What may run in the middle of a mapped loop: an interrupt handler, a pure
+/// function, or the program's own version of one of the libraries'.
 static SmallPtrSet<const Function *, 8>
-findInterrupting(const Module &program) {
+findInterrupting(Module &program, FunctionAnalysisManager &fam) {
   SetVector<const Function *> found;
-  for (const Function &function : program)
-    if (function.hasFnAttribute("interrupt"))
+  for (Function &function : program) {
+    LibFunc known = NotLibFunc;
+    if (!function.isDeclaration() &&
+        (function.hasFnAttribute("interrupt") ||
+         isPure(function.getMemoryEffects()) ||
+         (!function.hasLocalLinkage() &&
+          (function.getName().starts_with("__") ||
+           function.getName().starts_with("dspc_") ||
+           fam.getResult<TargetLibraryAnalysis>(function).getLibFunc(
+               function.getName(), known)))))
       found.insert(&function);
+  }
   for (size_t i = 0; i < found.size(); ++i)
     for (const Instruction &at : instructions(*found[i]))
       if (const auto *call = dyn_cast<CallBase>(&at);
@@ -208,7 +276,7 @@ Mapping map::findParallelLoops(Module &program, FunctionAnalysisManager &fam,
     return mapping;
 
   exposeLoops(program, fam);
-  auto interrupting = findInterrupting(program);
+  auto interrupting = findInterrupting(program, fam);
   Finder finder(mapping, fam, options);
   for (Function *function : to_vector(make_pointer_range(program)))
     if (!function->isDeclaration() && !function->hasOptNone() &&

@@ -22,7 +22,7 @@ struct Mapping {
   /// The drivers, and a `dsp.global` for each global.
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::vector<Outlined> loops;
-  /// Where each loop starts, and its header.
+  /// Where each loop starts, and a block of its function.
   llvm::DenseMap<mlir::Location,
                  std::pair<const llvm::DILocation *, const llvm::BasicBlock *>>
       origins;

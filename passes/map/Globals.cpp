@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
@@ -20,11 +21,20 @@ using namespace llvm;
 using namespace dspc;
 using namespace dspc::map;
 
+/// Clang spells an array whose initializer ends in zeros as a packed structure.
+static Type *innermostOf(Type *type) {
+  if (type->isArrayTy())
+    return innermostOf(type->getArrayElementType());
+  auto *parts = dyn_cast<StructType>(type);
+  if (!parts || !parts->isLiteral() || parts->getNumElements() == 0)
+    return type;
+  auto inner = map_to_vector(parts->elements(), innermostOf);
+  return all_equal(inner) ? inner.front() : type;
+}
+
 mlir::Type map::elementOf(const GlobalVariable &global,
                           mlir::MLIRContext &context) {
-  Type *type = global.getValueType();
-  while (type->isArrayTy())
-    type = type->getArrayElementType();
+  Type *type = innermostOf(global.getValueType());
   if (type->isFloatTy())
     return mlir::Float32Type::get(&context);
   if (type->isDoubleTy())
@@ -134,7 +144,9 @@ static void reachPieces(GlobalVariable &global, dsp::GlobalOp plan,
   global.replaceAllUsesWith(
       ConstantExpr::getIntToPtr(number(first), global.getType()));
   for (Use *use : accesses) {
-    builder.SetInsertPoint(cast<Instruction>(use->getUser()));
+    auto *access = cast<Instruction>(use->getUser());
+    setLoadStoreAlignment(access, plainAlignment(*access));
+    builder.SetInsertPoint(access);
     Value *address = builder.CreatePtrToInt(*use, index);
     Value *core = builder.CreateUDiv(builder.CreateSub(address, number(first)),
                                      number(piece));

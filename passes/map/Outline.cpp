@@ -38,7 +38,7 @@ public:
           upper = number(spans.trips);
     auto op = dsp::LoopOp::create(
         b, lower, upper, candidate.isParallel, APFloat(candidate.cycles),
-        APFloat(candidate.direct), std::max<uint64_t>(candidate.trips, 1),
+        APFloat(candidate.direct), static_cast<uint64_t>(candidate.trips),
         room ? b.getI64IntegerAttr(*room) : nullptr);
     Block &block = op.getRegion().emplaceBlock();
     block.addArguments({b.getIndexType(), b.getIndexType()},
@@ -87,7 +87,7 @@ private:
     if (start)
       location = FileLineColLoc::get(context, start->getFilename(),
                                      start->getLine(), start->getColumn());
-    mapping.origins[location] = {start, loop.getHeader()};
+    mapping.origins[location] = {start, &parent.getEntryBlock()};
     return location;
   }
 

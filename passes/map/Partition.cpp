@@ -25,6 +25,8 @@ static constexpr double maxExcess = 1.25;
 static constexpr double maxShare = 0.97;
 /// The room that tiles need to be efficient.
 static constexpr int64_t tileRoom = 8 << 10;
+/// In pieces, each run between two gaps takes a transfer of its own.
+static constexpr int64_t minRun = 16;
 
 namespace {
 class Partitioner {
@@ -55,13 +57,18 @@ public:
   }
 
 private:
-  static StringRef whyWhole(Operation *user) {
+  StringRef whyWhole(Operation *user) const {
     auto window = dyn_cast<WindowOp>(user);
     if (!window)
       return isa<LoadOp, StoreOp>(user) ? "" : "it is moved by hand";
-    return window.getRows()     ? "a loop sweeps its columns"
-           : window.isPerCore() ? "each core has a copy of it"
-                                : "";
+    if (window.getRows())
+      return "a loop sweeps its columns";
+    if (window.isPerCore())
+      return "each core has a copy of it";
+    if (window.writesWithGaps() && !force &&
+        getConstantIntValue(window.getSize()) < minRun)
+      return "a loop writes short runs of it, with gaps";
+    return "";
   }
 
   /// The type that cuts the array where the strips of `window` meet.

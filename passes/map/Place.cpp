@@ -40,6 +40,15 @@ static bool fillBanks(ArrayRef<GlobalOp> globals, int64_t room) {
   return isComplete;
 }
 
+/// Tiles gain little from the last of the room, and small arrays gain much.
+static int64_t roomForTables(ArrayRef<GlobalOp> globals, int64_t room) {
+  int64_t bytes = 0;
+  for (GlobalOp global : globals)
+    if (int64_t size = bytesOf(global.getStorage()); size <= room / 16)
+      bytes += size;
+  return std::min(bytes, room / 8);
+}
+
 static bool isAtHand(LoopOp loop, bool allFits) {
   return coresAt(loop) == 1 &&
          llvm::all_of(windowsOf(loop), [&](WindowOp window) {
@@ -67,8 +76,9 @@ struct Place : dspc::impl::PlacePassBase<Place> {
                  !global.getStorage().getMemorySpace();
         });
     int64_t room = roomBesidePieces(module, **chip);
+    int64_t spared = roomForTables(globals, room);
     auto beside = [&](function_ref<bool(LoopOp)> counts) {
-      return room - bufferBytes(module, **chip, room, counts);
+      return room - bufferBytes(module, **chip, room - spared, counts);
     };
     // If everything fits, the loops of core 0 need no buffers for it.
     bool allFits =

@@ -21,6 +21,7 @@ static constexpr int64_t maxCounted = 1 << 20;
 /// The most room for a window whose size is not known.
 static constexpr int64_t maxQuota = 32 << 10;
 static constexpr int64_t bufferAlignment = 16;
+static constexpr double loneTransferCycles = 120;
 
 /// Marks the bytes of a store at `at` and wherever `terms` move it.
 static bool mark(BitVector &written, int64_t at, int64_t bytes,
@@ -53,7 +54,7 @@ bool Candidate::covers(const Window &window, ArrayRef<Access *> stores) const {
         !window.rows && constantOf(window.offset))
       for (int64_t at : probe->reaches.at(store->instruction()).written)
         mark(written, at - *constantOf(window.offset), *bytes, {}, budget);
-    if (!store->isSure || !store->span->terms)
+    if (!store->isSure)
       continue;
     SmallVector<Span::Term> terms;
     bool hasAllRows = !window.rows;
@@ -62,13 +63,6 @@ bool Candidate::covers(const Window &window, ArrayRef<Access *> stores) const {
         hasAllRows = term.count == window.rows;
       else
         terms.push_back(term);
-    // A loop that does not move the store still has to be entered.
-    for (Loop *at = loops.getLoopFor(store->instruction()->getParent());
-         at != &loop; at = at->getParentLoop())
-      hasAllRows &= evolution.getSmallConstantTripCount(at) > 1 ||
-                    is_contained(map_range(*store->span->terms,
-                                           std::mem_fn(&Span::Term::loop)),
-                                 at);
     Formula at = spans->subtract(store->span->low.start, window.offset);
     if (!hasAllRows || !constantOf(at))
       continue;
@@ -152,6 +146,7 @@ bool Candidate::isReduction(Window &window) {
   }
   optional<int64_t> bytes = constantOf(window.accesses.front()->bytes);
   if (!kind || (!type->isIntegerTy() && !type->isFloatingPointTy()) ||
+      !window.accesses.back()->isWrite ||
       2 * count_if(window.accesses, std::mem_fn(&Access::isWrite)) !=
           std::ssize(window.accesses) ||
       type->getPrimitiveSizeInBits() != uint64_t(*bytes) * 8 ||
@@ -189,10 +184,7 @@ bool Candidate::canRead(Window &window) {
           objectSize(window.base, evolution.getDataLayout()))
     return spans->require(spans->number(0), first) &&
            spans->require(end, spans->number(*size));
-  return all_of(window.accesses,
-                [](Access *access) {
-                  return access->isSure && access->span->terms;
-                }) &&
+  return all_of(window.accesses, std::mem_fn(&Access::isSure)) &&
          spans->require(spans->number(-(1 << 30)), first) &&
          spans->require(end, spans->number(1 << 30));
 }
@@ -220,15 +212,18 @@ bool Candidate::assignRoles() {
     bool isFixed = window.isStaged && window.step->isZero();
     if (isFixed && (isPrivate(window) || isReduction(window)))
       continue;
-    window.isStaged &=
-        window.offset && covers(window, stores) &&
-        (isFixed ? !isParallel
-                 : keepsApart(window) &&
-                       spans->require(magnitude(window.step), window.size));
+    window.isStaged = window.isStaged && covers(window, stores) &&
+                      (isFixed ? !isParallel : keepsApart(window));
+    // Leaving gaps alone takes the second dimension of a transfer.
+    if (window.isStaged && window.rows)
+      window.isStaged = spans->proves(magnitude(window.step), window.size);
     if (window.isStaged)
       continue;
     spans->conditions.resize(conditions);
-    if (isParallel && !keepsApart(window) && !wrapsOnce(window))
+    if (!isParallel || wrapsOnce(window))
+      continue;
+    spans->conditions.resize(conditions);
+    if (!keepsApart(window))
       return refuse("its iterations may depend on each other through " +
                     nameOf(*stores.front()));
   }
@@ -249,21 +244,27 @@ bool Candidate::stage() {
   auto isNeeded = [&](const Window &window) {
     return isParallel && window.role >= dsp::Access::Scratch;
   };
+  auto sizeOf = [&](const Window &window) {
+    return std::max(spans->estimate(bytesOf(window), 8 * runsOf(window)), 1.0);
+  };
+  // The bytes that move for each iteration.
+  auto movedOf = [&](const Window &window) {
+    if (window.step->isZero())
+      return sizeOf(window) * (isParallel ? options.cores : 1) / trips;
+    return spans->estimate(magnitude(window.step), sizeOf(window) / 2) *
+           (window.rows ? spans->estimate(window.rows, runsOf(window)) : 1);
+  };
   // The cycles that a copy saves for each byte of room.
   auto merit = [&](const Window &window) -> double {
     if (!window.isStaged || isNeeded(window))
       return window.isStaged ? INFINITY : 0;
-    double size = std::max(spans->estimate(bytesOf(window), 8 * runsOf(window)),
-                           1.0),
-           moved = window.step->isZero()
-                       ? size * (isParallel ? options.cores : 1) / trips
-                       : spans->estimate(magnitude(window.step), size / 2) *
-                             (window.rows
-                                  ? spans->estimate(window.rows, runsOf(window))
-                                  : 1);
     double saved =
         runsOf(window) * std::max<double>(wait, machine.local->remoteWait);
-    return (options.force ? saved + 1 : saved - moved / rate) / size;
+    // Its buffer holds one iteration, so each pays for a transfer.
+    if (!constantOf(window.step) && constantOf(window.size) && !options.force)
+      saved -= loneTransferCycles;
+    return (options.force ? saved + 1 : saved - movedOf(window) / rate) /
+           sizeOf(window);
   };
   stable_sort(windows, [&](const Window &lhs, const Window &rhs) {
     return merit(lhs) > merit(rhs);
@@ -296,6 +297,7 @@ bool Candidate::stage() {
                     nameOf(*window.accesses.front()) +
                     ", which does not fit in its banks");
     direct += window.isStaged ? 0 : runsOf(window);
+    transfers += window.isStaged ? movedOf(window) / rate : 0;
   }
 
   for (auto [position, one] : enumerate(windows))

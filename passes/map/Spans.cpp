@@ -170,6 +170,7 @@ optional<Span> Spans::countOf(const Loop &inner, const BasicBlock *block) {
   const BasicBlock *exiting = inner.getExitingBlock();
   bool followsTest = exiting && inner.contains(block) &&
                      dominators.properlyDominates(exiting, block);
+  Formula most = repeats;
   if (followsTest)
     repeats = whenPositive(repeats, evolution);
   optional<Span> count = repeats->getType()->getIntegerBitWidth() < 32 ||
@@ -181,7 +182,12 @@ optional<Span> Spans::countOf(const Loop &inner, const BasicBlock *block) {
   if (!followsTest)
     for (Line *line : {&count->low, &count->high})
       line->start = add(line->start, 1);
-  if (!exiting || !inner.contains(block))
+  // A loop that also tests data may stop sooner, and the count of one that is
+  // empty may look positive without its maximum.
+  if (!exiting || !inner.contains(block) ||
+      most != evolution.getBackedgeTakenCount(&inner) ||
+      (most != repeats && evolution.isLoopInvariant(most, &loop) &&
+       !require(number(1), evolution.getNoopOrZeroExtend(most, wide))))
     count->terms.reset();
   return count;
 }
@@ -267,7 +273,9 @@ optional<Span> Spans::ofQuotient(const SCEVUDivExpr &quotient,
   if (!divides(span->low) || !divides(span->high))
     span = withSlope(*span, number(0));
   auto divide = [&](Line line) {
-    return Line{evolution.getUDivExpr(line.start, number(*divisor)),
+    // The end lies below 0 while an inner loop is still empty.
+    Formula start = evolution.getSMaxExpr(line.start, number(0));
+    return Line{evolution.getUDivExpr(start, number(*divisor)),
                 number(*constantOf(line.slope) / *divisor)};
   };
   return Span{divide(span->low), divide(span->high)};

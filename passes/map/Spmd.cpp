@@ -37,6 +37,7 @@ public:
   unsigned run() {
     Value lower = loop.getLower(), upper = loop.getUpper();
     Value count = b.subtract(upper, lower);
+    count = b.createOrFold<arith::MaxSIOp>(count, b.number(0));
     strip = shareOf(count, chip.cores);
     cores = chip.cores;
     if (std::optional<int64_t> known = getConstantIntValue(count); known > 0)

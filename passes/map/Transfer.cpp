@@ -21,6 +21,7 @@
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace dspc {
@@ -74,6 +75,24 @@ static void useInPlace(WindowOp window) {
                     .getAddress());
 }
 
+/// "'a', 'b', 1 other array".
+static std::string namesOf(ArrayRef<WindowOp> windows) {
+  SmallVector<std::string> names;
+  DenseSet<Value> others;
+  for (WindowOp window : windows)
+    if (GlobalOp global = globalOf(window.getArray()))
+      names.push_back(("'" + global.getSymName() + "'").str());
+    else
+      others.insert(window.getArray());
+  llvm::sort(names);
+  names.erase(llvm::unique(names), names.end());
+  if (!others.empty())
+    names.push_back(llvm::formatv("{0} {1}array{2}", others.size(),
+                                  names.empty() ? "" : "other ",
+                                  others.size() == 1 ? "" : "s"));
+  return llvm::join(names, ", ");
+}
+
 namespace {
 class Tiler {
 public:
@@ -87,7 +106,7 @@ public:
     b.ifElse(b.isLess(loop.getLower(), loop.getUpper()), [&] {
       token = NoTransferOp::create(b);
       SmallVector<Value> buffers = makeBuffers(0), spares;
-      if (tiling.buffers == 2)
+      if (tiling.buffers == 2 && !moving.empty())
         spares = makeBuffers(chip.machine.local->banks - 1);
       SmallVector<Value> copies =
           llvm::map_to_vector(fixed, [&](WindowOp window) {
@@ -110,7 +129,8 @@ public:
           b.finishReduction(window, buffer, 1, b.number(0), window.getSize());
         else
           writeBack(window, buffer, all);
-      DmaWaitOp::create(b, token);
+      if (llvm::none_of(token.getUsers(), llvm::IsaPred<DmaWaitOp>))
+        wait();
       return SmallVector<Value>();
     });
     loop.erase();
@@ -126,6 +146,11 @@ private:
   };
   /// What a window gives the block.
   using Place = std::array<Value, 2>;
+
+  void wait() {
+    if (!token.getDefiningOp<NoTransferOp>())
+      DmaWaitOp::create(b, token);
+  }
 
   bool hasLimits() const { return llvm::any_of(moving, isLimited); }
 
@@ -210,7 +235,12 @@ private:
     token = b.ifElse(
                  locate(window, range).first,
                  [&]() -> SmallVector<Value> {
-                   return {start<DmaPutOp>(window, buffer, range)};
+                   if (!window.writesWithGaps())
+                     return {start<DmaPutOp>(window, buffer, range)};
+                   return {DmaPutOp::create(b, window.getArray(), range.offset,
+                                            window.getSize(), block.count,
+                                            magnitudeOf(window), buffer,
+                                            /*by_core=*/!dma, /*spaced=*/true)};
                  },
                  token)
                 .front();
@@ -248,7 +278,7 @@ private:
 
   void runAlone(Block block, ValueRange buffers) {
     SmallVector<Value> fetched = fetchAll(buffers, block);
-    DmaWaitOp::create(b, token);
+    wait();
     runBlock(block, buffers, fetched);
   }
 
@@ -277,7 +307,7 @@ private:
       auto tiles = scf::ForOp::create(b, all.first, upper, size, token);
       b.setInsertionPointToEnd(tiles.getBody());
       token = tiles.getRegionIterArg(0);
-      DmaWaitOp::create(b, token);
+      wait();
       runAlone(blockAt(tiles.getInductionVar()), buffers);
       return close(tiles, {});
     }
@@ -362,7 +392,7 @@ struct Transfer : dspc::impl::TransferPassBase<Transfer> {
           llvm::alignTo(bytesOf(buffer.getType()), bankAlignment);
     });
     if (!dma)
-      module.walk([](DmaPutOp put) { put.setByCore(!put.getRows()); });
+      module.walk([](DmaPutOp put) { put.setByCore(true); });
 
     for (LoopOp loop : loopsIn(module)) {
       Operation *function = loop->getParentOfType<FunctionOpInterface>();
@@ -373,14 +403,15 @@ struct Transfer : dspc::impl::TransferPassBase<Transfer> {
           useInPlace(window);
       Tiling tiling = chooseTiling(loop, **chip, room - taken[phaseOf(loop)]);
       taken[phaseOf(loop)] += tiling.bytes;
-      report(loop, tiling, function);
+      report(loop, tiling, function, dma && (*chip)->machine.dma);
       Tiler(loop, **chip, tiling, dma).run();
     }
     for (auto function : module.getOps<FunctionOpInterface>())
       eraseDeadOps(function);
   }
 
-  void report(LoopOp loop, const Tiling &tiling, Operation *function) {
+  static void report(LoopOp loop, const Tiling &tiling, Operation *function,
+                     bool byDma) {
     SmallVector<WindowOp> windows = windowsOf(loop);
     bool isTiled = !llvm::all_of(windows, isFixed),
          isSure = llvm::none_of(windows, isLimited);
@@ -391,11 +422,12 @@ struct Transfer : dspc::impl::TransferPassBase<Transfer> {
                         OpBuilder(loop).getI64IntegerAttr(*block));
     if (windows.empty())
       return;
-    std::string text = llvm::formatv(
-        "moves {0} {1} into the banks {2}", windows.size(),
-        windows.size() == 1 ? "array" : "arrays", dma ? "by DMA" : "by copies");
+    std::string text =
+        llvm::formatv("moves {0} through the banks {1}", namesOf(windows),
+                      byDma ? "by DMA" : "by copies");
     if (isTiled && isSure)
-      text += llvm::formatv(", for {0} iterations at a time", tiling.tile);
+      text += llvm::formatv(", for {0} iteration{1} at a time", tiling.tile,
+                            tiling.tile == 1 ? "" : "s");
     remarkDone(
         loop.getLoc(),
         text + (isTiled && tiling.buffers == 2 ? ", with two buffers" : ""));

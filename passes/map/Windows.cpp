@@ -4,7 +4,7 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -14,7 +14,7 @@ using std::optional;
 /// Accesses belong together if at most this many bytes, or steps, lie between.
 static constexpr int64_t maxGap = 64, maxSteps = 8;
 
-Formula Candidate::magnitude(Formula step) {
+Formula Candidate::magnitude(Formula step) const {
   return constantOf(step) < 0 && constantOf(step)
              ? evolution.getNegativeSCEV(step)
              : step;
@@ -226,26 +226,47 @@ bool Candidate::wrapsOnce(const Window &window) {
                    spans->require(high, spans->number(INT32_MAX))));
 }
 
+/// Whether a copy of `window` takes bytes that the loop may never touch.
+bool Candidate::hasGaps(const Window &window) const {
+  return window.isStaged &&
+         (!covers(window, window.accesses) ||
+          !spans->proves(magnitude(window.step), window.size));
+}
+
+/// Whether types or `restrict` keep the accesses of two windows apart.
+bool Candidate::isNoAlias(const Window &one, const Window &other) {
+  BatchAAResults aliases(
+      fam.getResult<AAManager>(*loop.getHeader()->getParent()));
+  aliases.enableCrossIterationMode();
+  // What an inlined function promises holds for one call only.
+  bool opensScopes = any_of(loop.blocks(), [](BasicBlock *block) {
+    return any_of(*block, IsaPred<NoAliasScopeDeclInst>);
+  });
+  auto everything = [&](const Access *access) {
+    AAMDNodes tags = access->instruction()->getAAMetadata();
+    if (opensScopes)
+      tags.Scope = tags.NoAlias = nullptr;
+    return MemoryLocation::getBeforeOrAfter(*access->pointer, tags);
+  };
+  return all_of(one.accesses, [&](const Access *lhs) {
+    return all_of(other.accesses, [&](const Access *rhs) {
+      return aliases.isNoAlias(everything(lhs), everything(rhs));
+    });
+  });
+}
+
 /// Whether two windows have no byte in common, in any iterations.
 bool Candidate::separate(const Window &one, const Window &other) {
-  if (one.base != other.base) {
-    if (one.base && other.base && isIdentifiedObject(one.base) &&
-        isIdentifiedObject(other.base))
-      return true;
-    BatchAAResults aliases(
-        fam.getResult<AAManager>(*loop.getHeader()->getParent()));
-    aliases.enableCrossIterationMode();
-    auto everything = [](const Access *access) {
-      return MemoryLocation::getBeforeOrAfter(
-          *access->pointer, access->instruction()->getAAMetadata());
-    };
-    if (all_of(one.accesses, [&](const Access *lhs) {
-          return all_of(other.accesses, [&](const Access *rhs) {
-            return aliases.isNoAlias(everything(lhs), everything(rhs));
-          });
-        }))
-      return true;
-  }
+  // Of two pointers into one object, each may use the gaps of the other.
+  bool mayInterleave = one.offset && other.offset &&
+                       !objectSize(one.base, evolution.getDataLayout()) &&
+                       !objectSize(other.base, evolution.getDataLayout()) &&
+                       (hasGaps(one) || hasGaps(other));
+  if (one.base != other.base && !mayInterleave &&
+      ((one.base && other.base && isIdentifiedObject(one.base) &&
+        isIdentifiedObject(other.base)) ||
+       isNoAlias(one, other)))
+    return true;
   if (!one.offset || !other.offset)
     return false;
   auto addresses = [&](const Window &window) {

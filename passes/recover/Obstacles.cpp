@@ -1,6 +1,7 @@
 //===- Obstacles.cpp - What can be part of a nest -------------------------===//
 
 #include "passes/analysis/Facts.h"
+#include "passes/analysis/Markers.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -73,6 +74,9 @@ static Obstacle findObstacleInCall(const CallBase &call,
     return Reason{Blocker::Call,
                   "it calls " + quoted(call, options.spell, "a function") +
                       " through a pointer; call the function by its name"};
+  if (callee->hasFnAttribute(driverAttrName))
+    return Reason{Blocker::Call, "a loop inside it is mapped to the cores or "
+                                 "the banks, and is optimized there"};
   bool isBlockMove = isa<MemIntrinsic>(call);
   if ((isBlockMove && options.rewrites.has(Rewrite::ExpandMemoryCalls) &&
        !call.isVolatile()) ||
