@@ -47,7 +47,8 @@ inline Zone zoneOf(llvm::StringRef function) {
     return Zone::DmaWait;
   if (function.starts_with("dma_start"))
     return Zone::DmaStart;
-  return function == "wait_for_work" ? Zone::WaitForWork : Zone::Barrier;
+  return function == "wait_for_work" || function == "park" ? Zone::WaitForWork
+                                                           : Zone::Barrier;
 }
 
 /// Whether loads there acquire, and stores release.
