@@ -66,7 +66,10 @@ def Dsp_DescriptorOp : Dsp_Op<"descriptor", [
 
 def Dsp_WrapOp : Dsp_Op<"wrap", [Pure]> {
   let summary = "Describe the memory around a pointer as one run";
-  let arguments = (ins Dsp_Pointer:$base);
+  let description = [{
+    `on_stack` tells the cost model that it lies in the banks of core 0.
+  }];
+  let arguments = (ins Dsp_Pointer:$base, UnitAttr:$on_stack);
   let results = (outs Dsp_ArrayType:$result);
   let assemblyFormat = "$base attr-dict `:` qualified(type($result))";
 }

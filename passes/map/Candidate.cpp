@@ -333,6 +333,7 @@ void Candidate::measure() {
 }
 
 bool Candidate::requireWork(double least) {
+  guardsWork = !constantOf(probe ? spans->trips : steps);
   if (constantOf(steps) || probe)
     return constantOf(spans->trips)
                ? work() >= least

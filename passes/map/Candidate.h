@@ -107,6 +107,10 @@ public:
   double work() const { return trips * cycles; }
   /// Whether it runs for `least` cycles, or can be checked to.
   bool requireWork(double least);
+  /// Whether that check is left to the guard.
+  bool guardsWork = false;
+  /// Whether `window` is a variable that is expected in the banks.
+  bool isOnStack(const Window &window) const;
 
 private:
   bool refuse(const llvm::Twine &why);
@@ -134,6 +138,7 @@ private:
   bool covers(const Window &window, llvm::ArrayRef<Access *> stores) const;
   bool isPrivate(Window &window);
   bool isReduction(Window &window);
+  bool isAtHand(const Window &window) const;
   bool canRead(Window &window);
   bool assignRoles();
   bool stage();

@@ -29,6 +29,9 @@ using namespace dspc::map;
 
 /// The least cycles of a loop that could pay for a fork, and for a transfer.
 static constexpr double minParallelWork = 2000, minStagedWork = 300;
+/// The latter where some data is sure to lie in external memory, whose waits
+/// are not counted in a loop's work.
+static constexpr double minExternalWork = 60;
 /// An outer loop that keeps less than this share of the cores busy gives way to
 /// an inner one with this much work.
 static constexpr double minEfficiency = 0.6, minInnerWork = 20000;
@@ -38,8 +41,14 @@ static constexpr int64_t spareBytes = 1024;
 namespace {
 class Finder {
 public:
-  Finder(Mapping &mapping, FunctionAnalysisManager &fam, const Options &options)
-      : mapping(mapping), fam(fam), options(options) {}
+  Finder(const Module &program, Mapping &mapping, FunctionAnalysisManager &fam,
+         const Options &options)
+      : mapping(mapping), fam(fam), options(options) {
+    uint64_t bytes = 0;
+    for (const GlobalVariable &global : program.globals())
+      bytes += objectSize(&global, program.getDataLayout()).value_or(0);
+    allFits = bytes <= freeBankBytes(options.machine);
+  }
 
   void run(Function &function) {
     int64_t room = static_cast<int64_t>(freeBankBytes(options.machine));
@@ -160,7 +169,7 @@ private:
 
   std::unique_ptr<Candidate> chooseStaged(Loop &loop, int64_t room) {
     std::unique_ptr<Candidate> candidate =
-        attempt(loop, false, room, minStagedWork);
+        attempt(loop, false, room, allFits ? minStagedWork : minExternalWork);
     if (!candidate || (candidate->lacksRoom && !loop.isInnermost()) ||
         none_of(candidate->windows, std::mem_fn(&Window::isStaged)))
       return nullptr;
@@ -200,22 +209,28 @@ private:
     int64_t own = goesOn ? std::max(candidate->bytes,
                                     std::min(2 * candidate->bytes, room / 2))
                          : room;
+    bool mayBeShort = candidate->isParallel && candidate->guardsWork;
     Outlined outlined =
         outline(*candidate, mapping, phase ? *phase : ++phases,
                 goesOn || phase ? std::optional(own) : std::nullopt);
     candidate.reset();
     add(outlined);
-    if (!goesOn)
-      return;
-    SmallVector<BasicBlock *> inner = headersOf(
-        loopsOf(*outlined.body).getTopLevelLoops().front()->getSubLoops());
-    for (BasicBlock *next : inner)
-      visit(next, false, (room - own) / std::ssize(inner), phases);
+    if (goesOn) {
+      SmallVector<BasicBlock *> inner = headersOf(
+          loopsOf(*outlined.body).getTopLevelLoops().front()->getSubLoops());
+      for (BasicBlock *next : inner)
+        visit(next, false, (room - own) / std::ssize(inner), phases);
+    }
+    // What is too short for a fork may still be long enough for transfers.
+    if (mayBeShort)
+      visit(header, false, room, phase);
   }
 
   Mapping &mapping;
   FunctionAnalysisManager &fam;
   const Options &options;
+  /// Whether the banks of core 0 could hold every global.
+  bool allFits;
   unsigned phases = 0;
   std::set<std::tuple<const DIFile *, unsigned, unsigned, std::string>>
       reported;
@@ -277,7 +292,7 @@ Mapping map::findParallelLoops(Module &program, FunctionAnalysisManager &fam,
 
   exposeLoops(program, fam);
   auto interrupting = findInterrupting(program, fam);
-  Finder finder(mapping, fam, options);
+  Finder finder(program, mapping, fam, options);
   for (Function *function : to_vector(make_pointer_range(program)))
     if (!function->isDeclaration() && !function->hasOptNone() &&
         !function->hasOptSize() && !function->hasAvailableExternallyLinkage() &&

@@ -166,7 +166,8 @@ private:
                    element == elementOf(*global, *b.getContext())))
       array = dsp::DescriptorOp::create(b, type, global->getName());
     else
-      array = dsp::WrapOp::create(b, type, parameter(window.base));
+      array = dsp::WrapOp::create(b, type, parameter(window.base),
+                                  candidate.isOnStack(window));
     int64_t unit = dsp::bytesOf(element);
     bool isFixed =
         constantOf(window.size) && (!window.rows || constantOf(window.rows));
@@ -194,7 +195,7 @@ private:
         b,
         dsp::ArrayType::get(b.getContext(),
                             types.translateType(one.phi->getType())),
-        parameter(slot));
+        parameter(slot), /*on_stack=*/true);
     Value zero = number(spans.number(0));
     operands.push_back(dsp::WindowOp::create(inside, one.role, array, zero,
                                              zero, number(spans.number(1)),

@@ -49,14 +49,14 @@ static int64_t roomForTables(ArrayRef<GlobalOp> globals, int64_t room) {
   return std::min(bytes, room / 8);
 }
 
-static bool isAtHand(LoopOp loop, bool allFits) {
+static bool isAtHand(LoopOp loop) {
   return coresAt(loop) == 1 &&
          llvm::all_of(windowsOf(loop), [&](WindowOp window) {
+           auto wrap = window.getArray().getDefiningOp<WrapOp>();
            GlobalOp global = globalOf(window.getArray());
-           // A reduction's slot is on the stack.
            return global ? isa_and_present<RemoteAttr>(
                                global.getStorage().getMemorySpace())
-                         : allFits && window.isPerCore();
+                         : wrap && wrap.getOnStack();
          });
 }
 
@@ -82,16 +82,15 @@ struct Place : dspc::impl::PlacePassBase<Place> {
     };
     // If everything fits, the loops of core 0 need no buffers for it.
     bool allFits =
-        fillBanks(globals, room) && fillBanks(globals, beside([](LoopOp loop) {
-                                                return !isAtHand(loop, true);
-                                              }));
+        fillBanks(globals, room) &&
+        fillBanks(globals, beside([](LoopOp loop) { return !isAtHand(loop); }));
     if (!allFits)
       fillBanks(globals, beside([](LoopOp) { return true; }));
 
     SmallVector<LoopOp> loops = loopsIn(module);
     DenseSet<int64_t> needed = {0};
     for (LoopOp loop : loops)
-      if (force || !isAtHand(loop, allFits))
+      if (force || !isAtHand(loop))
         needed.insert(phaseOf(loop));
     for (LoopOp loop : loops)
       if (!needed.contains(phaseOf(loop)))

@@ -7,6 +7,8 @@
 
 #include "passes/map/Candidate.h"
 
+#include "machines/Banks.h"
+
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -22,6 +24,8 @@ static constexpr int64_t maxCounted = 1 << 20;
 static constexpr int64_t maxQuota = 32 << 10;
 static constexpr int64_t bufferAlignment = 16;
 static constexpr double loneTransferCycles = 120;
+/// To start an element of a reduction's copy, and to add it in at the end.
+static constexpr double combineCycles = 16;
 
 /// Marks the bytes of a store at `at` and wherever `terms` move it.
 static bool mark(BitVector &written, int64_t at, int64_t bytes,
@@ -189,14 +193,27 @@ bool Candidate::canRead(Window &window) {
          spans->require(end, spans->number(1 << 30));
 }
 
+bool Candidate::isOnStack(const Window &window) const {
+  // A larger variable sends the stack to external memory.
+  return isa_and_present<AllocaInst>(window.base) &&
+         objectSize(window.base, evolution.getDataLayout())
+                 .value_or(INT64_MAX) <
+             static_cast<int64_t>(bankStackBytes(options.machine) / 2);
+}
+
+/// Whether `window` lies in the banks of the core that will use it.
+bool Candidate::isAtHand(const Window &window) const {
+  if (auto *parameter = dyn_cast_if_present<Argument>(window.base))
+    return parameter->getParent()->getAttributes().hasParamAttr(
+        parameter->getArgNo(), stagedAttrName);
+  return !isParallel && !options.force && isOnStack(window);
+}
+
 bool Candidate::assignRoles() {
   for (Window &window : windows) {
     size_t conditions = spans->conditions.size();
-    auto *parameter = dyn_cast_if_present<Argument>(window.base);
-    bool isLocal =
-        parameter && parameter->getParent()->getAttributes().hasParamAttr(
-                         parameter->getArgNo(), stagedAttrName);
-    window.isStaged = options.machine.local && !isLocal && canRead(window);
+    window.isStaged =
+        options.machine.local && !isAtHand(window) && canRead(window);
     if (!window.isWritten()) {
       if (!window.isStaged)
         spans->conditions.resize(conditions);
@@ -260,6 +277,9 @@ bool Candidate::stage() {
       return window.isStaged ? INFINITY : 0;
     double saved =
         runsOf(window) * std::max<double>(wait, machine.local->remoteWait);
+    if (window.role >= dsp::Access::Add && !options.force)
+      saved -= combineCycles * sizeOf(window) / trips /
+               spans->estimate(window.accesses.front()->bytes, 1);
     // Its buffer holds one iteration, so each pays for a transfer.
     if (!constantOf(window.step) && constantOf(window.size) && !options.force)
       saved -= loneTransferCycles;

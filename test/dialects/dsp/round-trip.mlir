@@ -16,14 +16,14 @@ dsp.global extern @table : memref<4xi16, #dsp.remote> {image, pinned = "it is se
 //  CHECK-SAME:   (%[[P:.+]]: !llvm.ptr, %[[I:.+]]: index)
 //       CHECK:   %[[A:.+]] = dsp.descriptor @A : !dsp.array<f32>
 //       CHECK:   dsp.descriptor @A : !dsp.array<i8>
-//       CHECK:   %[[WRAP:.+]] = dsp.wrap %[[P]] : !dsp.array<f32>
+//       CHECK:   %[[WRAP:.+]] = dsp.wrap %[[P]] {on_stack} : !dsp.array<f32>
 //       CHECK:   %[[V:.+]] = dsp.load %[[A]][%[[I]]] : !dsp.array<f32>
 //       CHECK:   dsp.store %[[V]], %[[WRAP]][%[[I]]] : !dsp.array<f32>
 //       CHECK:   dsp.locate %[[A]][%[[I]]] size %[[I]] : !dsp.array<f32>
 func.func @arrays(%p: !llvm.ptr, %i: index) {
   %A = dsp.descriptor @A : !dsp.array<f32>
   %bytes = dsp.descriptor @A : !dsp.array<i8>
-  %run = dsp.wrap %p : !dsp.array<f32>
+  %run = dsp.wrap %p {on_stack} : !dsp.array<f32>
   %v = dsp.load %A[%i] : !dsp.array<f32>
   dsp.store %v, %run[%i] : !dsp.array<f32>
   %own, %address = dsp.locate %A[%i] size %i : !dsp.array<f32>

@@ -33,7 +33,20 @@ KERNEL void kernel(void) {
     to[i] = from[3 * i] + 1;
 }
 
+// Arrays on the stack are in the banks already.
+// RUN: dspc -O3 --machine=quad-dsp -Rpass=dspc %s -o %t 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=STACK --implicit-check-not=moves --allow-empty
+// STACK-NOT: shared the loop
+KERNEL unsigned on_the_stack(void) {
+  unsigned keys[96], counts[128] = {0};
+  FILL(keys);
+  for (int i = 0; i < 96; i++)
+    counts[keys[i] % 128] += i;
+  return counts[zero];
+}
+
 int main(void) {
   kernel();
+  printf("%u\n", on_the_stack());
   return seen[1][N - 1] + few[15] - 2;
 }
