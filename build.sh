@@ -13,6 +13,8 @@ packages=(
   zlib1g-dev
   # The libc and libgcc of programs for a machine.
   picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
+  # The solver and the pictures of dspc-wcet.
+  coinor-libcbc-dev pkgconf graphviz
   # For the tests and the benchmark runner.
   libstb-dev python3-psutil time ccache qemu-system-misc
 )

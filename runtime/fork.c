@@ -53,8 +53,9 @@ void dspc_fork(void (*region)(void *), void *context, size_t cores) {
 }
 
 #if DSPC_CORES > 1
-/* Out of line, so that errno is found by the new thread pointer. */
-__attribute__((noinline)) static _Noreturn void serve(size_t core) {
+/* Out of line, so that errno is found by the new thread pointer. dspc-wcet
+   knows it by its name. */
+__attribute__((noinline)) static _Noreturn void __dspc_serve(size_t core) {
   for (;;) {
     errno = 0;
     const struct dspc_work *work = dspc_port_wait_for_work(core);
@@ -72,7 +73,7 @@ __attribute__((used)) static void __dspc_worker_main(size_t core) {
                    :
                    : "r"(&own_errno), "r"(offset)
                    : "memory");
-  serve(core);
+  __dspc_serve(core);
 }
 
 __attribute__((naked)) void __dspc_worker_entry(void) {

@@ -1,3 +1,4 @@
 add_subdirectory(isa)
 add_subdirectory(hazards)
 add_subdirectory(sim)
+add_subdirectory(wcet)

@@ -1,0 +1,47 @@
+//===- Arithmetic.h - What instructions and branches do to values ---------===//
+
+#ifndef DSPC_TIMING_WCET_ARITHMETIC_H
+#define DSPC_TIMING_WCET_ARITHMETIC_H
+
+#include "timing/isa/Instruction.h"
+#include "timing/wcet/State.h"
+
+#include <vector>
+
+namespace dspc::wcet {
+
+/// When `branch` is taken.
+Condition conditionOf(const isa::Instruction &branch);
+
+class Arithmetic {
+public:
+  /// The result of an instruction that does not touch memory.
+  Value compute(const isa::Instruction &inst, const State &state);
+
+  /// Narrows `state` to where the condition holds; false if it cannot.
+  bool follow(State &state, Condition condition, Value a, Value b) const;
+
+private:
+  /// What it means that a symbol is not 0. Compilers combine tests as numbers
+  /// and branch once.
+  struct Flag {
+    Symbol symbol = 0;
+    enum Kind : std::uint8_t { Holds, Both, Either } kind = Holds;
+    Condition condition = {Relation::Equal};
+    Value a, b;
+  };
+
+  Value makeFlag(const Range &range, Flag::Kind kind, Condition condition,
+                 const Value &a, const Value &b);
+  Value compare(Condition condition, const Value &a, const Value &b);
+  Value computeBits(isa::Op op, const Value &a, const Value &b);
+  Value computeWhole(isa::Op op, const Value &a, const Value &b);
+  bool followFlag(State &state, const Value &value) const;
+
+  /// The latest ones, by their symbols' low bits.
+  std::vector<Flag> flags = std::vector<Flag>(256);
+};
+
+} // namespace dspc::wcet
+
+#endif

@@ -1,0 +1,15 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CBC REQUIRED IMPORTED_TARGET cbc)
+
+dspc_library(dspcWcet
+  SOURCES AddressMap.cpp Annotations.cpp Arithmetic.cpp Calls.cpp Cells.cpp
+          Describe.cpp Effects.cpp Executor.cpp Graph.cpp Induction.cpp
+          IntegerProgram.cpp Loops.cpp Lru.cpp Memory.cpp Paths.cpp
+          Persistence.cpp Pipeline.cpp Range.cpp Reports.cpp Routine.cpp
+          State.cpp Tally.cpp Value.cpp Wcet.cpp
+  LINKS dspcIsa PkgConfig::CBC)
+# Like the simulator, it spends its time in its own code.
+target_compile_options(dspcWcet PRIVATE -O2)
+
+add_executable(dspc-wcet ${PROJECT_SOURCE_DIR}/tools/dspc-wcet.cpp)
+target_link_libraries(dspc-wcet PRIVATE dspcWcet)

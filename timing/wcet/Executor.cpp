@@ -1,0 +1,241 @@
+//===- Executor.cpp - Runs a call on values that are only partly known ----===//
+
+#include "timing/wcet/Executor.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using dspc::isa::Exit;
+
+namespace dspc::wcet {
+
+/// What copying or joining a state is worth, in instructions.
+static constexpr Count stateWork = 8;
+static constexpr isa::Register threadPointer = 4;
+
+Executor::Executor(Graph &graph, const AddressMap &map, Lessons &lessons)
+    : graph(graph), subject(graph.subject), map(map), lessons(lessons),
+      memory(subject.program, map) {
+  const Machine &machine = subject.machine;
+  if (machine.icache)
+    icache.emplace(*machine.icache);
+  if (machine.dcache)
+    dcache.emplace(*machine.dcache);
+  hasWaits = machine.external.wait || machine.dcache || machine.cores > 1;
+}
+
+Run Executor::run(isa::BlockId entry) {
+  unsigned bits = subject.machine.xlen;
+  auto state = std::make_unique<State>();
+  for (Value &value : state->registers)
+    value = Value::unknown(bits);
+  state->registers[0] = Value::constant(bits, 0);
+  state->registers[isa::stackPointer] = map.initialStackPointer(0);
+  for (auto [reg, name] : {std::pair(isa::globalPointer, "__global_pointer$"),
+                           std::pair(threadPointer, "__tls_base")})
+    if (std::optional<uint64_t> address = subject.program.addressOf(name))
+      state->registers[reg] = Value::constant(bits, *address);
+
+  Symbol mark = newSymbol();
+  openScopes();
+  invoke({graph.contextFor(none, graph.routineAt(entry), 0), nullptr, {}, {}},
+         none, std::move(state));
+  if (work > maxWork)
+    report(subject.flow[entry].instructions[0].address,
+           formatv("the analysis gives up after {0} million steps: calls and "
+                   "loops nest too deeply",
+                   maxWork / 1'000'000));
+  for (std::optional<Persistence> *cache : {&icache, &dcache})
+    if (*cache)
+      (*cache)->finish(mark);
+  return {std::move(ledger.tally), std::move(icache), std::move(dcache),
+          work > maxWork};
+}
+
+Count Executor::weightOf(const State &state) const {
+  return recursions ? endless : state.weight();
+}
+
+void Executor::report(uint64_t address, const Twine &message,
+                      std::string annotation) {
+  const isa::Program &program = subject.program;
+  ledger.addProblem(
+      address, {program.sourceLine(address).value_or(isa::SourceLine()),
+                (message + " (at " + positionOf(program, address) + ")").str(),
+                std::move(annotation)});
+}
+
+void Executor::refute(const isa::SourceLine &place, const Twine &message) {
+  lessons.refuted.try_emplace({place.file, place.line}, place, message.str());
+  ++lessons.refutations;
+}
+
+void Executor::runBlocks(Frame &frame, unsigned first, unsigned end) {
+  const Routine &routine = frame.routine();
+  for (unsigned block = first; block < end && work <= maxWork;) {
+    unsigned index = routine.blocks[block].loop;
+    if (index != none && routine.loops[index].header == block) {
+      runLoop(frame, index);
+      block = routine.loops[index].end;
+    } else if (frame.pending[block++]) {
+      runBlock(frame, block - 1);
+    }
+  }
+}
+
+bool Executor::heeds(const Frame &frame, unsigned fact) const {
+  return !is_contained(frame.context.wrongFacts, fact);
+}
+
+/// Called when a fact has ended a path. It is wrong if it has ended all.
+bool Executor::refutesFact(Frame &frame, const Progress &progress) {
+  const isa::FlowFacts::Loop &fact = subject.facts.loops[progress.fact];
+  auto survives = [&](const State *state) {
+    return state && any_of(state->progress, [&](const Progress &other) {
+             return other.fact == progress.fact && other.run == progress.run;
+           });
+  };
+  if (fact.isProven || !progress.run || any_of(frame.stashed, survives) ||
+      any_of(frame.pending,
+             [&](const StatePtr &state) { return survives(state.get()); }))
+    return false;
+  frame.context.wrongFacts.push_back(progress.fact);
+  refute({fact.place.file, fact.place.line},
+         formatv("ignoring 'loopbound min {0} max {1}' in a call of '{2}' in "
+                 "which the loop runs more often",
+                 fact.min, fact.max, frame.routine().name));
+  return true;
+}
+
+bool Executor::passMarkers(Frame &frame, unsigned block, State &state) {
+  for (auto [fact, isEntry] : frame.routine().blocks[block].marks) {
+    Progress *progress = state.progressOf(fact);
+    if (!progress)
+      progress = &state.progress.emplace_back(Progress{fact, 0, 0});
+    if (isEntry) {
+      *progress = {fact, ++factRuns, 0};
+    } else if (++progress->passes > subject.facts.loops[fact].max &&
+               heeds(frame, fact) && !refutesFact(frame, *progress)) {
+      frame.lastCut = fact;
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Whether every run comes this way.
+bool Executor::isOnlyState(const Frame &frame, const State &state) const {
+  if (doubts || recursions || ledger.isOnTrial())
+    return false;
+  for (const Frame *at = &frame; at; at = at->caller)
+    if (any_of(at->pending,
+               [](const StatePtr &other) { return other != nullptr; }))
+      return false;
+  return true;
+}
+
+void Executor::runBlock(Frame &frame, unsigned block) {
+  StatePtr state = std::move(frame.pending[block]);
+  const Routine::Block &own = frame.routine().blocks[block];
+  const isa::Block &code = *own.code;
+  NodeId node = frame.node(block);
+  if (!own.obstacle.empty())
+    report(own.address(), own.obstacle);
+  if (!passMarkers(frame, block, *state))
+    return;
+  if (own.isCounted && isOnlyState(frame, *state))
+    ++ledger.tally.sureVisits[node];
+  work += code.instructions.size();
+  fetch(node, code, *state);
+  for (auto [index, inst] : enumerate(drop_end(code.instructions)))
+    execute(frame, {node, static_cast<unsigned>(index)}, inst, *state);
+
+  const isa::Instruction &last = own.last();
+  if (code.exit == Exit::Call || code.exit == Exit::Jump) {
+    Value target = last.op == isa::Op::Jal
+                       ? state->registers[0].plus(last.address + last.imm)
+                       : state->registers[last.rs1].plus(last.imm);
+    if (last.rd)
+      state->registers[last.rd] = state->registers[0].plus(last.next());
+    return jump(frame, block, target, std::move(state));
+  }
+  switch (code.exit) {
+  case Exit::FallThrough:
+    execute(frame, {node, static_cast<unsigned>(code.instructions.size() - 1)},
+            last, *state);
+    return flow(frame, block, own.next, Edge::Next, std::move(state));
+  case Exit::Branch:
+    return branch(frame, block, std::move(state));
+  case Exit::Return:
+    return leave(frame, block, std::move(state));
+  case Exit::Stop:
+    return endProgram(node, *state);
+  default:
+    return report(last.address, "control leaves for an unknown place, as in "
+                                "longjmp or a return from a trap");
+  }
+}
+
+/// After a loop that has run until two values met, the older one says more.
+static void equate(Value &a, Value &b) {
+  auto ageOf = [](const Value &value) {
+    return value.terms().empty() ? 0 : value.terms().back().symbol;
+  };
+  auto [older, newer] = ageOf(a) <= ageOf(b) ? std::tie(a, b) : std::tie(b, a);
+  newer = older;
+}
+
+void Executor::branch(Frame &frame, unsigned block, StatePtr state) {
+  const Routine::Block &own = frame.routine().blocks[block];
+  const isa::Instruction &inst = own.last();
+  auto take = [&](Condition condition, unsigned to, Edge::Kind kind,
+                  StatePtr way) {
+    Value &a = way->registers[inst.rs1], &b = way->registers[inst.rs2];
+    bool isPlain = a.terms().empty() && b.terms().empty();
+    if (!isPlain && !arithmetic.follow(*way, condition, a, b))
+      return;
+    if (!isPlain && condition.relation == Relation::Equal && own.loop != none &&
+        frame.routine().loops[own.loop].parent == none &&
+        !frame.routine().loops[own.loop].contains(to))
+      equate(a, b);
+    flow(frame, block, to, kind, std::move(way));
+  };
+  Condition condition = conditionOf(inst);
+  std::optional<bool> isTaken =
+      decide(condition, state->registers[inst.rs1], state->registers[inst.rs2]);
+  work += isTaken ? 0 : stateWork;
+  StatePtr other = isTaken ? nullptr : std::make_unique<State>(*state);
+  if (isTaken != false)
+    take(condition, own.targets.empty() ? none : own.targets[0], Edge::Taken,
+         std::move(state));
+  if (isTaken != true)
+    take(!condition, own.next, Edge::Next, std::move(other ? other : state));
+}
+
+void Executor::flow(Frame &frame, unsigned from, unsigned to, Edge::Kind kind,
+                    StatePtr state) {
+  if (to == none)
+    return report(frame.routine().blocks[from].last().address,
+                  "control goes on where the file has no code");
+  // One turn of a worker is its share of a region.
+  if (to <= from && frame.routine().role == Role::Serve && region)
+    return leave(frame, from, std::move(state));
+  ledger.addEdge(graph.edgeFor({frame.node(from), frame.node(to), kind}),
+                 weightOf(*state));
+  deliver(frame.pending[to], std::move(state));
+}
+
+void Executor::deliver(StatePtr &slot, StatePtr state) {
+  if (slot && state)
+    work += stateWork + slot->join(*state);
+  else if (state)
+    slot = std::move(state);
+}
+
+void Executor::endProgram(NodeId node, const State &state) {
+  ledger.addEdge(graph.edgeFor({node, none, Edge::End}), weightOf(state));
+  // From here on, no visit is sure.
+  ++doubts;
+}
+
+} // namespace dspc::wcet

@@ -1,0 +1,188 @@
+//===- Executor.h - Runs a call on values that are only partly known ------===//
+//
+// States flow through a routine's blocks in their order, and are joined where
+// paths meet. A call is followed into its callee. A loop is either unrolled,
+// one iteration at a time, or summarized by one pass that stands for all. Each
+// edge that a state crosses is credited with the visits that it stands for.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DSPC_TIMING_WCET_EXECUTOR_H
+#define DSPC_TIMING_WCET_EXECUTOR_H
+
+#include "timing/wcet/Arithmetic.h"
+#include "timing/wcet/Induction.h"
+#include "timing/wcet/Memory.h"
+#include "timing/wcet/Persistence.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <set>
+
+namespace dspc::wcet {
+
+/// What one run leaves for the next.
+struct Lessons {
+  struct Loop {
+    /// Of the costliest pass through it.
+    Count work = 0;
+    /// A bound that rests on nothing that the user has written.
+    Trips proven;
+    bool isUnrolled = false;
+  };
+  llvm::DenseMap<unsigned, Loop> loops;
+  /// Whether to try recursion call by call.
+  bool descends = false;
+  /// What the code contradicts, by where it is written.
+  std::map<std::pair<std::string, unsigned>, Problem> refuted;
+  /// Counts the refutations, of which a place may have one in each context.
+  unsigned refutations = 0;
+  llvm::DenseSet<const Annotations::Limit *> wrongAnnotations;
+};
+
+struct Run {
+  Tally tally;
+  std::optional<Persistence> icache, dcache;
+  bool gaveUp;
+};
+
+class Executor {
+public:
+  /// Work is counted in instructions. Past this, only what needs it is
+  /// unrolled.
+  static constexpr Count fuel = 24'000'000;
+  /// Past this the run fails.
+  static constexpr Count maxWork = 400'000'000;
+
+  Executor(Graph &graph, const AddressMap &map, Lessons &lessons);
+  Run run(isa::BlockId entry);
+
+private:
+  /// Where a call goes back to.
+  struct Link {
+    NodeId call = none, continuation = none;
+
+    auto operator<=>(const Link &) const = default;
+  };
+
+  /// A recursive routine that is run once for all its calls.
+  struct Recursion {
+    unsigned counters;
+    Count calls = 0;
+    llvm::SmallSetVector<NodeId, 4> returns = {};
+    std::set<Link> links = {};
+  };
+
+  struct Frame {
+    Context &context;
+    Frame *caller;
+    Link link;
+    /// The state that waits at each block, and last the one that has returned.
+    std::vector<StatePtr> pending;
+    /// Those that attempts have put aside.
+    std::vector<const State *> stashed = {};
+    bool isTailCall = false, isRecursive = false;
+    std::optional<Recursion> recursion = std::nullopt;
+    Count workAtStart = 0;
+    /// The fact that has ended a path most recently.
+    unsigned lastCut = none;
+
+    const Routine &routine() const { return context.routine; }
+    NodeId node(unsigned block) const { return context.firstNode + block; }
+  };
+
+  /// A parallel region, from its fork to its join.
+  struct Region {
+    unsigned cores, counters;
+    isa::BlockId body = 0;
+    Value argument = {};
+  };
+
+  class Attempt;
+
+  // Executor.cpp
+  Count weightOf(const State &state) const;
+  void report(uint64_t address, const llvm::Twine &message,
+              std::string annotation = "");
+  void refute(const isa::SourceLine &place, const llvm::Twine &message);
+  void runBlocks(Frame &frame, unsigned first, unsigned end);
+  void runBlock(Frame &frame, unsigned block);
+  bool passMarkers(Frame &frame, unsigned block, State &state);
+  bool heeds(const Frame &frame, unsigned fact) const;
+  bool refutesFact(Frame &frame, const Progress &progress);
+  bool isOnlyState(const Frame &frame, const State &state) const;
+  void branch(Frame &frame, unsigned block, StatePtr state);
+  void flow(Frame &frame, unsigned from, unsigned to, Edge::Kind kind,
+            StatePtr state);
+  void deliver(StatePtr &slot, StatePtr state);
+  void endProgram(NodeId node, const State &state);
+
+  // Effects.cpp
+  void fetch(NodeId node, const isa::Block &code, const State &state);
+  void execute(const Frame &frame, Site site, const isa::Instruction &inst,
+               State &state);
+  Value access(const Frame &frame, Site site, const isa::Instruction &inst,
+               State &state);
+  void charge(const Frame &frame, Site site, const Value &address,
+              unsigned size, bool isStore, const State &state);
+  void useDevice(const Frame &frame, Site site, const isa::Instruction &inst,
+                 int64_t device, State &state);
+  void addWait(Site site, Count cycles, const State &state);
+  void delayOthers(Count cycles, const State &state);
+
+  // Calls.cpp
+  std::optional<llvm::SmallVector<isa::BlockId>>
+  resolve(const Routine::Block &block, const Value &target) const;
+  void jump(Frame &frame, unsigned block, const Value &target, StatePtr state);
+  void leave(Frame &frame, unsigned block, StatePtr state);
+  StatePtr call(Frame &frame, unsigned block, isa::BlockId target,
+                StatePtr state);
+  StatePtr invoke(Frame callee, NodeId from, StatePtr state);
+  StatePtr recurse(Frame &active, Frame callee, NodeId from, StatePtr state);
+  StatePtr fork(Frame &frame, unsigned block, isa::BlockId body,
+                StatePtr state);
+  void clobber(State &state, uint32_t kept) const;
+
+  // Loops.cpp
+  void runLoop(Frame &frame, unsigned index);
+  Trips capOf(const Frame &frame, unsigned index) const;
+  void iterate(Frame &frame, unsigned index);
+  Trips unroll(Frame &frame, unsigned index, Trips cap, Count weight,
+               llvm::function_ref<bool(Count)> goesOn);
+  std::optional<Trips> unrollToEnd(Frame &frame, unsigned index, Trips cap);
+  std::optional<Trips> summarize(Frame &frame, unsigned index, Trips cap,
+                                 bool mayBeEndless);
+  Trips limitOf(const Frame &frame, unsigned index, const State &header,
+                const State &back) const;
+  bool refutesLimit(Frame &frame, unsigned index, Trips trips,
+                    const State &entry);
+  Trips boundRest(Frame &frame, unsigned index, Trips cap);
+  void openScopes();
+  void closeScopes(Symbol mark, Count weight, const Counter *counter = nullptr);
+
+  Graph &graph;
+  const Subject &subject;
+  const AddressMap &map;
+  Lessons &lessons;
+  Arithmetic arithmetic;
+  Memory memory;
+  Ledger ledger;
+  std::optional<Persistence> icache, dcache;
+  bool hasWaits;
+
+  Count work = 0;
+  uint64_t factRuns = 0;
+  unsigned callDepth = 0, recursions = 0;
+  /// Not 0 while some state is held where `isOnlyState` does not look.
+  unsigned doubts = 0;
+  std::optional<Region> region;
+  /// Of the loops within the outermost one that is being summarized.
+  llvm::DenseMap<unsigned, Shape> shapes;
+  /// Whether unrolling has found the end of a loop whose summary has none.
+  llvm::DenseMap<unsigned, bool> endsUnrolled;
+};
+
+} // namespace dspc::wcet
+
+#endif

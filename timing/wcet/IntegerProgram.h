@@ -1,0 +1,52 @@
+//===- IntegerProgram.h - Maximizes a sum under linear constraints --------===//
+
+#ifndef DSPC_TIMING_WCET_INTEGERPROGRAM_H
+#define DSPC_TIMING_WCET_INTEGERPROGRAM_H
+
+#include "timing/wcet/Count.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <map>
+#include <vector>
+
+namespace dspc::wcet {
+
+/// Its variables are at least 0, and all of them being 0 is a solution.
+class IntegerProgram {
+public:
+  /// The factor of each variable.
+  using Sum = std::map<unsigned, double>;
+  static void add(Sum &sum, llvm::ArrayRef<unsigned> variables, double factor) {
+    for (unsigned variable : variables)
+      sum[variable] += factor;
+  }
+
+  unsigned addVariable(Count most, Count gain);
+  void requireAtMostZero(const Sum &sum) { addRow(sum, false); }
+  void requireZero(const Sum &sum) { addRow(sum, true); }
+
+  /// Says of each list of variables whether their sum can grow without end.
+  std::vector<bool>
+  findEndless(llvm::ArrayRef<std::vector<unsigned>> sums) const;
+
+  struct Solution {
+    /// No solution gains more.
+    double gain;
+    /// Where the search for whole numbers was cut short, fractions remain.
+    std::vector<double> values;
+  };
+  std::optional<Solution> maximize() const;
+
+private:
+  void addRow(const Sum &sum, bool isEquation);
+  template <typename Load> void load(Load loadProblem) const;
+  std::optional<Solution> relax() const;
+
+  std::vector<double> uppers, gains, rowLowers;
+  std::vector<std::vector<std::pair<int, double>>> columns;
+};
+
+} // namespace dspc::wcet
+
+#endif

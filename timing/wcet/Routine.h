@@ -1,0 +1,104 @@
+//===- Routine.h - The blocks and loops that one call can run -------------===//
+
+#ifndef DSPC_TIMING_WCET_ROUTINE_H
+#define DSPC_TIMING_WCET_ROUTINE_H
+
+#include "timing/isa/ControlFlow.h"
+#include "timing/isa/FlowFacts.h"
+#include "timing/wcet/Annotations.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace dspc::wcet {
+
+/// Everything that the analysis is given.
+struct Subject {
+  const Machine &machine;
+  const isa::Program &program;
+  const isa::Decoder &decoder;
+  const isa::ControlFlow &flow;
+  const isa::FlowFacts &facts;
+  const Annotations &annotations;
+  /// Each block by its address.
+  llvm::DenseMap<uint64_t, isa::BlockId> blockAt{0};
+};
+
+constexpr unsigned none = ~0U;
+
+/// What a function of the C library or of the runtime is known for.
+enum class Role : std::uint8_t {
+  Plain,
+  EndsProgram,
+  Fork,
+  /// The loop in which a worker takes its regions.
+  Serve,
+  /// For work, a transfer or the end of a region.
+  Waits,
+  Barrier
+};
+
+/// A jump to the start of another function counts as a call of it.
+struct Routine {
+  Routine(const Subject &subject, isa::BlockId start);
+
+  /// A copy of a marker of `facts.loops[fact]`.
+  struct Mark {
+    unsigned fact;
+    bool isEntry;
+  };
+
+  struct Block {
+    const isa::Block *code = nullptr;
+    /// Among this routine's blocks.
+    llvm::SmallVector<unsigned, 2> targets;
+    unsigned next = none;
+    /// The innermost one around it.
+    unsigned loop = none;
+    llvm::SmallVector<Mark, 0> marks;
+    /// Whether a flow restriction counts something in it.
+    bool isCounted = false;
+    /// The registers that are likely to be read before they are written.
+    uint32_t live = 0;
+    /// Why the machine cannot run it, if that is so.
+    std::string obstacle;
+
+    const isa::Instruction &last() const { return code->instructions.back(); }
+    uint64_t address() const { return code->instructions.front().address; }
+  };
+
+  /// Its blocks run from `header` to before `end`. Control may also enter at
+  /// others than the header.
+  struct Loop {
+    unsigned header = 0, end = 0, parent = none;
+    /// The blocks outside that it leads to.
+    llvm::SmallVector<unsigned, 2> exits;
+    /// The facts whose entry marker it holds.
+    llvm::SmallVector<unsigned, 0> restarts;
+    /// Whether it holds neither a loop nor a call.
+    bool isLeaf = true;
+    bool hasStores = false;
+    isa::SourceLine place;
+    const Annotations::Limit *annotation = nullptr;
+
+    bool contains(unsigned block) const {
+      return block >= header && block < end;
+    }
+  };
+
+  std::string name;
+  Role role = Role::Plain;
+  /// Each edge leads to a later block, or to the header of a loop around it.
+  /// The first is the entry.
+  std::vector<Block> blocks;
+  /// Outer ones first.
+  std::vector<Loop> loops;
+  /// The registers that it saves on the stack.
+  uint32_t saves = 0;
+  /// Whether a pointer may lead into its frame.
+  bool exposesFrame = false;
+  const Annotations::Limit *recursion = nullptr;
+};
+
+} // namespace dspc::wcet
+
+#endif
