@@ -300,7 +300,7 @@ std::optional<SourceLine> Program::sourceLine(uint64_t address) const {
         "", consumeError, consumeError);
   auto info = file->dwarf->getLineInfoForAddress(
       {address, SectionedAddress::UndefSection},
-      DILineInfoSpecifier(DILineInfoSpecifier::FileLineInfoKind::RawValue,
+      DILineInfoSpecifier(DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
                           DINameKind::None));
   if (!info || !info->Line)
     return std::nullopt;

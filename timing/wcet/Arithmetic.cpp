@@ -25,6 +25,12 @@ static bool isBit(const Value &value) {
   return value.range.bounds(false).max <= 1;
 }
 
+/// Whether `low` fits into bits at the bottom of `high` that are all 0.
+static bool isBelow(const Value &low, const Value &high) {
+  unsigned zeros = std::min<unsigned>(high.range.knownLowBits(), countr_zero(high.range.first));
+  return !high.isConstant() && !low.isConstant() && low.range.bounds(false).max < Wide(1) << zeros;
+}
+
 Value Arithmetic::makeFlag(const Range &range, Flag::Kind kind,
                            Condition condition, const Value &a,
                            const Value &b) {
@@ -68,6 +74,8 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
   }
   if (isMask && !(mask & ~clear))
     return a.plus(mask);
+  if (isBelow(a, b) || isBelow(b, a))
+    return a + b;
   if (op == Op::Or)
     return makeFlag(a.range | b.range, Flag::Either, {}, a, b);
   if (isMask && (mask == ones || (mask == 1 && isBit(a))))
@@ -193,16 +201,19 @@ Value Arithmetic::compute(const isa::Instruction &inst, const State &state) {
   if (inst.op == Op::Addi)
     return a.plus(inst.imm);
   Value b = hasImmediate ? zero.plus(inst.imm) : read(inst.rs2);
+  auto narrowed = [&](Value value) {
+    value.range = state.differences.rangeOf(value);
+    return value;
+  };
   if (!isWord)
-    return computeWhole(op, a, b);
+    return narrowed(computeWhole(op, a, b));
 
   bool isShift = op == Op::Sll || op == Op::Srl || op == Op::Sra,
        isSigned = op == Op::Sra || op == Op::Div || op == Op::Rem,
        readsAll = isSigned || op == Op::Srl || op == Op::Divu || op == Op::Remu;
   if (isShift || readsAll)
     b = b.wrap(isShift ? 5 : 32, isSigned && !isShift);
-  return computeWhole(op, readsAll ? a.wrap(32, isSigned) : a, b)
-      .wrap(32, true);
+  return narrowed(computeWhole(op, readsAll ? a.wrap(32, isSigned) : a, b)).wrap(32, true);
 }
 
 bool Arithmetic::followFlag(State &state, const Value &value) const {
@@ -233,7 +244,7 @@ bool Arithmetic::follow(State &state, Condition condition, Value a,
     return false;
   SmallVector<Term, 4> learned;
   for (Counter &counter : state.counters)
-    for (TripLimit limit : limitTrips(condition, a, b, counter.symbol)) {
+    for (TripLimit limit : limitTrips(condition, a, b, counter.symbol, state.differences)) {
       if (limit.test) {
         // An unrolled inner loop would add one in each of its iterations.
         counter.hits.truncate(std::min<size_t>(counter.hits.size(), 3));
@@ -247,7 +258,7 @@ bool Arithmetic::follow(State &state, Condition condition, Value a,
         learned.push_back({counter.symbol, 1, 0, limit.count - 1});
     }
   if (!holds) {
-    if (!assume(condition, a, b, learned))
+    if (!assume(condition, a, b, learned, state.differences))
       return false;
     for (const Value *side : {&a, &b})
       for (Value &value : state.registers) {

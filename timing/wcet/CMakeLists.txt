@@ -3,7 +3,8 @@ pkg_check_modules(CBC REQUIRED IMPORTED_TARGET cbc)
 
 dspc_library(dspcWcet
   SOURCES AddressMap.cpp Annotations.cpp Arithmetic.cpp Calls.cpp Cells.cpp
-          Describe.cpp Effects.cpp Executor.cpp Graph.cpp Induction.cpp
+          Conditions.cpp Describe.cpp Effects.cpp Executor.cpp Graph.cpp
+          Induction.cpp
           IntegerProgram.cpp Loops.cpp Lru.cpp Memory.cpp Paths.cpp
           Persistence.cpp Pipeline.cpp Range.cpp Reports.cpp Routine.cpp
           State.cpp Tally.cpp Value.cpp Wcet.cpp

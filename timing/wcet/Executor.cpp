@@ -95,15 +95,12 @@ bool Executor::refutesFact(Frame &frame, const Progress &progress) {
              return other.fact == progress.fact && other.run == progress.run;
            });
   };
-  if (fact.isProven || !progress.run || any_of(frame.stashed, survives) ||
+  if (fact.isProven || !progress.run || is_contained(frame.context.neededFacts, progress.fact) || any_of(frame.stashed, survives) ||
       any_of(frame.pending,
              [&](const StatePtr &state) { return survives(state.get()); }))
     return false;
   frame.context.wrongFacts.push_back(progress.fact);
-  refute({fact.place.file, fact.place.line},
-         formatv("ignoring 'loopbound min {0} max {1}' in a call of '{2}' in "
-                 "which the loop runs more often",
-                 fact.min, fact.max, frame.routine().name));
+  ++lessons.refutations;
   return true;
 }
 

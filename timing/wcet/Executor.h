@@ -29,7 +29,7 @@ struct Lessons {
     Count work = 0;
     /// A bound that rests on nothing that the user has written.
     Trips proven;
-    bool isUnrolled = false;
+    bool isUnrolled = false, isEndless = false;
   };
   llvm::DenseMap<unsigned, Loop> loops;
   /// Whether to try recursion call by call.

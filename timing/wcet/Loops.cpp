@@ -296,8 +296,7 @@ Trips Executor::boundRest(Frame &frame, unsigned index, Trips cap) {
   unsigned number = frame.context.firstLoop + index;
   auto known = endsUnrolled.find(number);
   bool isHopeless = known != endsUnrolled.end() && !known->second;
-  if (known == endsUnrolled.end())
-    if (std::optional<Trips> trips = summarize(frame, index, cap, false))
+  if (known == endsUnrolled.end() && !lessons.loops.lookup(number).isEndless) if (std::optional<Trips> trips = summarize(frame, index, cap, false))
       return *trips;
   if (!isHopeless) {
     bool isTypical =

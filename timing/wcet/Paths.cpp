@@ -49,8 +49,9 @@ private:
   }
   void addEdges();
   void conserveFlow();
-  void boundLoops();
-  void addFacts(const Context &context);
+  std::string callerOf(const Context &context) const;
+ void boundLoops();
+ void addFacts(const Context &context);
   void addRestriction(const isa::FlowFacts::Restriction &restriction);
   void boundRecursion(const Context &context);
   void suspect(Variables variables, uint64_t address, Problem problem);
@@ -133,6 +134,12 @@ void PathFinder::suspect(Variables variables, uint64_t address,
   suspicions.emplace_back(address, std::move(problem));
 }
 
+std::string PathFinder::callerOf(const Context &context) const {
+  if (context.call == none)
+    return "";
+  return ", called from " + subject.program.describe(graph.blockOf(context.call).last().address);
+}
+
 void PathFinder::boundLoops() {
   for (auto [variable, number] : enumerate(edges)) {
     const Edge &edge = graph.edges[number];
@@ -162,8 +169,7 @@ void PathFinder::boundLoops() {
       uint64_t address = routine.blocks[own.header].address();
       suspect(loop.repeats, address,
               {own.place,
-               "this loop has no bound (at " +
-                   positionOf(subject.program, address) + ")",
+               "this loop has no bound (at " + positionOf(subject.program, address) + callerOf(*loop.loop.context) + ")",
                "loop " + annotationPlace(subject.program, address, own.place) +
                    " max COUNT"});
       continue;

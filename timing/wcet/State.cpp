@@ -83,7 +83,8 @@ unsigned State::join(const State &other) {
     a.span = range.span;
     return true;
   });
-  isPastBarrier |= other.isPastBarrier;
+  differences.join(other.differences);
+ isPastBarrier |= other.isPastBarrier;
   return merged;
 }
 

@@ -4,6 +4,7 @@
 #define DSPC_TIMING_WCET_STATE_H
 
 #include "timing/wcet/Cells.h"
+#include "timing/wcet/Conditions.h"
 #include "timing/wcet/Count.h"
 
 namespace dspc::wcet {
@@ -36,7 +37,8 @@ struct State {
   /// The integer registers. Floating-point values are all unknown.
   std::array<Value, 32> registers;
   Cells globals, stack;
-  /// Outermost first.
+  Differences differences;
+ /// Outermost first.
   llvm::SmallVector<Counter, 2> counters;
   /// In the current call.
   llvm::SmallVector<Progress, 2> progress;

@@ -6,6 +6,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <numeric>
+
 using namespace llvm;
 
 namespace dspc::wcet {
@@ -85,10 +87,26 @@ std::pair<Value, Value> Value::split(Symbol mark) const {
   return {older, newer};
 }
 
-uint64_t Value::hashTerms() const {
+int64_t Value::commonFactor() const {
+  int64_t common = 0;
+  for (const Term &term : terms())
+    common = std::gcd(common, term.factor);
+  return count && termList[0].factor < 0 ? -common : common;
+}
+
+Value Value::without(Symbol symbol) const {
+  Value rest = constant(bits(), offset);
+  for (const Term &term : terms())
+    if (term.symbol != symbol)
+      rest.termList[rest.count++] = term;
+  rest.range = rest.formRange();
+  return rest;
+}
+
+uint64_t Value::hashTerms(int64_t divisor) const {
   uint64_t hash = 0;
   for (const Term &term : terms())
-    hash = hash_combine(hash, term.symbol, term.factor);
+    hash = hash_combine(hash, term.symbol, term.factor / divisor);
   return hash;
 }
 
@@ -278,135 +296,6 @@ void Value::settle(Symbol mark) {
       termList[kept++] = term;
   }
   count = kept;
-}
-
-static bool areRelated(const Value &a, const Value &b) {
-  return any_of(a.terms(),
-                [&](const Term &term) { return b.factorOf(term.symbol); });
-}
-
-/// Whether `a - b`, read with a sign, is their true difference.
-static bool areClose(Range::Bounds a, Range::Bounds b, unsigned bits) {
-  Wide half = Wide(1) << (bits - 1);
-  return a.min - b.max >= -half && a.max - b.min < half;
-}
-
-std::optional<bool> decide(Condition condition, const Value &a,
-                           const Value &b) {
-  auto [relation, isSigned] = condition;
-  if (relation == Relation::Equal || relation == Relation::Unequal) {
-    Range difference = areRelated(a, b) ? (a - b).range : a.range - b.range;
-    if (!difference.contains(0))
-      return relation == Relation::Unequal;
-    if (difference.isConstant())
-      return relation == Relation::Equal;
-    return std::nullopt;
-  }
-  Range::Bounds x = a.range.bounds(isSigned), y = b.range.bounds(isSigned),
-                difference = {x.min - y.max, x.max - y.min};
-  if (difference.min < 0 && difference.max >= 0 && areRelated(a, b)) {
-    Range exact = (a - b).range;
-    if (areClose(x, y, a.bits()) || exact == Range::constant(a.bits(), 0))
-      difference = exact.bounds(true);
-  }
-  if (difference.max < 0)
-    return relation == Relation::Less;
-  if (difference.min >= 0)
-    return relation == Relation::AtLeast;
-  return std::nullopt;
-}
-
-bool assume(Condition condition, Value &a, Value &b,
-            SmallVectorImpl<Term> &learned) {
-  auto narrow = [&](Value &value, std::optional<Range> range) {
-    if (range && range->span < value.range.span) {
-      if (auto term = value.solve(*range))
-        learned.push_back(*term);
-      value.range = *range;
-    }
-    return range.has_value();
-  };
-  unsigned bits = a.bits();
-  std::optional<Value> difference;
-  if (areRelated(a, b))
-    difference = a - b;
-
-  if (condition.relation == Relation::Equal)
-    return (!difference ||
-            narrow(*difference,
-                   difference->range.meet(Range::constant(bits, 0)))) &&
-           narrow(a, a.range.meet(b.range)) && narrow(b, b.range.meet(a.range));
-  if (condition.relation == Relation::Unequal)
-    return (!difference || narrow(*difference, difference->range.without(0))) &&
-           (b.range.span || narrow(a, a.range.without(b.range.first))) &&
-           (a.range.span || narrow(b, b.range.without(a.range.first)));
-
-  auto clip = [&](Value &value, Wide min, Wide max) {
-    return min <= max &&
-           narrow(value, value.range.meet(Range::between(bits, min, max)));
-  };
-  Range::Bounds x = a.range.bounds(condition.isSigned),
-                y = b.range.bounds(condition.isSigned);
-  bool isLess = condition.relation == Relation::Less;
-  if (difference && areClose(x, y, bits) &&
-      !clip(*difference, isLess ? x.min - y.max : 0,
-            isLess ? -1 : x.max - y.min))
-    return false;
-  if (isLess)
-    return clip(a, x.min, std::min(x.max, y.max - 1)) &&
-           clip(b, std::max(y.min, x.min + 1), y.max);
-  return clip(a, std::max(x.min, y.min), x.max) &&
-         clip(b, y.min, std::min(y.max, x.max));
-}
-
-/// A greater count that is not exact comes from the width of a type.
-static constexpr uint64_t maxVagueTrips = 1 << 24;
-
-/// For a loop that ends when `gap`, which grows, is 0.
-static std::optional<TripLimit> limitByHit(const Value &gap, Symbol counter) {
-  uint64_t step = gap.factorOf(counter);
-  Range distance = -gap.formRange(counter);
-  // The end has to stand still.
-  if (gap.terms().back().symbol != counter || distance.first % step ||
-      distance.stride % step ||
-      distance.span > distance.mask() - distance.first)
-    return std::nullopt;
-  uint64_t count = (distance.first + distance.span) / step;
-  if (count > (distance.span ? maxVagueTrips : INT32_MAX))
-    return std::nullopt;
-  return TripLimit{count, hash_combine(gap.hashTerms(), gap.offset) | 1};
-}
-
-SmallVector<TripLimit, 2> limitTrips(Condition condition, const Value &a,
-                                     const Value &b, Symbol counter) {
-  Relation relation = condition.relation;
-  if (relation == Relation::Equal || a.factorOf(counter) == b.factorOf(counter))
-    return {};
-  // This has to stay below 0, or to differ from it.
-  Value gap = relation == Relation::AtLeast ? (b - a).plus(-1) : a - b;
-  if (relation == Relation::Unequal && gap.factorOf(counter) < 0)
-    gap = b - a;
-  int64_t step = gap.factorOf(counter);
-  if (step <= 0)
-    return {};
-  SmallVector<TripLimit, 2> limits;
-  if (relation != Relation::AtLeast)
-    if (std::optional<TripLimit> hit = limitByHit(gap, counter))
-      limits.push_back(*hit);
-  if (relation == Relation::Unequal ||
-      !areClose(a.range.bounds(condition.isSigned),
-                b.range.bounds(condition.isSigned), a.bits()))
-    return limits;
-
-  auto [min, max] = (-gap.formRange(counter)).bounds(true);
-  const Term &own = *find_if(
-      gap.terms(), [&](const Term &term) { return term.symbol == counter; });
-  Wide count = max <= 0 ? 0 : (max + step - 1) / step;
-  bool mayWrap =
-      (Wide(own.first) + own.span) * step - min >= Wide(1) << (a.bits() - 1);
-  if (!mayWrap && (min == max || count <= maxVagueTrips))
-    limits.push_back({static_cast<uint64_t>(count), 0});
-  return limits;
 }
 
 } // namespace dspc::wcet

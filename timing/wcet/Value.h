@@ -63,8 +63,11 @@ public:
   bool hasSameForm(const Value &other) const;
   /// The terms before `mark`, and the rest.
   std::pair<Value, Value> split(Symbol mark) const;
-  /// Equal for values with the same terms.
-  uint64_t hashTerms() const;
+  /// Equal for values with the same terms, once their factors are divided.
+  uint64_t hashTerms(int64_t divisor = 1) const;
+  /// What all factors share, with the sign of the first.
+  int64_t commonFactor() const;
+  Value without(Symbol symbol) const;
 
   Value plus(uint64_t number) const {
     Value sum = *this;
@@ -94,38 +97,6 @@ private:
   uint8_t count = 0;
   std::array<Term, maxTerms> termList;
 };
-
-enum class Relation : std::uint8_t { Equal, Unequal, Less, AtLeast };
-
-struct Condition {
-  Relation relation;
-  bool isSigned = false;
-
-  Condition operator!() const {
-    return {static_cast<Relation>(static_cast<unsigned>(relation) ^ 1),
-            isSigned};
-  }
-};
-
-/// Whether it surely holds or surely does not.
-std::optional<bool> decide(Condition condition, const Value &a, const Value &b);
-
-/// Narrows both to where it holds, and adds what follows for their symbols.
-/// Returns false if it cannot hold.
-bool assume(Condition condition, Value &a, Value &b,
-            llvm::SmallVectorImpl<Term> &learned);
-
-struct TripLimit {
-  uint64_t count;
-  /// If not 0, the condition fails only in that one iteration, and this tells
-  /// the test from others.
-  uint64_t test;
-};
-
-/// For how many of the values 0, 1, ... of `counter` in a row the condition can
-/// hold. Symbols before `counter` do not change with it.
-llvm::SmallVector<TripLimit, 2> limitTrips(Condition condition, const Value &a,
-                                           const Value &b, Symbol counter);
 
 } // namespace dspc::wcet
 

@@ -9,6 +9,7 @@
 #include "timing/wcet/Paths.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/thread.h"
 
 using namespace llvm;
@@ -25,6 +26,7 @@ static void planUnrolling(const Tally &tally, Lessons &lessons) {
     if (loop.most.origin == Origin::Analysis ||
         loop.most.origin == Origin::Compiler)
       lesson.proven = loop.most;
+ lesson.isEndless = loop.most.count == endless;
     costs.emplace_back(
         product(SaturatingAdd(loop.totalTrips, loop.entries), lesson.work),
         number);
@@ -36,6 +38,32 @@ static void planUnrolling(const Tally &tally, Lessons &lessons) {
     lessons.loops[number].isUnrolled = total <= Executor::fuel * 3 / 4;
   }
   lessons.descends = true;
+}
+
+/// A pragma may contradict a loop only to say that it is never reached.
+static void restoreNeededFacts(Graph &graph, const Tally &tally, Lessons &lessons) {
+  for (Context &context : graph.contexts)
+    for (auto [index, loop] : enumerate(context.routine.loops)) {
+      if (tally.loops.lookup(context.firstLoop + index).most.count != endless)
+        continue;
+      for (const Routine::Block &block : ArrayRef(context.routine.blocks).slice(loop.header, loop.end - loop.header))
+        for (Routine::Mark mark : block.marks)
+          if (block.loop == index && !mark.isEntry && is_contained(context.wrongFacts, mark.fact)) {
+            erase(context.wrongFacts, mark.fact);
+            context.neededFacts.push_back(mark.fact);
+            ++lessons.refutations;
+          }
+    }
+}
+
+static void warnOfFacts(const Graph &graph, Lessons &lessons) {
+  for (const Context &context : graph.contexts)
+    for (unsigned number : concat<const unsigned>(context.wrongFacts, context.neededFacts)) {
+      const isa::FlowFacts::Loop &fact = graph.subject.facts.loops[number];
+      lessons.refuted.try_emplace({fact.place.file, fact.place.line}, isa::SourceLine{fact.place.file, fact.place.line},
+          formatv("'loopbound min {0} max {1}' is too low wherever a call of '{2}' gets here; {3}", fact.min, fact.max, context.routine.name,
+                  is_contained(context.wrongFacts, number) ? "ignoring it there" : "taking it to mean that this never happens").str());
+    }
 }
 
 static void bound(const Subject &subject, isa::BlockId entry, bool hasContexts,
@@ -55,7 +83,10 @@ static void bound(const Subject &subject, isa::BlockId entry, bool hasContexts,
       break;
     planUnrolling(runs[0].tally, lessons);
     runs.push_back(Executor(graph, map, lessons).run(entry));
+    if (known == lessons.refutations)
+      restoreNeededFacts(graph, runs[1].tally, lessons);
   }
+  warnOfFacts(graph, lessons);
 
   std::optional<Result> chosen;
   for (const Run &run : reverse(runs)) {

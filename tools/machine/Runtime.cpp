@@ -72,7 +72,7 @@ Error dspc::addRuntime(const Workshop &workshop, bool hasStart,
     return error;
   // A program with its own _start needs none of ours.
   args.emplace_back("--start-lib");
-  for (StringRef name : {"start", "console", "memset", "semihost"}) {
+  for (StringRef name : {"start", "console", "memory", "semihost"}) {
     if (!(name == "start" ? hasStart : hasLibraries))
       continue;
     if (Error error = compilePart(workshop, name, {}))
