@@ -276,8 +276,10 @@ public:
       dag = std::make_unique<ScheduleDAGMI>(&context, strategy(),
                                             /*RemoveKillFlags=*/true);
     }
+    // The late run is enough to swap two instructions, and sees to what even
+    // one leaves in flight.
     for (MachineBasicBlock &block : function)
-      scheduleBlock(block, *dag);
+      scheduleBlock(block, *dag, /*minCount=*/IsEarly ? 3 : 1);
     return true;
   }
 
@@ -292,10 +294,11 @@ private:
     for (MachineBasicBlock &block : function)
       if (!block.isSuccessor(&block) &&
           !block.sizeWithoutDebugLargerThan(longBlock))
-        scheduleBlock(block, *dag);
+        scheduleBlock(block, *dag, /*minCount=*/2);
   }
 
-  static void scheduleBlock(MachineBasicBlock &block, ScheduleDAGInstrs &dag) {
+  static void scheduleBlock(MachineBasicBlock &block, ScheduleDAGInstrs &dag,
+                            unsigned minCount) {
     dag.startBlock(&block);
     for (auto begin = block.begin(); begin != block.end();) {
       auto end = std::find_if(begin, block.end(), [&](MachineInstr &at) {
@@ -305,7 +308,7 @@ private:
       unsigned count = std::count_if(begin, end, [](MachineInstr &at) {
         return !at.isDebugOrPseudoInstr();
       });
-      if (count != 0) {
+      if (count >= minCount) {
         dag.enterRegion(&block, begin, end, count);
         dag.schedule();
         dag.exitRegion();

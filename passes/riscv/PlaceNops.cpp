@@ -43,6 +43,7 @@ public:
     stable_sort(order, [&](unsigned lhs, unsigned rhs) {
       return nodes[lhs].frequency > nodes[rhs].frequency;
     });
+    findReaches();
     for (Node &node : nodes)
       node.nops = node.acceptsNops ? longest + delay : 0;
     for (unsigned number : order)
@@ -90,12 +91,27 @@ private:
     return isTrap ? longest : static_cast<int>(pipeline.latency(node.kind));
   }
 
+  /// Few nodes follow a division, so few have to look back that far.
+  void findReaches() {
+    int usual = 1;
+    for (LatencyClass kind : {LatencyClass::Alu, LatencyClass::Load,
+                              LatencyClass::Mul, LatencyClass::Fp})
+      usual = std::max(usual, static_cast<int>(pipeline.latency(kind)));
+    reaches.assign(nodes.size(), usual + delay);
+    for (Node &node : nodes)
+      node.nops = 0;
+    for (auto [number, node] : enumerate(nodes))
+      if (latencyOf(node) > usual)
+        search(number, false, longest + delay,
+               [&](unsigned later, int) { reaches[later] = longest + delay; });
+  }
+
   /// Fills `pending` for the point in front of the NOPs of `start`, and returns
   /// the longest wait.
   int findPending(unsigned start) {
     pending.fill({-delay, 0});
     int most = -delay;
-    search(start, true, longest + delay, [&](unsigned number, int distance) {
+    search(start, true, reaches[start], [&](unsigned number, int distance) {
       const Node &writer = nodes[number];
       int left = latencyOf(writer) - distance;
       if (writer.callsUnknown || left <= -delay)
@@ -147,6 +163,8 @@ private:
   std::array<std::pair<int, unsigned>, resources> pending;
   /// For each node, the last search that met it, and at what distance.
   std::vector<std::pair<unsigned, int>> nearest;
+  /// For each node, how many cycles back a writer may still matter.
+  std::vector<int> reaches;
   unsigned round = 0;
   SmallVector<std::pair<unsigned, int>> work;
 };
