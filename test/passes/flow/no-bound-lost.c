@@ -23,7 +23,7 @@ void plain(void) {
 // So the bound that is proved for the source's loop keeps its markers.
 void triangle(short *a, short *b) {
   for (int n = 1; n <= 60; n++)
-    // CHECK-DAG: "line":[[@LINE+2]],"max":59,"min":0,"proven":true}
+  // CHECK-DAG: "line":[[@LINE+2]],"max":59,"min":0,"proven":true}
 #pragma loopbound min 0 max 100
     for (int m = 1; m <= 60 - n; m++)
       a[m] += a[m + 1] * b[m];
