@@ -137,7 +137,8 @@ bool Candidate::sortPhis() {
     if (isParallel && !role)
       return refuse(phi.getType()->isFloatingPointTy()
                         ? "each iteration hands a floating-point value to the "
-                          "next; a sum may be split under -fassociative-math"
+                          "next; a sum may be split under -fassociative-math "
+                          "-fno-signed-zeros"
                         : "each iteration hands a value to the next");
     carried.push_back({&phi, role.value_or(dsp::Access::Update)});
   }
