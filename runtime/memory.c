@@ -8,12 +8,16 @@
 
 /* A program may have its own. */
 #define ROUTINE __attribute__((weak, no_builtin))
-#define TIMES(count) _Pragma("clang loop unroll(disable)") for (size_t left = (count); left != 0; --left)
+#define TIMES(count)                                                           \
+  _Pragma("clang loop unroll(disable)") for (size_t left = (count); left != 0; \
+                                             --left)
 
 typedef uintptr_t __attribute__((may_alias)) word;
 enum { WORD = sizeof(word), WORD_BITS = 8 * WORD };
 
-static size_t bytes_to_word(const void *address) { return -(uintptr_t)address % WORD; }
+static size_t bytes_to_word(const void *address) {
+  return -(uintptr_t)address % WORD;
+}
 
 ROUTINE void *memset(void *start, int value, size_t size) {
   unsigned char *byte = start;
@@ -65,7 +69,8 @@ static void copy_shifted(word *to, const unsigned char *from, size_t count) {
   }
 }
 
-ROUTINE void *memcpy(void *restrict start, const void *restrict source, size_t size) {
+ROUTINE void *memcpy(void *restrict start, const void *restrict source,
+                     size_t size) {
   unsigned char *to = start;
   const unsigned char *from = source;
   if (size >= 2 * WORD) {
@@ -87,7 +92,8 @@ ROUTINE void *memcpy(void *restrict start, const void *restrict source, size_t s
   return start;
 }
 
-ROUTINE int memcmp(const void *left_start, const void *right_start, size_t size) {
+ROUTINE int memcmp(const void *left_start, const void *right_start,
+                   size_t size) {
   const unsigned char *a = left_start, *b = right_start;
   TIMES(size) {
     if (*a != *b)

@@ -44,6 +44,12 @@ static cl::opt<bool> noContexts(
     cl::desc("Give each loop one bound for all calls of its function"),
     cl::cat(category));
 
+static cl::opt<unsigned> effort(
+    "effort", cl::value_desc("n"), cl::init(wcet::Options().effort),
+    cl::desc(
+        "Spend n million steps on unrolling, up to 100; the default is 20"),
+    cl::cat(category));
+
 static Error write(StringRef path, function_ref<void(raw_ostream &)> print) {
   return writeToOutput(path, [&](raw_ostream &os) {
     print(os);
@@ -81,8 +87,8 @@ static Expected<ExitStatus> run() {
   Expected<Machine> machine = loadMachine(machineName);
   if (!machine)
     return machine.takeError();
-  Expected<wcet::Result> result =
-      wcet::analyze(*machine, programPath, {entry, annotations, !noContexts});
+  Expected<wcet::Result> result = wcet::analyze(
+      *machine, programPath, {entry, annotations, !noContexts, effort});
   if (!result)
     return result.takeError();
   for (const wcet::Problem &warning : result->warnings)

@@ -4,6 +4,7 @@
 #include "passes/flow/Flow.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -30,6 +31,13 @@ static void addFactText(Module &module, StringRef text) {
 
 void flow::addFact(Module &module, json::Object fact) {
   addFactText(module, formatv("{0}", json::Value(std::move(fact))).str());
+}
+
+bool flow::holdsMarker(const Loop &loop) {
+  return any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(
+        *block, [](const Instruction &at) { return !markerName(at).empty(); });
+  });
 }
 
 /// A function that a restriction counts gets a marker, which is still there

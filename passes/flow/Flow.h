@@ -14,6 +14,7 @@
 #include "llvm/Support/JSON.h"
 
 namespace llvm {
+class Loop;
 class TargetPassConfig;
 } // namespace llvm
 
@@ -21,6 +22,8 @@ namespace dspc::flow {
 
 void addMarker(const llvm::Twine &name, llvm::BasicBlock::iterator before);
 void addFact(llvm::Module &module, llvm::json::Object fact);
+
+bool holdsMarker(const llvm::Loop &loop);
 
 /// Turns what the front end has left into markers and metadata. Returns whether
 /// there was anything.

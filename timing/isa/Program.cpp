@@ -153,8 +153,39 @@ template <typename ElfFile> Error Program::readAll(const ElfFile &elf) {
     return error;
   if (Error error = readSymbols(elf))
     return error;
+  splitOffConstants();
   indexSymbols();
   return readRelocations(elf);
+}
+
+/// dspc's linker script marks the constants that it puts among the variables in
+/// the banks.
+void Program::splitOffConstants() {
+  auto isMark = [](const Symbol &symbol) {
+    return symbol.name.starts_with("__dspc_constants.");
+  };
+  StringMap<std::array<uint64_t, 2>> ranges;
+  for (const Symbol &symbol : make_filter_range(symbolList, isMark)) {
+    StringRef name = symbol.name;
+    bool isEnd = name.consume_back(".end");
+    ranges[name][isEnd] = symbol.address;
+  }
+  erase_if(symbolList, isMark);
+  for (auto [first, end] : make_second_range(ranges)) {
+    const Section *found = sectionAt(first);
+    if (!found || end <= first || end > found->end())
+      continue;
+    Section whole = *found;
+    auto position =
+        sectionList.erase(sectionList.begin() + (found - sectionList.data()));
+    for (auto [from, to] :
+         {std::pair(end, whole.end()), {first, end}, {whole.address, first}})
+      if (from < to)
+        position = sectionList.insert(
+            position, {whole.name, from,
+                       whole.bytes.slice(from - whole.address, to - from),
+                       whole.writable && from != first, whole.executable});
+  }
 }
 
 void Program::indexSymbols() {
@@ -300,8 +331,9 @@ std::optional<SourceLine> Program::sourceLine(uint64_t address) const {
         "", consumeError, consumeError);
   auto info = file->dwarf->getLineInfoForAddress(
       {address, SectionedAddress::UndefSection},
-      DILineInfoSpecifier(DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
-                          DINameKind::None));
+      DILineInfoSpecifier(
+          DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
+          DINameKind::None));
   if (!info || !info->Line)
     return std::nullopt;
   return SourceLine{info->FileName, info->Line};

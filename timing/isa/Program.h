@@ -109,6 +109,7 @@ private:
   template <typename ElfFile> llvm::Error readSymbols(const ElfFile &elf);
   template <typename ElfFile> llvm::Error readRelocations(const ElfFile &elf);
   template <typename ElfFile> llvm::Error readAll(const ElfFile &elf);
+  void splitOffConstants();
   void indexSymbols();
 
   std::unique_ptr<File> file;

@@ -2,6 +2,10 @@
 
 #include "timing/wcet/Arithmetic.h"
 
+#include "llvm/ADT/Hashing.h"
+
+#include <cmath>
+
 using namespace llvm;
 using dspc::isa::Op;
 
@@ -27,8 +31,10 @@ static bool isBit(const Value &value) {
 
 /// Whether `low` fits into bits at the bottom of `high` that are all 0.
 static bool isBelow(const Value &low, const Value &high) {
-  unsigned zeros = std::min<unsigned>(high.range.knownLowBits(), countr_zero(high.range.first));
-  return !high.isConstant() && !low.isConstant() && low.range.bounds(false).max < Wide(1) << zeros;
+  unsigned zeros = std::min<unsigned>(high.range.knownLowBits(),
+                                      countr_zero(high.range.first));
+  return !high.isConstant() && !low.isConstant() &&
+         low.range.bounds(false).max < Wide(1) << zeros;
 }
 
 Value Arithmetic::makeFlag(const Range &range, Flag::Kind kind,
@@ -70,7 +76,13 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
       return makeFlag(a.range & b.range, Flag::Both, {}, a, b);
     if (isMask && isMask_64(mask))
       return a.wrap(countr_one(mask), false);
-    return Value::within(a.range & b.range);
+    Value masked = Value::within(a.range & b.range);
+    // It only rounds down if the mask has all the higher bits that may be set.
+    if (uint64_t low = (mask & -mask) - 1;
+        isMask && isShiftedMask_64(mask) &&
+        a.range.bounds(false).max <= (mask | low))
+      quotients.note(masked, a, false, 1, low);
+    return masked;
   }
   if (isMask && !(mask & ~clear))
     return a.plus(mask);
@@ -85,6 +97,35 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
     range = *differ ? range.without(0).value_or(range)
                     : Range::constant(a.bits(), 0);
   return makeFlag(range, Flag::Holds, {Relation::Unequal}, a, b);
+}
+
+Value Arithmetic::shiftRight(const Value &value, unsigned amount,
+                             bool isSigned) {
+  Value shifted = value.shiftRight(amount, isSigned);
+  long double factor = std::ldexp(1.0L, -static_cast<int>(amount));
+  // A sign bit says more by its range.
+  if (shifted.range.span > 1)
+    quotients.note(shifted, value, isSigned, factor, 1 - factor);
+  return shifted;
+}
+
+Value Arithmetic::upperProduct(Op op, const Value &a, const Value &b) {
+  bool isSigned = op != Op::Mulhu;
+  Value upper =
+      Value::within(a.range.upperProduct(b.range, isSigned, op == Op::Mulh));
+  auto [factor, other] = b.isConstant() ? std::tie(b, a) : std::tie(a, b);
+  long double unit = std::ldexp(1.0L, -static_cast<int>(a.bits()));
+  if (factor.isConstant() && op != Op::Mulhsu)
+    quotients.note(upper, other, isSigned,
+                   static_cast<long double>(factor.range.bounds(isSigned).min) *
+                       unit,
+                   1 - unit);
+  return upper;
+}
+
+Range Arithmetic::rangeOf(const State &state, Value value) const {
+  value.range = state.differences.rangeOf(value);
+  return quotients.rangeOf(value);
 }
 
 Value Arithmetic::computeWhole(Op op, const Value &a, const Value &b) {
@@ -107,7 +148,7 @@ Value Arithmetic::computeWhole(Op op, const Value &a, const Value &b) {
   case Op::Srl:
   case Op::Sra:
     return b.isConstant()
-               ? a.shiftRight(amount, op == Op::Sra)
+               ? shiftRight(a, amount, op == Op::Sra)
                : Value::within(a.range.shiftRight(b.range, op == Op::Sra));
   case Op::Mul:
     if (b.isConstant() && !a.terms().empty())
@@ -117,8 +158,7 @@ Value Arithmetic::computeWhole(Op op, const Value &a, const Value &b) {
   case Op::Mulh:
   case Op::Mulhsu:
   case Op::Mulhu:
-    return Value::within(
-        a.range.upperProduct(b.range, op != Op::Mulhu, op == Op::Mulh));
+    return upperProduct(op, a, b);
   case Op::Div:
   case Op::Divu:
     return Value::within(a.range.quotient(b.range, op == Op::Div));
@@ -202,7 +242,8 @@ Value Arithmetic::compute(const isa::Instruction &inst, const State &state) {
     return a.plus(inst.imm);
   Value b = hasImmediate ? zero.plus(inst.imm) : read(inst.rs2);
   auto narrowed = [&](Value value) {
-    value.range = state.differences.rangeOf(value);
+    if (value.terms().size() > 1)
+      value.range = rangeOf(state, value);
     return value;
   };
   if (!isWord)
@@ -213,7 +254,32 @@ Value Arithmetic::compute(const isa::Instruction &inst, const State &state) {
        readsAll = isSigned || op == Op::Srl || op == Op::Divu || op == Op::Remu;
   if (isShift || readsAll)
     b = b.wrap(isShift ? 5 : 32, isSigned && !isShift);
-  return narrowed(computeWhole(op, readsAll ? a.wrap(32, isSigned) : a, b)).wrap(32, true);
+  return narrowed(computeWhole(op, readsAll ? a.wrap(32, isSigned) : a, b))
+      .wrap(32, true);
+}
+
+std::pair<uint64_t, bool> Arithmetic::questionOf(Condition condition,
+                                                 const Value &a,
+                                                 const Value &b) const {
+  bool isPositive = condition.relation == Relation::Equal ||
+                    condition.relation == Relation::Less;
+  Relation relation = (isPositive ? condition : !condition).relation;
+  if (relation == Relation::Equal && a.terms().size() == 1 && b.terms().empty())
+    if (const Flag &flag = flags[a.terms()[0].symbol % flags.size()];
+        flag.symbol == a.terms()[0].symbol && flag.kind == Flag::Holds &&
+        std::abs(a.terms()[0].factor) == 1) {
+      bool meansClear = a.offset == b.offset,
+           meansSet = a.terms()[0].first <= 1 &&
+                      a.terms()[0].first + a.terms()[0].span <= 1 &&
+                      a.plus(a.terms()[0].factor).offset == b.offset;
+      if (meansClear || meansSet)
+        return questionOf(meansSet == isPositive ? flag.condition
+                                                 : !flag.condition,
+                          flag.a, flag.b);
+    }
+  return {hash_combine(relation, condition.isSigned, a.hashTerms(), a.offset,
+                       b.hashTerms(), b.offset),
+          isPositive};
 }
 
 bool Arithmetic::followFlag(State &state, const Value &value) const {
@@ -237,14 +303,18 @@ bool Arithmetic::followFlag(State &state, const Value &value) const {
          follow(state, each, flag.b, state.registers[0]);
 }
 
-bool Arithmetic::follow(State &state, Condition condition, Value a,
-                        Value b) const {
+bool Arithmetic::follow(State &state, Condition condition, Value a, Value b,
+                        uint64_t branch) const {
   std::optional<bool> holds = decide(condition, a, b);
   if (holds == false)
     return false;
   SmallVector<Term, 4> learned;
   for (Counter &counter : state.counters)
-    for (TripLimit limit : limitTrips(condition, a, b, counter.symbol, state.differences)) {
+    for (TripLimit limit :
+         limitTrips(condition, a, b, counter.symbol,
+                    [&](const Value &gap) { return rangeOf(state, gap); })) {
+      if (limit.mayOverrun && branch != counter.onlyExit)
+        continue;
       if (limit.test) {
         // An unrolled inner loop would add one in each of its iterations.
         counter.hits.truncate(std::min<size_t>(counter.hits.size(), 3));

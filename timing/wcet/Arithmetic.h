@@ -4,6 +4,7 @@
 #define DSPC_TIMING_WCET_ARITHMETIC_H
 
 #include "timing/isa/Instruction.h"
+#include "timing/wcet/Quotients.h"
 #include "timing/wcet/State.h"
 
 #include <vector>
@@ -18,8 +19,15 @@ public:
   /// The result of an instruction that does not touch memory.
   Value compute(const isa::Instruction &inst, const State &state);
 
-  /// Narrows `state` to where the condition holds; false if it cannot.
-  bool follow(State &state, Condition condition, Value a, Value b) const;
+  /// Narrows `state` to where the condition holds; false if it cannot. `branch`
+  /// is the address of the branch that tests just this.
+  bool follow(State &state, Condition condition, Value a, Value b,
+              uint64_t branch = 1) const;
+
+  /// A hash of what the condition asks in the end, and the answer on which it
+  /// holds.
+  std::pair<uint64_t, bool> questionOf(Condition condition, const Value &a,
+                                       const Value &b) const;
 
 private:
   /// What it means that a symbol is not 0. Compilers combine tests as numbers
@@ -36,8 +44,12 @@ private:
   Value compare(Condition condition, const Value &a, const Value &b);
   Value computeBits(isa::Op op, const Value &a, const Value &b);
   Value computeWhole(isa::Op op, const Value &a, const Value &b);
+  Value shiftRight(const Value &value, unsigned amount, bool isSigned);
+  Value upperProduct(isa::Op op, const Value &a, const Value &b);
+  Range rangeOf(const State &state, Value value) const;
   bool followFlag(State &state, const Value &value) const;
 
+  Quotients quotients;
   /// The latest ones, by their symbols' low bits.
   std::vector<Flag> flags = std::vector<Flag>(256);
 };

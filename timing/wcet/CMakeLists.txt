@@ -6,8 +6,8 @@ dspc_library(dspcWcet
           Conditions.cpp Describe.cpp Effects.cpp Executor.cpp Graph.cpp
           Induction.cpp
           IntegerProgram.cpp Loops.cpp Lru.cpp Memory.cpp Paths.cpp
-          Persistence.cpp Pipeline.cpp Range.cpp Reports.cpp Routine.cpp
-          State.cpp Tally.cpp Value.cpp Wcet.cpp
+          Persistence.cpp Pipeline.cpp Quotients.cpp Range.cpp Reports.cpp Routine.cpp
+          State.cpp Tally.cpp Targets.cpp Value.cpp Wcet.cpp Witnesses.cpp
   LINKS dspcIsa PkgConfig::CBC)
 # Like the simulator, it spends its time in its own code.
 target_compile_options(dspcWcet PRIVATE -O2)

@@ -1,6 +1,7 @@
 //===- Calls.cpp - Jumps, calls, recursion and parallel regions -----------===//
 
 #include "timing/wcet/Executor.h"
+#include "timing/wcet/Targets.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -15,53 +16,6 @@ static constexpr Count descentWork = 3'000'000;
 /// sp, gp and tp; and s0 to s11.
 static constexpr uint32_t pointers = 0x1c, calleeSaved = 0x0ffc0300;
 static constexpr isa::Register threadPointer = 4, firstArgument = 10;
-
-std::optional<SmallVector<BlockId>>
-Executor::resolve(const Routine::Block &block, const Value &target) const {
-  const isa::Program &program = subject.program;
-  auto addressOf = [&](BlockId id) {
-    return subject.flow[id].instructions[0].address;
-  };
-  ArrayRef<BlockId> known = block.code->targets;
-  bool isOpen = is_contained(known, isa::ControlFlow::anywhere);
-  if (!isOpen && block.code->missingTarget)
-    return std::nullopt;
-  if (!isOpen && known.size() == 1)
-    return to_vector_of<BlockId>(known);
-
-  std::optional<std::vector<uint64_t>> choices = memory.choices(target);
-  if (target.isConstant())
-    choices = {{target.range.first}};
-  auto [min, max] = target.range.bounds(false);
-  if (isOpen && !choices &&
-      !(program.isExecutable(min) && program.isExecutable(max))) {
-    choices = subject.annotations.targetsOf(block.last().address);
-    if (choices->empty())
-      return std::nullopt;
-  }
-  SmallVector<BlockId> targets;
-  if (isOpen && choices) {
-    for (uint64_t address : *choices) {
-      // A table may have null where the program does not call.
-      if (!target.range.contains(address) ||
-          (address == 0 && !target.isConstant()))
-        continue;
-      auto found = subject.blockAt.find(address);
-      if (found == subject.blockAt.end())
-        return std::nullopt;
-      if (!is_contained(targets, found->second))
-        targets.push_back(found->second);
-    }
-    return targets;
-  }
-  for (BlockId id :
-       isOpen ? ArrayRef(subject.flow[isa::ControlFlow::anywhere].targets)
-              : known)
-    if (target.range.contains(addressOf(id)) &&
-        (!choices || is_contained(*choices, addressOf(id))))
-      targets.push_back(id);
-  return targets;
-}
 
 void Executor::clobber(State &state, uint32_t kept) const {
   for (unsigned reg = 1; reg < state.registers.size(); ++reg)
@@ -81,7 +35,7 @@ void Executor::jump(Frame &frame, unsigned block, const Value &target,
     targets = {{region->body}};
     state->registers[firstArgument] = region->argument;
   } else {
-    targets = resolve(own, target);
+    targets = findTargets(subject, memory, routine, own, target);
   }
   if (!targets) {
     uint64_t address = own.last().address;
@@ -124,14 +78,12 @@ void Executor::jump(Frame &frame, unsigned block, const Value &target,
 
 void Executor::leave(Frame &frame, unsigned block, StatePtr state) {
   NodeId node = frame.node(block);
-  ledger.addEdge(graph.edgeFor({node, frame.link.continuation, Edge::Return,
-                                frame.link.call}),
-                 weightOf(*state));
   for (Frame *owner = &frame; owner;
        owner = owner->isTailCall ? owner->caller : nullptr)
     if (owner->recursion)
       owner->recursion->returns.insert(node);
-  deliver(frame.pending.back(), std::move(state));
+  cross({node, frame.link.continuation, Edge::Return, frame.link.call},
+        std::move(state), frame.pending.back());
 }
 
 StatePtr Executor::call(Frame &frame, unsigned block, BlockId target,
@@ -267,6 +219,7 @@ StatePtr Executor::recurse(Frame &active, Frame callee, NodeId from,
     ledger.addEdge(graph.edgeFor({from, active.node(0), Edge::RecursiveCall}),
                    endless);
     clobber(*state, pointers | calleeSaved);
+    state->arrivals.clear();
     return state;
   }
 
@@ -285,7 +238,7 @@ StatePtr Executor::recurse(Frame &active, Frame callee, NodeId from,
   active.context.recursesTooFar |=
       lessons.descends &&
       (depth >= maxDescent || work - active.workAtStart > descentWork);
-  if (lessons.descends && !active.context.recursesTooFar && work < 2 * fuel)
+  if (lessons.descends && !active.context.recursesTooFar && work < searchFuel)
     return invoke(std::move(callee), from, std::move(state));
 
   callee.recursion = Recursion{static_cast<unsigned>(state->counters.size())};

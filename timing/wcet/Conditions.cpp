@@ -64,7 +64,8 @@ Range Differences::rangeOf(const Value &value) const {
   uint64_t wanted = value.hashTerms(factor);
   for (const auto &[hash, range] : known)
     if (hash == wanted)
-      return value.range.meet(range.times(factor).plus(value.offset)).value_or(value.range);
+      return value.range.meet(range.times(factor).plus(value.offset))
+          .value_or(value.range);
   return value.range;
 }
 
@@ -77,13 +78,15 @@ void Differences::join(const Differences &other) {
   known = std::move(common);
 }
 
-bool assume(Condition condition, Value &a, Value &b, SmallVectorImpl<Term> &learned, Differences &differences) {
+bool assume(Condition condition, Value &a, Value &b,
+            SmallVectorImpl<Term> &learned, Differences &differences) {
   auto narrow = [&](Value &value, std::optional<Range> range) {
     if (range && range->span < value.range.span) {
       if (auto term = value.solve(*range))
         learned.push_back(*term);
       value.range = *range;
- differences.remember(value); }
+      differences.remember(value);
+    }
     return range.has_value();
   };
   unsigned bits = a.bits();
@@ -125,20 +128,26 @@ bool assume(Condition condition, Value &a, Value &b, SmallVectorImpl<Term> &lear
 static constexpr uint64_t maxVagueTrips = 1 << 24;
 
 /// For a loop that ends when `gap`, which grows, is 0.
-static std::optional<TripLimit> limitByHit(const Value &gap, Symbol counter, const Range &distance) { uint64_t step = gap.factorOf(counter);
+static std::optional<TripLimit> limitByHit(const Value &gap, Symbol counter,
+                                           const Range &distance) {
+  uint64_t step = gap.factorOf(counter);
   // The end has to stand still.
-  if (gap.terms().back().symbol != counter || distance.first % step ||
-      distance.stride % step ||
-      distance.span > distance.mask() - distance.first)
+  if (gap.terms().back().symbol != counter)
     return std::nullopt;
-  uint64_t count = (distance.first + distance.span) / step;
-  if (count > (distance.span ? maxVagueTrips : INT32_MAX))
+  auto [min, max] = distance.bounds(/*isSigned=*/true);
+  if (max < 0 || max / step > (distance.span ? maxVagueTrips : INT32_MAX) ||
+      distance.isUnbounded())
     return std::nullopt;
-  return TripLimit{count, hash_combine(gap.hashTerms(), gap.offset) | 1};
+  bool isSure = min >= 0 && min % step == 0 && distance.stride % step == 0;
+  return TripLimit{static_cast<uint64_t>(max / step),
+                   hash_combine(gap.hashTerms(), gap.offset) | 1,
+                   isSure ? 0 : step};
 }
 
-SmallVector<TripLimit, 2> limitTrips(Condition condition, const Value &a,
-                                     const Value &b, Symbol counter, const Differences &differences) { Relation relation = condition.relation;
+SmallVector<TripLimit, 2>
+limitTrips(Condition condition, const Value &a, const Value &b, Symbol counter,
+           function_ref<Range(const Value &)> rangeOf) {
+  Relation relation = condition.relation;
   if (relation == Relation::Equal || a.factorOf(counter) == b.factorOf(counter))
     return {};
   // This has to stay below 0, or to differ from it.
@@ -148,10 +157,11 @@ SmallVector<TripLimit, 2> limitTrips(Condition condition, const Value &a,
   int64_t step = gap.factorOf(counter);
   if (step <= 0)
     return {};
-  Range distance = -differences.rangeOf(gap.without(counter));
- SmallVector<TripLimit, 2> limits;
+  Range distance = -rangeOf(gap.without(counter));
+  SmallVector<TripLimit, 2> limits;
   if (relation != Relation::AtLeast)
-    if (std::optional<TripLimit> hit = limitByHit(gap, counter, distance))
+    if (std::optional<TripLimit> hit = limitByHit(gap, counter, distance);
+        hit && (relation == Relation::Unequal || !hit->mayOverrun))
       limits.push_back(*hit);
   if (relation == Relation::Unequal ||
       !areClose(a.range.bounds(condition.isSigned),

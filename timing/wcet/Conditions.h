@@ -5,6 +5,8 @@
 
 #include "timing/wcet/Value.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 namespace dspc::wcet {
 
 enum class Relation : std::uint8_t { Equal, Unequal, Less, AtLeast };
@@ -46,12 +48,16 @@ struct TripLimit {
   /// If not 0, the condition fails only in that one iteration, and this tells
   /// the test from others.
   uint64_t test;
+  /// If not 0, the test steps by this much, and may also have started beyond
+  /// its end or jump over it. Then it goes round all numbers.
+  uint64_t mayOverrun = 0;
 };
 
 /// For how many of the values 0, 1, ... of `counter` in a row the condition can
 /// hold. Symbols before `counter` do not change with it.
-llvm::SmallVector<TripLimit, 2> limitTrips(Condition condition, const Value &a,
-                                           const Value &b, Symbol counter, const Differences &differences);
+llvm::SmallVector<TripLimit, 2>
+limitTrips(Condition condition, const Value &a, const Value &b, Symbol counter,
+           llvm::function_ref<Range(const Value &)> rangeOf);
 
 } // namespace dspc::wcet
 

@@ -173,6 +173,7 @@ Value Executor::access(const Frame &frame, Site site,
                        const isa::Instruction &inst, State &state) {
   auto [size, isSigned, isStore] = widthOf(inst.op);
   Value address = state.registers[inst.rs1].plus(inst.imm);
+  state.noteAccess(address);
   if (hasWaits)
     charge(frame, site, address, size, isStore, state);
   Role role = frame.routine().role;

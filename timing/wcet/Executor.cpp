@@ -95,7 +95,9 @@ bool Executor::refutesFact(Frame &frame, const Progress &progress) {
              return other.fact == progress.fact && other.run == progress.run;
            });
   };
-  if (fact.isProven || !progress.run || is_contained(frame.context.neededFacts, progress.fact) || any_of(frame.stashed, survives) ||
+  if (fact.isProven || !progress.run ||
+      is_contained(frame.context.neededFacts, progress.fact) ||
+      any_of(frame.stashed, survives) ||
       any_of(frame.pending,
              [&](const StatePtr &state) { return survives(state.get()); }))
     return false;
@@ -182,31 +184,55 @@ static void equate(Value &a, Value &b) {
   newer = older;
 }
 
+void Executor::take(Frame &frame, unsigned block, bool isTaken, StatePtr state,
+                    const Test *earlier) {
+  const Routine::Block &own = frame.routine().blocks[block];
+  const isa::Instruction &inst = own.last();
+  Condition condition = isTaken ? conditionOf(inst) : !conditionOf(inst);
+  unsigned to = !isTaken              ? own.next
+                : own.targets.empty() ? none
+                                      : own.targets[0];
+  Edge::Kind kind = isTaken ? Edge::Taken : Edge::Next;
+  Value &a = state->registers[inst.rs1], &b = state->registers[inst.rs2];
+  if (to == none || (a.terms().empty() && b.terms().empty()))
+    return flow(frame, block, to, kind, std::move(state));
+
+  bool answer = earlier && arithmetic.questionOf(condition, a, b).second;
+  if (!arithmetic.follow(*state, condition, a, b, inst.address))
+    return;
+  unsigned edge = graph.edgeFor({frame.node(block), frame.node(to), kind});
+  ledger.addWitnesses(edge,
+                      earlier ? ArrayRef(earlier->edges[answer])
+                              : witnesses.claim(*state, a, edge),
+                      weightOf(*state));
+  if (condition.relation == Relation::Equal && own.loop != none &&
+      frame.routine().loops[own.loop].parent == none &&
+      !frame.routine().loops[own.loop].contains(to))
+    equate(a, b);
+  flow(frame, block, to, kind, std::move(state));
+}
+
 void Executor::branch(Frame &frame, unsigned block, StatePtr state) {
   const Routine::Block &own = frame.routine().blocks[block];
   const isa::Instruction &inst = own.last();
-  auto take = [&](Condition condition, unsigned to, Edge::Kind kind,
-                  StatePtr way) {
-    Value &a = way->registers[inst.rs1], &b = way->registers[inst.rs2];
-    bool isPlain = a.terms().empty() && b.terms().empty();
-    if (!isPlain && !arithmetic.follow(*way, condition, a, b))
-      return;
-    if (!isPlain && condition.relation == Relation::Equal && own.loop != none &&
-        frame.routine().loops[own.loop].parent == none &&
-        !frame.routine().loops[own.loop].contains(to))
-      equate(a, b);
-    flow(frame, block, to, kind, std::move(way));
-  };
-  Condition condition = conditionOf(inst);
-  std::optional<bool> isTaken =
-      decide(condition, state->registers[inst.rs1], state->registers[inst.rs2]);
-  work += isTaken ? 0 : stateWork;
-  StatePtr other = isTaken ? nullptr : std::make_unique<State>(*state);
-  if (isTaken != false)
-    take(condition, own.targets.empty() ? none : own.targets[0], Edge::Taken,
-         std::move(state));
-  if (isTaken != true)
-    take(!condition, own.next, Edge::Next, std::move(other ? other : state));
+  const Value &a = state->registers[inst.rs1], &b = state->registers[inst.rs2];
+  if (std::optional<bool> isTaken = decide(conditionOf(inst), a, b))
+    return take(frame, block, *isTaken, std::move(state), nullptr);
+
+  std::optional<Test> earlier;
+  if (!own.targets.empty() && (own.loop == none || !state->tests.empty())) {
+    auto [question, answer] = arithmetic.questionOf(conditionOf(inst), a, b);
+    Test test = {question, {}, newSymbol()};
+    test.edges[answer] = graph.edgeFor(
+        {frame.node(block), frame.node(own.targets[0]), Edge::Taken});
+    test.edges[!answer] =
+        graph.edgeFor({frame.node(block), frame.node(own.next), Edge::Next});
+    earlier = Witnesses::ask(*state, test, /*isKept=*/own.loop == none);
+  }
+  work += stateWork;
+  take(frame, block, true, std::make_unique<State>(*state),
+       earlier ? &*earlier : nullptr);
+  take(frame, block, false, std::move(state), earlier ? &*earlier : nullptr);
 }
 
 void Executor::flow(Frame &frame, unsigned from, unsigned to, Edge::Kind kind,
@@ -217,14 +243,20 @@ void Executor::flow(Frame &frame, unsigned from, unsigned to, Edge::Kind kind,
   // One turn of a worker is its share of a region.
   if (to <= from && frame.routine().role == Role::Serve && region)
     return leave(frame, from, std::move(state));
-  ledger.addEdge(graph.edgeFor({frame.node(from), frame.node(to), kind}),
-                 weightOf(*state));
-  deliver(frame.pending[to], std::move(state));
+  cross({frame.node(from), frame.node(to), kind}, std::move(state),
+        frame.pending[to]);
+}
+
+void Executor::cross(const Edge &edge, StatePtr state, StatePtr &slot) {
+  state->arrivals = {graph.edgeFor(edge)};
+  state->joinedFlag = 0;
+  ledger.addEdge(state->arrivals[0], weightOf(*state));
+  deliver(slot, std::move(state));
 }
 
 void Executor::deliver(StatePtr &slot, StatePtr state) {
   if (slot && state)
-    work += stateWork + slot->join(*state);
+    work += stateWork + witnesses.join(*slot, *state);
   else if (state)
     slot = std::move(state);
 }

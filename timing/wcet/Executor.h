@@ -14,6 +14,7 @@
 #include "timing/wcet/Induction.h"
 #include "timing/wcet/Memory.h"
 #include "timing/wcet/Persistence.h"
+#include "timing/wcet/Witnesses.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
@@ -32,6 +33,8 @@ struct Lessons {
     bool isUnrolled = false, isEndless = false;
   };
   llvm::DenseMap<unsigned, Loop> loops;
+  /// The work that unrolling may take.
+  Count effort = 0;
   /// Whether to try recursion call by call.
   bool descends = false;
   /// What the code contradicts, by where it is written.
@@ -49,9 +52,9 @@ struct Run {
 
 class Executor {
 public:
-  /// Work is counted in instructions. Past this, only what needs it is
-  /// unrolled.
-  static constexpr Count fuel = 24'000'000;
+  /// Work is counted in instructions. Past this, it no longer looks for the end
+  /// of a recursion, or of a loop with others in it, step by step.
+  static constexpr Count searchFuel = 60'000'000;
   /// Past this the run fails.
   static constexpr Count maxWork = 400'000'000;
 
@@ -112,9 +115,12 @@ private:
   bool heeds(const Frame &frame, unsigned fact) const;
   bool refutesFact(Frame &frame, const Progress &progress);
   bool isOnlyState(const Frame &frame, const State &state) const;
+  void take(Frame &frame, unsigned block, bool isTaken, StatePtr state,
+            const Test *earlier);
   void branch(Frame &frame, unsigned block, StatePtr state);
   void flow(Frame &frame, unsigned from, unsigned to, Edge::Kind kind,
             StatePtr state);
+  void cross(const Edge &edge, StatePtr state, StatePtr &slot);
   void deliver(StatePtr &slot, StatePtr state);
   void endProgram(NodeId node, const State &state);
 
@@ -132,8 +138,7 @@ private:
   void delayOthers(Count cycles, const State &state);
 
   // Calls.cpp
-  std::optional<llvm::SmallVector<isa::BlockId>>
-  resolve(const Routine::Block &block, const Value &target) const;
+
   void jump(Frame &frame, unsigned block, const Value &target, StatePtr state);
   void leave(Frame &frame, unsigned block, StatePtr state);
   StatePtr call(Frame &frame, unsigned block, isa::BlockId target,
@@ -166,6 +171,7 @@ private:
   const AddressMap &map;
   Lessons &lessons;
   Arithmetic arithmetic;
+  Witnesses witnesses;
   Memory memory;
   Ledger ledger;
   std::optional<Persistence> icache, dcache;

@@ -21,7 +21,8 @@ Context &Graph::contextFor(NodeId call, const Routine &callee, unsigned core) {
                 nodes.size() > maxNodes;
   Context *context = shares ? byCall.lookup({anyCall, &callee, core}) : nullptr;
   if (!context) {
-    context = &contexts.emplace_back(callee, core, nodes.size(), numLoops, call);
+    context =
+        &contexts.emplace_back(callee, core, nodes.size(), numLoops, call);
     nodes.resize(nodes.size() + callee.blocks.size(), {context});
     numLoops += callee.loops.size();
     nodesOf[&callee] += callee.blocks.size();

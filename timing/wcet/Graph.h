@@ -23,8 +23,8 @@ struct Context {
   unsigned core;
   /// The numbers of its first block and loop among those of all contexts.
   unsigned firstNode, firstLoop;
- /// The first call that has led here.
- NodeId call;
+  /// The first call that has led here.
+  NodeId call;
 
   /// The most recursive calls that one call makes itself, once that is known.
   std::optional<Count> branching = std::nullopt;
@@ -32,8 +32,8 @@ struct Context {
   bool recursesTooFar = false;
   /// The written facts that the code contradicts here.
   llvm::SmallVector<unsigned, 0> wrongFacts = {};
-  /// Those without which a loop would have no bound. They hold after all, and so
-  /// rule out the paths on which they would not.
+  /// Those without which a loop would have no bound. They hold after all, and
+  /// so rule out the paths on which they would not.
   llvm::SmallVector<unsigned, 0> neededFacts = {};
 };
 

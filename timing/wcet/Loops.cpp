@@ -182,7 +182,7 @@ std::optional<Trips> Executor::unrollToEnd(Frame &frame, unsigned index,
   Attempt attempt(*this, frame, loop);
   Trips trips = unroll(frame, index, cap, weight, [&](Count done) {
     bool mayWork =
-        work < 2 * fuel && weight != endless && work - start < searchWork;
+        work < searchFuel && weight != endless && work - start < searchWork;
     return done < shiftTrips ? mayWork || loop.isLeaf
                              : mayWork && !attempt.hasExits();
   });
@@ -202,8 +202,10 @@ Trips Executor::limitOf(const Frame &frame, unsigned index, const State &header,
   const Routine::Loop &loop = frame.routine().loops[index];
   const Counter &counter = back.counters.back();
   Trips limit = {counter.limit};
+  // A loop that went round all numbers would also walk out of memory.
   for (TripLimit hit : counter.hits)
-    limit = tighter(limit, {hit.count});
+    if (hit.mayOverrun <= counter.walk)
+      limit = tighter(limit, {hit.count});
   if (Count last = counter.range.bounds(false).max;
       last < header.counters.back().range.span)
     limit = tighter(limit, {last + 1});
@@ -247,6 +249,7 @@ std::optional<Trips> Executor::summarize(Frame &frame, unsigned index,
     const State &header = induction.guess();
     Attempt attempt(*this, frame, loop);
     frame.pending[loop.header] = std::make_unique<State>(header);
+    frame.pending[loop.header]->counters.back().onlyExit = loop.onlyExit;
     work += 16 + induction.shape.variables.size();
     iterate(frame, index);
     StatePtr back = std::move(frame.pending[loop.header]);
@@ -296,7 +299,13 @@ Trips Executor::boundRest(Frame &frame, unsigned index, Trips cap) {
   unsigned number = frame.context.firstLoop + index;
   auto known = endsUnrolled.find(number);
   bool isHopeless = known != endsUnrolled.end() && !known->second;
-  if (known == endsUnrolled.end() && !lessons.loops.lookup(number).isEndless) if (std::optional<Trips> trips = summarize(frame, index, cap, false))
+  // A summary would make calls with arguments that no real iteration has.
+  bool isInDescent = lessons.descends && frame.context.branching &&
+                     !frame.context.recursesTooFar &&
+                     !frame.routine().loops[index].isLeaf;
+  if (known == endsUnrolled.end() && !isInDescent &&
+      !lessons.loops.lookup(number).isEndless)
+    if (std::optional<Trips> trips = summarize(frame, index, cap, false))
       return *trips;
   if (!isHopeless) {
     bool isTypical =
@@ -329,7 +338,8 @@ void Executor::runLoop(Frame &frame, unsigned index) {
   Trips cap = capOf(frame, index), trips = {0};
   auto isUnrolled = [&, isPlanned =
                             lessons.loops.lookup(number).isUnrolled](Count) {
-    return cap.origin == Origin::Runtime || (isPlanned && work < fuel);
+    return cap.origin == Origin::Runtime ||
+           (isPlanned && work < 2 * lessons.effort);
   };
   if (hasSideEntry || isUnrolled(0))
     trips = unroll(frame, index, cap, weight, isUnrolled);

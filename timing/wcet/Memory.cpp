@@ -110,40 +110,58 @@ std::optional<uint64_t> Memory::readConstant(uint64_t address, unsigned size,
                             : number;
 }
 
-std::optional<Value> Memory::loadFromTable(const Range &addresses,
-                                           unsigned size, bool isSigned) {
-  if (addresses.steps() >= maxTableEntries ||
-      !readConstant(addresses.at(addresses.steps()), size, isSigned))
-    return std::nullopt;
+std::optional<Value> Memory::loadFromTable(const Value &address, unsigned size,
+                                           bool isSigned) {
+  const Range &addresses = address.range;
   std::optional<Range> all;
-  for (uint64_t step = 0; step <= addresses.steps(); ++step) {
+  bool isWhole = addresses.steps() < maxTableEntries &&
+                 readConstant(addresses.at(addresses.steps()), size, isSigned);
+  for (uint64_t step = 0; isWhole && step <= addresses.steps(); ++step) {
     std::optional<uint64_t> number =
         readConstant(addresses.at(step), size, isSigned);
-    if (!number)
-      return std::nullopt;
-    Range one = Range::constant(addresses.bits, *number);
+    Range one = Range::constant(addresses.bits, number.value_or(0));
     all = all ? all->join(one) : one;
+    isWhole = number.has_value();
   }
-  if (all->isConstant() || size < 4)
+  if (isWhole && (all->isConstant() || size < 4))
     return Value::within(*all);
+  if (!isWhole && (size < 4 || addresses.isConstant() ||
+                   !readConstant(address.offset, size, isSigned)))
+    return std::nullopt;
   Symbol symbol = newSymbol();
-  tables[symbol % tables.size()] = {symbol, addresses, size, isSigned};
-  return Value::ofSymbol(symbol, *all);
+  tables[symbol % tables.size()] = {
+      symbol, isWhole ? addresses : Range::all(addresses.bits), address.offset,
+      size, isSigned};
+  return Value::ofSymbol(
+      symbol, isWhole ? *all : Range::ofSize(addresses.bits, size, isSigned));
+}
+
+const Memory::Table *Memory::tableOf(const Value &loaded) const {
+  if (loaded.terms().size() != 1 || loaded.terms()[0].factor != 1)
+    return nullptr;
+  const Table &table = tables[loaded.terms()[0].symbol % tables.size()];
+  return table.symbol == loaded.terms()[0].symbol ? &table : nullptr;
 }
 
 std::optional<std::vector<uint64_t>>
 Memory::choices(const Value &loaded) const {
-  if (loaded.terms().size() != 1 || loaded.terms()[0].factor != 1)
-    return std::nullopt;
-  const Table &table = tables[loaded.terms()[0].symbol % tables.size()];
-  if (table.symbol != loaded.terms()[0].symbol)
+  const Table *table = tableOf(loaded);
+  if (!table || table->addresses.isUnbounded())
     return std::nullopt;
   std::vector<uint64_t> values;
-  for (uint64_t step = 0; step <= table.addresses.steps(); ++step)
+  for (uint64_t step = 0; step <= table->addresses.steps(); ++step)
     values.push_back(program.wrap(
-        *readConstant(table.addresses.at(step), table.size, table.isSigned) +
+        *readConstant(table->addresses.at(step), table->size, table->isSigned) +
         loaded.offset));
   return values;
+}
+
+std::optional<uint64_t> Memory::firstChoice(const Value &loaded) const {
+  const Table *table = tableOf(loaded);
+  std::optional<uint64_t> first =
+      table ? readConstant(table->start, table->size, table->isSigned)
+            : std::nullopt;
+  return first ? program.wrap(*first + loaded.offset) : first;
 }
 
 /// From one cell, or from the constant ones that hold its bytes.
@@ -169,8 +187,7 @@ Value Memory::load(State &state, const Value &address, unsigned size,
   auto keys = stackKeys(address);
   unsigned bits = address.bits();
   if (!keys)
-    if (std::optional<Value> constant =
-            loadFromTable(address.range, size, isSigned))
+    if (std::optional<Value> constant = loadFromTable(address, size, isSigned))
       return *constant;
   Cells &cells = keys ? state.stack : state.globals;
   uint64_t first = keys ? keys->first : address.range.first;

@@ -26,6 +26,9 @@ public:
   /// The values of `loaded`, if it comes from a constant table of addresses.
   std::optional<std::vector<uint64_t>> choices(const Value &loaded) const;
 
+  /// If it comes from such a table by any index: the entry for the index 0.
+  std::optional<uint64_t> firstChoice(const Value &loaded) const;
+
   /// A store whose address is not exactly known spares the frames that no
   /// pointer leads into.
   void enterFrame(const Value &stackPointer, bool isExposed);
@@ -44,6 +47,7 @@ private:
   struct Table {
     Symbol symbol = 0;
     Range addresses;
+    uint64_t start = 0;
     unsigned size = 0;
     bool isSigned = false;
   };
@@ -54,7 +58,8 @@ private:
   void forgetInFrames(State &state, uint64_t first, uint64_t last) const;
   std::optional<uint64_t> readConstant(uint64_t address, unsigned size,
                                        bool isSigned) const;
-  std::optional<Value> loadFromTable(const Range &addresses, unsigned size,
+  const Table *tableOf(const Value &loaded) const;
+  std::optional<Value> loadFromTable(const Value &address, unsigned size,
                                      bool isSigned);
 
   const isa::Program &program;

@@ -49,9 +49,10 @@ private:
   }
   void addEdges();
   void conserveFlow();
+  void addWitnesses();
   std::string callerOf(const Context &context) const;
- void boundLoops();
- void addFacts(const Context &context);
+  void boundLoops();
+  void addFacts(const Context &context);
   void addRestriction(const isa::FlowFacts::Restriction &restriction);
   void boundRecursion(const Context &context);
   void suspect(Variables variables, uint64_t address, Problem problem);
@@ -128,6 +129,25 @@ void PathFinder::conserveFlow() {
     program.requireAtMostZero(open);
 }
 
+void PathFinder::addWitnesses() {
+  auto variableOf = [&](unsigned edge) -> unsigned {
+    return lower_bound(edges, edge) - edges.begin();
+  };
+  for (const auto &[edge, witnessed] : tally.witnessed) {
+    Count total = tally.edges.lookup(edge);
+    if (total == endless || total < witnessed.visits ||
+        !all_of(
+            witnessed.edges,
+            [&](unsigned witness) { return tally.edges.contains(witness); }))
+      continue;
+    Sum excess = {{variableOf(edge), 1},
+                  {program.addVariable(total - witnessed.visits, 0), -1}};
+    for (unsigned witness : witnessed.edges)
+      --excess[variableOf(witness)];
+    program.requireAtMostZero(excess);
+  }
+}
+
 void PathFinder::suspect(Variables variables, uint64_t address,
                          Problem problem) {
   suspects.push_back(std::move(variables));
@@ -137,7 +157,8 @@ void PathFinder::suspect(Variables variables, uint64_t address,
 std::string PathFinder::callerOf(const Context &context) const {
   if (context.call == none)
     return "";
-  return ", called from " + subject.program.describe(graph.blockOf(context.call).last().address);
+  return ", called from " +
+         subject.program.describe(graph.blockOf(context.call).last().address);
 }
 
 void PathFinder::boundLoops() {
@@ -169,7 +190,9 @@ void PathFinder::boundLoops() {
       uint64_t address = routine.blocks[own.header].address();
       suspect(loop.repeats, address,
               {own.place,
-               "this loop has no bound (at " + positionOf(subject.program, address) + callerOf(*loop.loop.context) + ")",
+               "this loop has no bound (at " +
+                   positionOf(subject.program, address) +
+                   callerOf(*loop.loop.context) + ")",
                "loop " + annotationPlace(subject.program, address, own.place) +
                    " max COUNT"});
       continue;
@@ -383,6 +406,7 @@ std::optional<WorstPath> PathFinder::find() {
   problems = tally.problems;
   addEdges();
   conserveFlow();
+  addWitnesses();
   boundLoops();
   for (const Context &context : graph.contexts) {
     addFacts(context);

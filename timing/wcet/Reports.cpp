@@ -83,10 +83,11 @@ static json::Object at(const isa::SourceLine &place, json::Object fields) {
 }
 
 static json::Value toJSON(const Problem &problem) {
-  return at(problem.place, json::Object{{"message", text(problem.message)},
-                            {"annotation", problem.annotation.empty()
-                                               ? nullptr
-                                               : text(problem.annotation)}});
+  return at(problem.place,
+            json::Object{{"message", text(problem.message)},
+                         {"annotation", problem.annotation.empty()
+                                            ? nullptr
+                                            : text(problem.annotation)}});
 }
 
 static json::Value toJSON(const Result::Function &function) {
@@ -96,16 +97,16 @@ static json::Value toJSON(const Result::Function &function) {
 }
 
 static json::Value toJSON(const Result::Loop &loop) {
-  return at(loop.place,
-            json::Object{{"function", text(loop.function)},
-             {"position", text(loop.position)},
-             {"bound", loop.bound},
-             {"origin", nameOf(loop.origin)},
-             {"source", loop.source.file.empty() ? json::Value(nullptr)
-                                                 : at(loop.source, {})},
-             {"entries", loop.entries},
-             {"iterations", loop.iterations},
-             {"cycles", loop.cycles}});
+  return at(loop.place, json::Object{{"function", text(loop.function)},
+                                     {"position", text(loop.position)},
+                                     {"bound", loop.bound},
+                                     {"origin", nameOf(loop.origin)},
+                                     {"source", loop.source.file.empty()
+                                                    ? json::Value(nullptr)
+                                                    : at(loop.source, {})},
+                                     {"entries", loop.entries},
+                                     {"iterations", loop.iterations},
+                                     {"cycles", loop.cycles}});
 }
 
 static json::Value toJSON(const Result::Line &line) {
@@ -114,9 +115,9 @@ static json::Value toJSON(const Result::Line &line) {
 
 static json::Value toJSON(const Result::Block &block) {
   return at(block.place, json::Object{{"function", text(block.function)},
-                          {"address", block.address},
-                          {"count", block.count},
-                          {"cycles", block.cycles}});
+                                      {"address", block.address},
+                                      {"count", block.count},
+                                      {"cycles", block.cycles}});
 }
 
 static json::Value toJSON(const Result::Edge &edge) {

@@ -219,12 +219,20 @@ SourceLine RoutineBuilder::placeOf(const Routine::Loop &loop) const {
 }
 
 void RoutineBuilder::describe(Routine::Loop &loop) const {
+  unsigned waysOut = 0;
   for (unsigned position = loop.header; position < loop.end; ++position) {
     const Routine::Block &block = routine.blocks[position];
     for (unsigned to :
          concat<const unsigned>(block.targets, ArrayRef(block.next)))
-      if (to != none && !loop.contains(to) && !is_contained(loop.exits, to))
-        loop.exits.push_back(to);
+      if (to != none && !loop.contains(to)) {
+        ++waysOut;
+        loop.onlyExit = block.last().address;
+        if (!is_contained(loop.exits, to))
+          loop.exits.push_back(to);
+      }
+    // A callee may end the program.
+    waysOut +=
+        block.last().op == Op::Jalr || block.code->exit == Exit::Call ? 2 : 0;
     for (Routine::Mark mark : block.marks)
       if (mark.isEntry)
         loop.restarts.push_back(mark.fact);
@@ -233,6 +241,8 @@ void RoutineBuilder::describe(Routine::Loop &loop) const {
     loop.hasStores |=
         any_of(block.code->instructions, std::mem_fn(&Instruction::isStore));
   }
+  if (waysOut != 1)
+    loop.onlyExit = 0;
   loop.place = placeOf(loop);
   loop.annotation = subject.annotations.forLoop(
       routine.blocks[loop.header].address(), loop.place);

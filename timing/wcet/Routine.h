@@ -77,6 +77,8 @@ struct Routine {
     /// Whether it holds neither a loop nor a call.
     bool isLeaf = true;
     bool hasStores = false;
+    /// The address of the branch that is the only way out, if any.
+    uint64_t onlyExit = 0;
     isa::SourceLine place;
     const Annotations::Limit *annotation = nullptr;
 

@@ -8,7 +8,9 @@ using namespace llvm;
 
 namespace dspc::wcet {
 
-static constexpr unsigned maxLearned = 6;
+static constexpr unsigned maxLearned = 6, maxArrivals = 8;
+/// An address that moves by no more than this cannot skip what is not memory.
+static constexpr uint64_t maxWalk = 1 << 16;
 
 Count State::weight(unsigned first) const {
   Count total = 1;
@@ -57,9 +59,11 @@ unsigned State::join(const State &other) {
   for (auto [own, theirs] : zip_equal(counters, other.counters)) {
     own.range = own.range.join(theirs.range);
     own.limit = std::max(own.limit, theirs.limit);
+    own.walk = std::min(own.walk, theirs.walk);
     keepCommon(own.hits, theirs.hits, [](TripLimit &a, const TripLimit &b) {
       if (a.test == b.test)
-        a.count = std::max(a.count, b.count);
+        a = {std::max(a.count, b.count), a.test,
+             std::max(a.mayOverrun, b.mayOverrun)};
       return a.test == b.test;
     });
   }
@@ -84,8 +88,23 @@ unsigned State::join(const State &other) {
     return true;
   });
   differences.join(other.differences);
- isPastBarrier |= other.isPastBarrier;
+  keepCommon(tests, other.tests,
+             [](const Test &a, const Test &b) { return a.time == b.time; });
+  if (arrivals.empty() || other.arrivals.empty() ||
+      arrivals.size() > maxArrivals)
+    arrivals.clear();
+  else
+    append_range(arrivals, other.arrivals);
+  isPastBarrier |= other.isPastBarrier;
   return merged;
+}
+
+void State::noteAccess(const Value &address) {
+  for (Counter &counter : counters)
+    if (uint64_t step = std::abs(address.factorOf(counter.symbol));
+        step > counter.walk && step <= maxWalk &&
+        address.split(counter.symbol + 1).second.range.span <= maxWalk)
+      counter.walk = step;
 }
 
 bool State::learn(const Term &known) {

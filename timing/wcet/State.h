@@ -19,6 +19,11 @@ struct Counter {
   /// The tests that this way has passed, each of which one iteration fails.
   llvm::SmallVector<TripLimit, 1> hits = {};
 
+  /// On this way, some address moves by at least this in each iteration.
+  uint64_t walk = 0;
+  /// The address of the branch that is the only way out of the loop, if any.
+  uint64_t onlyExit = 0;
+
   Count iterations() const {
     return range.isUnbounded() ? endless : range.steps() + 1;
   }
@@ -33,17 +38,32 @@ struct Progress {
   Count passes;
 };
 
+/// A branch that every path to here has passed.
+struct Test {
+  /// Equal for branches that ask the same.
+  uint64_t question;
+  /// By the answer.
+  std::array<unsigned, 2> edges;
+  /// A symbol that was new then.
+  Symbol time;
+};
+
 struct State {
   /// The integer registers. Floating-point values are all unknown.
   std::array<Value, 32> registers;
   Cells globals, stack;
   Differences differences;
- /// Outermost first.
+  /// Outermost first.
   llvm::SmallVector<Counter, 2> counters;
   /// In the current call.
   llvm::SmallVector<Progress, 2> progress;
   /// Whether a core may have met a barrier in its current region.
   bool isPastBarrier = false;
+  /// The edges by which it has come to where it waits; none if they are many.
+  llvm::SmallVector<unsigned, 2> arrivals;
+  /// What `Witnesses` has made of the join there.
+  Symbol joinedFlag = 0;
+  llvm::SmallVector<Test, 4> tests;
 
   /// How many real visits this one may stand for, by the counters from `first`.
   Count weight(unsigned first = 0) const;
@@ -51,6 +71,7 @@ struct State {
 
   /// Returns how many values it has merged.
   unsigned join(const State &other);
+  void noteAccess(const Value &address);
   /// False if that cannot be.
   bool learn(const Term &known);
   /// Brings a value from memory up to date with what branches have shown.

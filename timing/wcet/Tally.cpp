@@ -48,6 +48,10 @@ void Ledger::apply(const Event &event) {
     addTo(wait.total, total);
     break;
   }
+  case Event::Witness:
+    tally.witnessed[event.id].edges.insert(event.amount);
+    addTo(tally.witnessed[event.id].visits, event.weight);
+    break;
   case Event::Problem:
     tally.problems.insert(*suspected.find(event.id));
     break;

@@ -6,6 +6,8 @@
 #include "timing/wcet/Graph.h"
 #include "timing/wcet/Wcet.h"
 
+#include <set>
+
 namespace dspc::wcet {
 
 /// An instruction in a context.
@@ -37,6 +39,13 @@ struct Tally {
     Count totalTrips = 0, entries = 0;
   };
 
+  /// So many of an edge's visits each follow a visit of one of these edges.
+  struct Witnessed {
+    std::set<unsigned> edges;
+    Count visits = 0;
+  };
+
+  std::map<unsigned, Witnessed> witnessed;
   /// By the numbers that the graph gives them.
   llvm::DenseMap<unsigned, Count> edges;
   llvm::DenseMap<unsigned, Loop> loops;
@@ -60,6 +69,11 @@ public:
     if (cycles)
       add({Event::Wait, site.key(), cycles, weight});
   }
+  void addWitnesses(unsigned edge, llvm::ArrayRef<unsigned> witnesses,
+                    Count weight) {
+    for (unsigned witness : witnesses)
+      add({Event::Witness, edge, witness, std::exchange(weight, 0)});
+  }
   /// The first at an address counts.
   void addProblem(uint64_t address, Problem problem);
 
@@ -78,7 +92,7 @@ public:
 
 private:
   struct Event {
-    enum Kind : std::uint8_t { Edge, Loop, Wait, Problem } kind;
+    enum Kind : std::uint8_t { Edge, Loop, Wait, Witness, Problem } kind;
     uint64_t id;
     Count amount, weight;
     Origin origin = Origin::Analysis;

@@ -26,7 +26,7 @@ static void planUnrolling(const Tally &tally, Lessons &lessons) {
     if (loop.most.origin == Origin::Analysis ||
         loop.most.origin == Origin::Compiler)
       lesson.proven = loop.most;
- lesson.isEndless = loop.most.count == endless;
+    lesson.isEndless = loop.most.count == endless;
     costs.emplace_back(
         product(SaturatingAdd(loop.totalTrips, loop.entries), lesson.work),
         number);
@@ -35,20 +35,24 @@ static void planUnrolling(const Tally &tally, Lessons &lessons) {
   Count total = 0;
   for (auto [cost, number] : costs) {
     addTo(total, cost);
-    lessons.loops[number].isUnrolled = total <= Executor::fuel * 3 / 4;
+    lessons.loops[number].isUnrolled = total <= lessons.effort;
   }
   lessons.descends = true;
 }
 
 /// A pragma may contradict a loop only to say that it is never reached.
-static void restoreNeededFacts(Graph &graph, const Tally &tally, Lessons &lessons) {
+static void restoreNeededFacts(Graph &graph, const Tally &tally,
+                               Lessons &lessons) {
   for (Context &context : graph.contexts)
     for (auto [index, loop] : enumerate(context.routine.loops)) {
       if (tally.loops.lookup(context.firstLoop + index).most.count != endless)
         continue;
-      for (const Routine::Block &block : ArrayRef(context.routine.blocks).slice(loop.header, loop.end - loop.header))
+      for (const Routine::Block &block :
+           ArrayRef(context.routine.blocks)
+               .slice(loop.header, loop.end - loop.header))
         for (Routine::Mark mark : block.marks)
-          if (block.loop == index && !mark.isEntry && is_contained(context.wrongFacts, mark.fact)) {
+          if (block.loop == index && !mark.isEntry &&
+              is_contained(context.wrongFacts, mark.fact)) {
             erase(context.wrongFacts, mark.fact);
             context.neededFacts.push_back(mark.fact);
             ++lessons.refutations;
@@ -58,19 +62,28 @@ static void restoreNeededFacts(Graph &graph, const Tally &tally, Lessons &lesson
 
 static void warnOfFacts(const Graph &graph, Lessons &lessons) {
   for (const Context &context : graph.contexts)
-    for (unsigned number : concat<const unsigned>(context.wrongFacts, context.neededFacts)) {
+    for (unsigned number :
+         concat<const unsigned>(context.wrongFacts, context.neededFacts)) {
       const isa::FlowFacts::Loop &fact = graph.subject.facts.loops[number];
-      lessons.refuted.try_emplace({fact.place.file, fact.place.line}, isa::SourceLine{fact.place.file, fact.place.line},
-          formatv("'loopbound min {0} max {1}' is too low wherever a call of '{2}' gets here; {3}", fact.min, fact.max, context.routine.name,
-                  is_contained(context.wrongFacts, number) ? "ignoring it there" : "taking it to mean that this never happens").str());
+      lessons.refuted.try_emplace(
+          {fact.place.file, fact.place.line},
+          isa::SourceLine{fact.place.file, fact.place.line},
+          formatv("'loopbound min {0} max {1}' is too low wherever a call of "
+                  "'{2}' gets here; {3}",
+                  fact.min, fact.max, context.routine.name,
+                  is_contained(context.wrongFacts, number)
+                      ? "ignoring it there"
+                      : "taking it to mean that this never happens")
+              .str());
     }
 }
 
-static void bound(const Subject &subject, isa::BlockId entry, bool hasContexts,
-                  Result &result) {
-  Graph graph(subject, hasContexts);
+static void bound(const Subject &subject, isa::BlockId entry,
+                  const Options &options, Result &result) {
+  Graph graph(subject, options.hasContexts);
   AddressMap map(subject.machine, subject.program);
   Lessons lessons;
+  lessons.effort = std::min(options.effort, Options::maxEffort) * 1'000'000ULL;
   std::vector<Run> runs;
   // What a run has learned may rest on a fact that it refutes later.
   for (unsigned known = none;
@@ -201,7 +214,7 @@ Expected<Result> analyze(const Machine &machine, StringRef elfPath,
         "'; one that is inlined everywhere stays with _Pragma(\"entrypoint\") "
         "or __attribute__((noinline))");
   thread(std::optional(stackBytes), [&] {
-    bound(subject, subject.blockAt[*address], options.hasContexts, result);
+    bound(subject, subject.blockAt[*address], options, result);
   }).join();
   return result;
 }

@@ -14,6 +14,10 @@ struct Options {
   std::string annotations;
   /// Without them, each loop has one bound for all calls of its function.
   bool hasContexts = true;
+  /// Millions of instructions to spend on following loops iteration by
+  /// iteration.
+  unsigned effort = 20;
+  static constexpr unsigned maxEffort = 100;
 };
 
 /// Where the bound of a loop comes from.

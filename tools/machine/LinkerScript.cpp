@@ -86,13 +86,19 @@ static std::string memoryOf(const Layout::Block &block) {
   return formatv("banks_{0:x-}", block.address);
 }
 
-static std::string bankSection(const Layout::Block &block, StringRef code) {
+static std::string bankSection(const Layout &layout, const Layout::Block &block,
+                               StringRef code) {
   std::string text =
       formatv(block.isZero ? "  {0} {1:x} (NOLOAD) : AT({1:x}) {{\n"
                            : "  {0} {1:x} : {{\n",
               nameOf(block), block.address);
+  // The symbols tell the timing tools that they may read the tables there.
   for (StringRef section : block.sections)
-    text += formatv("    *({0})\n", section);
+    text += formatv(layout.constants.contains(section)
+                        ? "    __dspc_constants{0} = .; *({0}) "
+                          "__dspc_constants{0}.end = .;\n"
+                        : "    *({0})\n",
+                    section);
   return text + "  } > " + memoryOf(block) +
          (block.isZero ? "" : " AT> " + code.str()) + "\n";
 }
@@ -161,7 +167,7 @@ SECTIONS {{
   // The linker puts a section that no rule names behind the last of its kind,
   // which must not be one of these.
   for (const Layout::Block &block : layout.blocks)
-    text += bankSection(block, code);
+    text += bankSection(layout, block, code);
   text += formatv(R"(  .data : ALIGN(16) {{
     *(.data .data.*)
     __global_pointer$ = . + 0x800;
@@ -178,7 +184,8 @@ SECTIONS {{
   } > external
   /* The heap follows every other section, the program's own too. */
   .heap (NOLOAD) : ALIGN(16) {{ __heap_start = .; } > external
-{1}  /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr {2}) }
+{1}  {2} 0 (INFO) : {{ KEEP(*({2})) }
+  /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr) }
 }
 ASSERT(__heap_start <= __heap_end,
   "{3} of {4} bytes do not fit in the machine's {5} bytes of external memory")

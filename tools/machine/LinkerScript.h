@@ -5,6 +5,8 @@
 
 #include "machines/Machine.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace dspc {
 
 /// What varies between the programs for one machine.
@@ -30,6 +32,8 @@ struct Layout {
   unsigned workers;
   bool isFirstStackInBanks, areWorkerStacksInBanks;
   std::vector<Block> blocks;
+  /// The sections among them that nothing writes after start-up.
+  llvm::StringSet<> constants;
 };
 
 /// Whether code can name an address in the banks by a symbol. On RV64 that

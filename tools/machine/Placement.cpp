@@ -258,6 +258,9 @@ Error dspc::placeData(const Workshop &workshop, LinkInputs &inputs,
     const Item &item = items[number];
     std::string name =
         item.object ? (placedFamily + "." + Twine(number)).str() : "COMMON";
+    if (isOfFamily(item.section, ".rodata") ||
+        isOfFamily(item.section, ".srodata"))
+      layout.constants.insert(name);
     if (none_of(gaps, [&](Gap &gap) { return gap.take(item, name); }))
       workshop.remarkMissed(describe(item, inputs) + " (" +
                             Twine(item.extent.size) +
