@@ -14,9 +14,7 @@ set(DSPC_PICOLIBC_PATH /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH
     "Where picolibc for RISC-V is installed")
 set(DSPC_LIBGCC_PATH /usr/lib/gcc/riscv64-unknown-elf CACHE PATH
     "The folder with a subfolder for each version of gcc for bare-metal RISC-V")
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
-find_package(MLIR REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
-find_package(Clang REQUIRED CONFIG HINTS ${DSPC_LLVM_PREFIX})
+include(cmake/Prerequisites.cmake)
 
 # The isl headers are Polly's; libLLVM exports that isl.
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS}/polly)
@@ -38,3 +36,11 @@ add_subdirectory(runtime)
 add_subdirectory(timing)
 add_subdirectory(tools)
 add_subdirectory(test)
+
+add_custom_target(reference
+  COMMAND ${CMAKE_COMMAND} -DLLVM_PREFIX=${LLVM_INSTALL_PREFIX}
+          -DOUTPUT=${PROJECT_SOURCE_DIR}/docs/reference
+          -P ${PROJECT_SOURCE_DIR}/cmake/Reference.cmake)
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)

@@ -15,8 +15,10 @@ packages=(
   picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
   # The solver and the pictures of dspc-wcet.
   coinor-libcbc-dev pkgconf graphviz
+  # CPack finds the .deb's dependencies with these.
+  dpkg-dev file
   # For the tests and the benchmark runner.
-  libstb-dev python3-psutil time ccache qemu-system-misc
+  libstb-dev python3-psutil time ccache distcc jq qemu-system-misc
 )
 
 usage() {

@@ -9,6 +9,7 @@ Substitutions, beside lit's own:
   %on-machine   FILE.c...; see utils/on_machine.py --help
   %qemu32       PROGRAM.elf, with its console on stdout; likewise %qemu64
   %split        splits the test with split-file into %t, and goes there
+  %source-dir   the checkout; likewise %build-dir and %llvm-dir
 
 The features `sse2`, `avx2` and `avx512` say what this processor can run.
 `--param long` sets the feature `long`, for the tests that take minutes.
@@ -52,6 +53,9 @@ def script(path):
 config.substitutions += [
     # The parts keep their line numbers.
     ("%split", "rm -rf %t && split-file --leading-lines %s %t && cd %t"),
+    ("%source-dir", str(source_root.parent)),
+    ("%build-dir", config.build_dir),
+    ("%llvm-dir", str(Path(config.llvm_tools_dir).parent)),
     ("%qemu32", f"qemu-system-riscv32 {BOARD}"),
     ("%qemu64", f"qemu-system-riscv64 {BOARD}"),
     ("%on-machine", script("utils/on_machine.py")),

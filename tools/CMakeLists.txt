@@ -3,7 +3,8 @@ dspc_library(dspcPipeline MLIR
   LINKS dspcConversions dspcMap dspcRecover dspcSchedule dspcWiden)
 
 add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
-               PollyLoops.cpp ScopReport.cpp
+               PollyLoops.cpp Prerequisites.cpp ScopReport.cpp
+               machine/Dependency.cpp
                machine/BackEnd.cpp machine/Embed.cpp machine/InputObject.cpp
                machine/Inputs.cpp machine/Link.cpp machine/LinkerScript.cpp
                machine/Liveness.cpp machine/Objects.cpp machine/Placement.cpp
@@ -23,3 +24,9 @@ target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcRiscv dspcSpecialize)
 
 add_executable(dspc-lsp-server dspc-lsp-server.cpp)
 target_link_libraries(dspc-lsp-server PRIVATE dspcPipeline)
+
+dspc_library(dspcHelp SOURCES Help.cpp)
+target_compile_definitions(dspcHelp PRIVATE DSPC_VERSION="${PROJECT_VERSION}")
+foreach(tool dspc-hazards dspc-lsp-server dspc-opt dspc-sim dspc-wcet)
+  target_link_libraries(${tool} PRIVATE dspcHelp)
+endforeach()

@@ -18,6 +18,7 @@
 #include "tools/Optimize.h"
 #include "tools/PollyLoops.h"
 #include "tools/machine/BackEnd.h"
+#include "tools/machine/Dependency.h"
 #include "tools/machine/Embed.h"
 #include "tools/machine/SourceRemarks.h"
 
@@ -406,6 +407,8 @@ int compile(ArrayRef<const char *> args, const Flags &flags) {
   auto compiler = std::make_unique<clang::CompilerInstance>();
   if (!configure(*compiler, args))
     return EXIT_FAILURE;
+  if (flags.machine)
+    dependOnMachineFile(*compiler, *flags.machine);
 
   const clang::FrontendOptions &frontend = compiler->getFrontendOpts();
   if (frontend.PrintSupportedCPUs || frontend.PrintSupportedExtensions ||

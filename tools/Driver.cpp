@@ -9,6 +9,7 @@
 
 #include "tools/Compile.h"
 #include "tools/Flags.h"
+#include "tools/Prerequisites.h"
 #include "tools/ScopReport.h"
 #include "tools/machine/Embed.h"
 #include "tools/machine/Link.h"
@@ -385,6 +386,8 @@ static int drive(Arguments args) {
   // compiler by the first line of the version, so ours comes last.
   if (given.hasArg(options::OPT_help, options::OPT__help_hidden))
     printFlagsHelp(outs());
+  if (given.hasArg(options::OPT_help))
+    return EXIT_SUCCESS;
   std::unique_ptr<driver::Compilation> compilation(
       clangDriver.BuildCompilation(args));
   if (given.hasArg(options::OPT__version))
@@ -435,7 +438,12 @@ int runDriver(ArrayRef<const char *> argv) {
     args.erase(args.begin());
   }
 
-  return drive(std::move(args));
+  bool isBareMetal =
+      any_of(args, [](StringRef arg) { return arg.starts_with("--machine="); });
+  int status = drive(std::move(args));
+  if (status != EXIT_SUCCESS)
+    noteMissingPackages(isBareMetal, errs());
+  return status;
 }
 
 } // namespace dspc

@@ -258,8 +258,7 @@ IN THE SOURCE:
   __attribute__((dspc_off)), [[dspc::off]]
                           Leave this function to clang
 
-All other options are clang's:
-
+All other options are clang's; --help-hidden lists them too.
 )";
 }
 

@@ -1,6 +1,7 @@
 //===- dspc-hazards.cpp - Checks a linked program against a machine -------===//
 
 #include "timing/hazards/Checker.h"
+#include "tools/Help.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -19,6 +20,9 @@ int main(int argc, char **argv) {
   cl::opt<std::string> path(cl::Positional, cl::desc("PROG.elf"), cl::Required,
                             cl::cat(category));
   cl::HideUnrelatedOptions(category);
+  dspc::describeTool("dspc-hazards",
+                     "dspc -O2 --machine=exposed-rv32 prog.c -o prog.elf\n"
+                     "dspc-hazards --machine=exposed-rv32 prog.elf");
   if (!cl::ParseCommandLineOptions(
           argc, argv,
           "Checks every path of a RISC-V program for pipeline hazards\n",

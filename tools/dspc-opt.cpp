@@ -2,6 +2,7 @@
 
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
+#include "tools/Help.h"
 #include "tools/Map.h"
 #include "tools/machine/TextPasses.h"
 
@@ -67,7 +68,30 @@ static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
   return write(print(*module, fam), output);
 }
 
+/// Of the options of LLVM and MLIR, `--help` keeps the passes and a few that
+/// serve to study them.
+static void hideRareOptions() {
+  dspc::hideInheritedOptions();
+  // One option holds all passes.
+  for (StringRef name :
+       {"dspc-schedule", "pass-pipeline", "split-input-file",
+        "verify-diagnostics", "mlir-print-debuginfo", "mlir-print-ir-after-all",
+        "mlir-print-ir-after-change", "mlir-timing"})
+    if (cl::Option *option = cl::getRegisteredOptions().lookup(name))
+      option->setHiddenFlag(cl::NotHidden);
+}
+
 int main(int argc, char **argv) {
+  mlir::DialectRegistry registry;
+  dspc::registerDialects(registry);
+  dspc::registerPassesAndPipelines();
+  std::string overview =
+      mlir::registerCLIOptions("dspc's passes on textual IR\n", registry);
+  hideRareOptions();
+  dspc::describeTool(
+      "dspc-opt", "dspc -O3 --emit=specialized filter.c\n"
+                  "dspc-opt filter.mlir --dspc-to-affine --dspc-to-scheduled");
+
   cl::opt<bool> specialize(
       "dspc-specialize",
       cl::desc("Read LLVM IR, and clone functions on constant arguments"));
@@ -109,11 +133,7 @@ int main(int argc, char **argv) {
       cl::desc("Read allocated machine IR, and schedule it for the latencies"));
   cl::opt<unsigned> verbosity("dspc-sched-verbose",
                               cl::desc("As dspc's -fsched-verbose"));
-  mlir::DialectRegistry registry;
-  dspc::registerDialects(registry);
-  dspc::registerPassesAndPipelines();
-  auto [input, output] = mlir::registerAndParseCLIOptions(
-      argc, argv, "dspc's passes on textual IR\n", registry);
+  auto [input, output] = mlir::parseCLIOptions(argc, argv, overview);
   for (const std::string &name : disabled)
     if (!recoverPass.rewrites.switchOff(name))
       return fail("unknown rewrite '" + name + "'; the rewrites are: " +

@@ -1,6 +1,7 @@
 //===- dspc-sim.cpp - Run a RISC-V program on a machine file --------------===//
 
 #include "timing/sim/Simulator.h"
+#include "tools/Help.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -120,6 +121,9 @@ int main(int argc, char **argv) {
                                  cl::desc("Write the counts as JSON"),
                                  cl::cat(category));
   cl::HideUnrelatedOptions(category);
+  describeTool("dspc-sim",
+               "dspc -O2 --machine=quad-dsp prog.c -o prog.elf\n"
+               "dspc-sim --machine=quad-dsp prog.elf --measure=kernel");
   cl::ParseCommandLineOptions(own.size(), argv,
                               "Runs a RISC-V program, cycle by cycle\n");
 

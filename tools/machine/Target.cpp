@@ -91,6 +91,12 @@ dspc::flagsImpliedByMachine(const Flags &flags, const opt::ArgList &given) {
     // The timing tools speak in source lines, which take no room on the chip.
     addUnless(given.hasArg(options::OPT_g_Group, options::OPT_S) || flags.emit,
               "-gline-tables-only");
+    // ccache and distcc see no -g, so they take the object to be the same in
+    // any folder.
+    addUnless(given.hasArg(options::OPT_g_Group,
+                           options::OPT_fdebug_compilation_dir_EQ,
+                           options::OPT_ffile_compilation_dir_EQ),
+              "-fdebug-compilation-dir=.");
   }
   implied.emplace_back("--end-no-unused-arguments");
   return implied;

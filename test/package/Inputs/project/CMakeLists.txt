@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.25)
+project(filter C)
+add_library(filter STATIC filter.c)
+add_executable(program main.c)
+target_link_libraries(program filter)
+enable_testing()
+add_test(NAME program COMMAND program)
