@@ -20,10 +20,19 @@
 
 using namespace llvm;
 
+/// Not so for a pipe, nor for a shipped machine that a file, such as the
+/// program being built, is named after.
+static bool comesFromFile(const dspc::Machine &machine) {
+  if (!sys::fs::is_regular_file(machine.name))
+    return false;
+  auto file = MemoryBuffer::getFile(machine.name);
+  return file && (*file)->getBuffer() == machine.description;
+}
+
 void dspc::dependOnMachineFile(clang::CompilerInstance &compiler,
                                const Machine &machine) {
-  // Shipped machines change only with dspc itself, and a pipe is no input.
-  if (!sys::fs::is_regular_file(machine.name))
+  // Shipped machines change only with dspc itself.
+  if (!comesFromFile(machine))
     return;
   const clang::PreprocessorOutputOptions &output =
       compiler.getPreprocessorOutputOpts();
