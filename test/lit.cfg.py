@@ -9,6 +9,7 @@ Substitutions, beside lit's own:
   %on-machine   FILE.c...; see utils/on_machine.py --help
   %qemu32       PROGRAM.elf, with its console on stdout; likewise %qemu64
   %split        splits the test with split-file into %t, and goes there
+  %install      PREFIX; installs the tools there
   %source-dir   the checkout; likewise %build-dir and %llvm-dir
 
 The features `sse2`, `avx2` and `avx512` say what this processor can run.
@@ -50,7 +51,13 @@ def script(path):
     return shlex.join([sys.executable, str(source_root / path)])
 
 
+# Installing and packing both write to the build folder.
+exclusively = f"flock {config.test_exec_root}/install.lock"
+install = f"cmake --install {config.build_dir} --component tools --prefix"
+
 config.substitutions += [
+    ("%install", f"{exclusively} {install}"),
+    ("%exclusively", exclusively),
     # The parts keep their line numbers.
     ("%split", "rm -rf %t && split-file --leading-lines %s %t && cd %t"),
     ("%source-dir", str(source_root.parent)),

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(filter C)
+add_executable(filter filter.c)
+enable_testing()
+add_test(NAME filter COMMAND filter)

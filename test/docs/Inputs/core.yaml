@@ -1,0 +1,1 @@
+../../../machines/exposed-rv32.yaml

@@ -1,0 +1,2 @@
+// A port that brings only DMA: the shipped one that copies.
+#include "runtime/dma-copy.c"
