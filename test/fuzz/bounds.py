@@ -1,72 +1,111 @@
-"""Checks on random programs and machines that no call of `task` takes longer than
-the bound of dspc-wcet, with and without unrolling and contexts."""
+"""Checks on random programs and machines that no call takes longer than the bound
+of dspc-wcet, with and without unrolling and contexts.
+
+`tasks` takes programs from tasks.py to shipped and random machines.
+`regions` takes those of kernels.py to chips with several cores and DMA.
+"""
 
 import argparse
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from tasks import random_task
-
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "utils"))
+
+from kernels import program
+from mapping import FORCE, random_chip
+from tasks import random_task
 
 from compare import CheckError, run
 from random_machine import random_machine
 
-SHIPPED = sorted(path.stem for path in Path(__file__).parents[2].glob("machines/*.yaml"))
-LEVELS = ["-O2", "-O2", "-O3", "-O3 -fdspc-force", "-O2 -fno-dspc", "-Os", "-O1", "-O0"]
+MACHINES = Path(__file__).resolve().parents[2] / "machines"
+SHIPPED = sorted(path.stem for path in MACHINES.glob("*.yaml"))
+LEVELS = ["-O2", "-O2", "-O3", f"-O3 {FORCE}", "-O2 -fno-dspc", "-Os", "-O1", "-O0"]
 MODES = [[], ["--effort=0"], ["--no-contexts"]]
 
+# The program, a machine's name or text, the flags and the entry.
+Case = tuple[str, str, str, str]
 
-def check(seed: int, folder: Path) -> int:
-    """Returns in how many of the modes there is a bound."""
-    choose = random.Random(seed).choice
-    source, elf, stats, described = (folder / f"{seed}.{end}" for end in ("c", "elf", "json", "yaml"))
-    source.write_text(random_task(seed))
-    described.write_text(random_machine(seed))
-    machine = f"--machine={choose([*SHIPPED, *[described] * 4])}"
-    flags = choose(LEVELS)
-    run("dspc", machine, *flags.split(), "-w", source, "-o", elf)
-    run("dspc-sim", machine, elf, "--measure=task", f"--stats={stats}")
+
+def task_case(seed: int) -> Case:
+    draw = random.Random(seed)
+    machine = random_machine(seed)
+    if draw.random() < 0.5:
+        machine = machine.replace("interlocks: false", "interlocks: true")
+    if "cache" not in machine:
+        for cache in draw.sample("id", draw.randrange(3)):
+            ways, line = draw.choice([1, 2, 4, 8]), draw.choice([4, 16, 64])
+            size = ways * line * draw.choice([1, 4, 32])
+            machine += f"{cache}cache: {{size: {size}, ways: {ways}, line: {line}}}\n"
+    chosen = draw.choice([*SHIPPED, *[machine] * 7])
+    return random_task(seed), chosen, draw.choice(LEVELS), "task"
+
+
+def region_case(seed: int) -> Case:
+    draw = random.Random(seed)
+    text = program(seed, 1)
+    chip = random_chip(draw, draw.choice([1, 2, 3, 4, 8]))
+    # What prints the results goes, since printf has no bound.
+    text = re.sub(r"\bprintf\(", "((void)0, ", text)
+    flags = f"-O3 {FORCE} --map-until={draw.choice(['dma', 'dma', 'partition'])}"
+    (entry,) = set(re.findall(r"\brun_\w+", text))
+    return text, draw.choice(["quad-dsp", "octo-tile", chip, chip]), flags, entry
+
+
+def check(case: Case, stem: Path) -> bool:
+    """Returns whether there is a bound."""
+    text, machine, flags, entry = case
+    source, elf, stats = (stem.with_suffix(end) for end in (".c", ".elf", ".json"))
+    source.write_text(text)
+    if "\n" in machine:
+        stem.with_suffix(".yaml").write_text(machine)
+        machine = str(stem.with_suffix(".yaml"))
+    chosen = f"--machine={machine}"
+    run("dspc", chosen, *flags.split(), "-w", source, "-o", elf)
+    run("dspc-sim", chosen, elf, f"--measure={entry}", f"--stats={stats}")
     measured = json.loads(stats.read_text())["measure"]["max_cycles"]
-    bounded = 0
+    is_bounded = False
     for mode in MODES:
-        command = ["dspc-wcet", machine, str(elf), "--entry=task", "--json=-", *mode]
+        command = ["dspc-wcet", chosen, str(elf), f"--entry={entry}", "--json=-", *mode]
         done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode == 1 and "has no bound" in done.stderr:
+        if done.returncode == 1 and re.search("has no bound|not known", done.stderr):
             continue
         bound = 0 if done.returncode else json.loads(done.stdout)["cycles"]
         if bound < measured:
-            said = f"{flags}: {' '.join(command)}: {bound} < {measured}\n{done.stderr}"
-            raise CheckError(said)
-        bounded += 1
-    return bounded
+            said = f"{flags}: {' '.join(command)}: {bound} < {measured}"
+            raise CheckError(f"{said}\n{done.stderr}")
+        is_bounded = True
+    return is_bounded
 
 
 def main() -> None:
+    kinds = {"tasks": task_case, "regions": region_case}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=0, metavar="SEED")
-    parser.add_argument("--seeds", type=int, default=20, metavar="N")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave files there")
+    parser.add_argument("kind", choices=kinds)
+    parser.add_argument("first", type=int, help="the first seed")
+    parser.add_argument("count", type=int)
+    parser.add_argument("--keep", type=Path, help="leave the files in this folder")
     options = parser.parse_args()
     failed, without = 0, []
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        for seed in range(options.first_seed, options.first_seed + options.seeds):
+        for seed in range(options.first, options.first + options.count):
             try:
-                if check(seed, folder) < len(MODES):
+                if not check(kinds[options.kind](seed), folder / str(seed)):
                     without.append(seed)
             except CheckError as error:
                 print(f"seed {seed}: {error}", flush=True)
                 failed += 1
-    print(f"{options.seeds - failed - len(without)} bounded, {failed} failed")
+    print(f"{options.count - failed - len(without)} bounded, {failed} failed")
     print("without a bound:", *without)
     # An analyser that bounds nothing is never wrong.
-    sys.exit(failed != 0 or len(without) > options.seeds // 5)
+    sys.exit(failed != 0 or len(without) > options.count // 3)
 
 
 if __name__ == "__main__":

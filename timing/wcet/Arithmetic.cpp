@@ -33,7 +33,7 @@ static bool isBit(const Value &value) {
 static bool isBelow(const Value &low, const Value &high) {
   unsigned zeros = std::min<unsigned>(high.range.knownLowBits(),
                                       countr_zero(high.range.first));
-  return !high.isConstant() && !low.isConstant() &&
+  return high.range.bounds(false).max != 0 && !low.isConstant() &&
          low.range.bounds(false).max < Wide(1) << zeros;
 }
 
@@ -74,15 +74,18 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
       return a;
     if (isBit(a) && isBit(b) && !isMask)
       return makeFlag(a.range & b.range, Flag::Both, {}, a, b);
-    if (isMask && isMask_64(mask))
-      return a.wrap(countr_one(mask), false);
-    Value masked = Value::within(a.range & b.range);
+    if (isMask && isMask_64(mask)) {
+      Value low = a.wrap(countr_one(mask), false);
+      quotients.noteLowBits(low, a, countr_one(mask));
+      return low;
+    }
+    Range range = a.range & b.range;
     // It only rounds down if the mask has all the higher bits that may be set.
-    if (uint64_t low = (mask & -mask) - 1;
-        isMask && isShiftedMask_64(mask) &&
-        a.range.bounds(false).max <= (mask | low))
-      quotients.note(masked, a, false, 1, low);
-    return masked;
+    if (!isMask || range.isConstant() || !isShiftedMask_64(mask) || a.range.bounds(false).max > (mask | (mask - 1)))
+      return Value::within(range);
+    Value rounded = shiftRight(a, countr_zero(mask), false).times(static_cast<int64_t>(mask & -mask));
+    rounded.range = rounded.range.meet(range).value_or(range);
+    return rounded;
   }
   if (isMask && !(mask & ~clear))
     return a.plus(mask);
@@ -102,6 +105,14 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
 Value Arithmetic::shiftRight(const Value &value, unsigned amount,
                              bool isSigned) {
   Value shifted = value.shiftRight(amount, isSigned);
+  if (shifted.terms().size() != 1 || value.terms().empty() || shifted.terms()[0].symbol <= value.terms().back().symbol)
+    return shifted;
+  // The same shift of the same number gives the same symbol.
+  uint64_t key = hash_combine(value.hashTerms(), value.offset, amount, isSigned);
+  auto &[oldKey, old] = shifts[key % shifts.size()];
+  const Term &term = shifted.terms()[0];
+  if (term.factor == 1 && !shifted.offset)
+    shifted = Value::ofSymbol(old = std::exchange(oldKey, key) == key ? old : term.symbol, shifted.range);
   long double factor = std::ldexp(1.0L, -static_cast<int>(amount));
   // A sign bit says more by its range.
   if (shifted.range.span > 1)
@@ -282,6 +293,17 @@ std::pair<uint64_t, bool> Arithmetic::questionOf(Condition condition,
           isPositive};
 }
 
+void Arithmetic::eliminate(State &state, Symbol counter, const Value &zero) const {
+  int64_t step = zero.factorOf(counter);
+  Value rest = zero.without(counter);
+  for (Value &value : state.registers)
+    if (int64_t factor = value.factorOf(counter); step && factor && factor % step == 0) {
+      Value plain = value.without(counter) - rest.times(factor / step);
+      plain.range = rangeOf(state, plain).meet(value.range).value_or(value.range);
+      value = plain;
+    }
+}
+
 bool Arithmetic::followFlag(State &state, const Value &value) const {
   if (value.terms().size() != 1)
     return true;
@@ -339,6 +361,7 @@ bool Arithmetic::follow(State &state, Condition condition, Value a, Value b,
           return false;
         value.range = *narrower;
       }
+    quotients.applyLowBits(a, state.registers);
   }
   return all_of(learned, [&](const Term &term) { return state.learn(term); }) &&
          followFlag(state, a) && followFlag(state, b);

@@ -24,7 +24,10 @@ public:
   bool follow(State &state, Condition condition, Value a, Value b,
               uint64_t branch = 1) const;
 
-  /// A hash of what the condition asks in the end, and the answer on which it
+  /// Rewrites the registers without `counter`, given a value that is 0.
+ void eliminate(State &state, Symbol counter, const Value &zero) const;
+
+ /// A hash of what the condition asks in the end, and the answer on which it
   /// holds.
   std::pair<uint64_t, bool> questionOf(Condition condition, const Value &a,
                                        const Value &b) const;
@@ -50,6 +53,7 @@ private:
   bool followFlag(State &state, const Value &value) const;
 
   Quotients quotients;
+ std::array<std::pair<uint64_t, Symbol>, 64> shifts = {};
   /// The latest ones, by their symbols' low bits.
   std::vector<Flag> flags = std::vector<Flag>(256);
 };

@@ -175,15 +175,6 @@ void Executor::runBlock(Frame &frame, unsigned block) {
   }
 }
 
-/// After a loop that has run until two values met, the older one says more.
-static void equate(Value &a, Value &b) {
-  auto ageOf = [](const Value &value) {
-    return value.terms().empty() ? 0 : value.terms().back().symbol;
-  };
-  auto [older, newer] = ageOf(a) <= ageOf(b) ? std::tie(a, b) : std::tie(b, a);
-  newer = older;
-}
-
 void Executor::take(Frame &frame, unsigned block, bool isTaken, StatePtr state,
                     const Test *earlier) {
   const Routine::Block &own = frame.routine().blocks[block];
@@ -205,10 +196,10 @@ void Executor::take(Frame &frame, unsigned block, bool isTaken, StatePtr state,
                       earlier ? ArrayRef(earlier->edges[answer])
                               : witnesses.claim(*state, a, edge),
                       weightOf(*state));
-  if (condition.relation == Relation::Equal && own.loop != none &&
-      frame.routine().loops[own.loop].parent == none &&
-      !frame.routine().loops[own.loop].contains(to))
-    equate(a, b);
+  if (condition.relation == Relation::Equal && own.loop != none && !state->counters.empty())
+    if (const Routine::Loop &loop = frame.routine().loops[own.loop];
+        !loop.contains(to) && state->counters.back().header == frame.routine().blocks[loop.header].address())
+      arithmetic.eliminate(*state, state->counters.back().symbol, a - b);
   flow(frame, block, to, kind, std::move(state));
 }
 

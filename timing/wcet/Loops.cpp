@@ -249,7 +249,9 @@ std::optional<Trips> Executor::summarize(Frame &frame, unsigned index,
     const State &header = induction.guess();
     Attempt attempt(*this, frame, loop);
     frame.pending[loop.header] = std::make_unique<State>(header);
-    frame.pending[loop.header]->counters.back().onlyExit = loop.onlyExit;
+    Counter &counter = frame.pending[loop.header]->counters.back();
+    counter.header = frame.routine().blocks[loop.header].address();
+    counter.onlyExit = loop.onlyExit;
     work += 16 + induction.shape.variables.size();
     iterate(frame, index);
     StatePtr back = std::move(frame.pending[loop.header]);

@@ -21,8 +21,12 @@ public:
   /// Both are read with a sign, or both without.
   void note(const Value &result, const Value &operand, bool isSigned,
             long double factor, long double loss);
+  /// The same for a `result` that is the low `width` bits of `operand`.
+  void noteLowBits(const Value &result, const Value &operand, unsigned width);
+  /// If `tested` is such a result, and known, narrows the copies of its operand.
+  void applyLowBits(const Value &tested, llvm::MutableArrayRef<Value> values) const;
   /// At most that of `value`.
-  Range rangeOf(const Value &value) const;
+  Range rangeOf(Value value) const;
 
 private:
   /// A number that is `slope` times `base`, plus from `low` to `high`.
@@ -38,11 +42,18 @@ private:
     Estimate estimate;
   };
 
+  struct LowBits {
+    Symbol symbol = 0;
+    Value operand;
+    unsigned width = 0;
+  };
+
   /// Of a number that differs from `value` by a multiple of 2^bits.
   std::optional<Estimate> estimate(const Value &value) const;
 
   /// The latest ones, by their symbols' low bits.
   std::vector<Entry> entries = std::vector<Entry>(1024);
+ std::vector<LowBits> lowBits = std::vector<LowBits>(256);
 };
 
 } // namespace dspc::wcet

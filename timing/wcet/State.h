@@ -21,8 +21,9 @@ struct Counter {
 
   /// On this way, some address moves by at least this in each iteration.
   uint64_t walk = 0;
-  /// The address of the branch that is the only way out of the loop, if any.
-  uint64_t onlyExit = 0;
+  /// The addresses of the loop's header, and of the branch that is the only way
+  /// out of it, if any.
+  uint64_t header = 0, onlyExit = 0;
 
   Count iterations() const {
     return range.isUnbounded() ? endless : range.steps() + 1;

@@ -232,11 +232,14 @@ Value Value::join(const Value &other) const {
       if (both.factorOf(term.symbol) != term.factor)
         otherRest = otherRest + rangeOf(term, bits());
     rest = rest.join(otherRest);
+    // Room stays for what is added later, like a count and a counter.
+    while (!rest.isConstant() && both.count + 3 >= maxTerms)
+      rest = rest + rangeOf(both.termList[--both.count], bits());
     if (rest.isConstant()) {
       both.offset = rest.first;
       return both;
     }
-    if (both.count < maxTerms && !rest.isUnbounded()) {
+    if (!rest.isUnbounded()) {
       both.termList[both.count++] = termFor(rest, both.offset);
       return both;
     }

@@ -38,7 +38,18 @@ struct Term {
 /// Equal to `offset` plus the sum of the terms, and within `range`.
 class Value {
 public:
-  Value() = default;
+  // Most have few terms, and they are copied all the time.
+  // NOLINTNEXTLINE(modernize-use-equals-default): that would clear them all.
+  Value() {}
+  Value(const Value &other) { *this = other; }
+  Value &operator=(const Value &other) {
+    range = other.range;
+    offset = other.offset;
+    count = other.count;
+    for (unsigned term = 0; term < count; ++term)
+      termList[term] = other.termList[term];
+    return *this;
+  }
   static Value constant(unsigned bits, uint64_t number) {
     Value value;
     value.range = Range::constant(bits, number);
@@ -91,7 +102,7 @@ public:
   void settle(Symbol mark);
 
 private:
-  static constexpr unsigned maxTerms = 4;
+  static constexpr unsigned maxTerms = 7;
   Value combine(const Value &other, int sign) const;
 
   uint8_t count = 0;
