@@ -10,6 +10,8 @@ set(staging ${PROJECT_BINARY_DIR}/staging)
 set(libraries "")
 foreach(library LLVM MLIR clang-cpp)
   get_target_property(path ${library} LOCATION)
+  # The links belong to the -dev packages, which a user may lack.
+  file(REAL_PATH ${path} path)
   list(APPEND libraries ${path})
 endforeach()
 find_library(DSPC_CBC_LIBRARY Cbc HINTS ${CBC_LIBRARY_DIRS})

@@ -18,10 +18,11 @@ their worst-case time.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_MAINTAINER ${DSPC_PACKAGE_MAINTAINER})
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps adds the libraries: LLVM, MLIR, clang-cpp and CBC.
+# dpkg-shlibdeps adds MLIR, clang-cpp and CBC. It misses libLLVM, which it finds
+# through a link that belongs to llvm-22-dev.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-22, llvm-22, lld-22, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
+    "libllvm22, llvm-22, clang-22, lld-22, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-rt-22-dev, libomp-22-dev, mlir-22-tools, qemu-system-misc")
 
