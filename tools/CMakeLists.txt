@@ -11,6 +11,7 @@ add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
                machine/Runtime.cpp machine/SourceRemarks.cpp
                machine/StackDepth.cpp machine/Target.cpp
                machine/WholeProgram.cpp machine/Workshop.cpp)
+add_subdirectory(report)
 target_link_libraries(dspc PRIVATE dspcFlow dspcFrontend dspcPipeline dspcRiscv
                       dspcSpecialize)
 target_compile_definitions(dspc PRIVATE

@@ -21,6 +21,7 @@
 #include "tools/machine/Dependency.h"
 #include "tools/machine/Embed.h"
 #include "tools/machine/SourceRemarks.h"
+#include "tools/report/Journal.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -103,6 +104,7 @@ private:
   };
 
   bool wantsReport() const { return !flags.reportPath.empty(); }
+  bool keepsJournal() const { return !flags.journalPath.empty(); }
   bool isBareMetal() const {
     return flags.machine &&
            Triple(compiler.getTargetOpts().Triple).getOS() == Triple::UnknownOS;
@@ -124,6 +126,7 @@ private:
   std::optional<Embedder> embedder;
   std::vector<PollyLoop> sourceLoops;
   std::optional<ScopReport> report;
+  Journal journal;
   /// The module has locations that clang alone would not have given it.
   bool addedLocations = false;
   /// The same for the names of local values.
@@ -203,6 +206,11 @@ void Job::extendPipeline(PassBuilder &builder) {
       ->registerShouldRunOptionalPassCallback(
           [this](StringRef pass, const Any &unit) {
             const auto *function = llvm::any_cast<const Function *>(&unit);
+            const auto *loop = llvm::any_cast<const Loop *>(&unit);
+            // A call of memset would not have the bound that the loop has.
+            if (loop && pass == "LoopIdiomRecognizePass" &&
+                flow::holdsMarker(**loop))
+              return false;
             return !reachedStage &&
                    !(function && pass == "SLPVectorizerPass" &&
                      (*function)->hasFnAttribute(vectorizedAttrName));
@@ -251,6 +259,9 @@ void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
 }
 
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
+  // The link says what becomes of a deferred file.
+  if (keepsJournal() && !embedder->isDeferred())
+    journal.listenTo(module.getContext());
   bool changed = lowerOptOutAnnotations(module);
   FunctionAnalysisManager &fam = functionAnalyses(module, mam);
   SpecializeOptions cloning = flags.cloning;
@@ -302,8 +313,8 @@ void Job::emit(Module &module, FunctionAnalysisManager &fam) {
 bool Job::run() {
   bool needsNames =
       stage || embedder->keepsBitcode() ||
-      (!options.disabled &&
-       (wantsReport() || wantsRemarks(compiler.getCodeGenOpts())));
+      (!options.disabled && (wantsReport() || keepsJournal() ||
+                             wantsRemarks(compiler.getCodeGenOpts())));
   if (needsNames) {
     addedNames = compiler.getCodeGenOpts().DiscardValueNames;
     compiler.getCodeGenOpts().DiscardValueNames = false;
@@ -332,6 +343,10 @@ bool Job::run() {
                 "among which dspc runs");
     return false;
   }
+  if (keepsJournal() && report && !readsIr(compiler.getFrontendOpts()))
+    journal.addSources(compiler.getSourceManager(), *report);
+  if (keepsJournal() && fails(journal.appendTo(flags.journalPath)))
+    return false;
   return !report || !fails(report->write(flags.reportPath));
 }
 

@@ -16,6 +16,7 @@
 #include "tools/machine/LinkerScript.h"
 #include "tools/machine/Objects.h"
 #include "tools/machine/Target.h"
+#include "tools/report/Page.h"
 
 #include "clang/Basic/Stack.h"
 #include "clang/Driver/Compilation.h"
@@ -249,6 +250,11 @@ static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
       Arguments added = flagsForMapping(compilation, job, given);
       args.insert(args.begin() + 1, added.begin(), added.end());
     }
+    if (!flags.journalPath.empty())
+      args.insert(args.begin() + 1,
+                  compilation.getArgs().MakeArgString(
+                      Twine(links ? "-fdspc-link-flag=" : "") +
+                      "-fdspc-journal=" + flags.journalPath));
     args.insert(args.begin() + 1, flags.forwarded.begin(),
                 flags.forwarded.end());
     job.replaceArguments(std::move(args));
@@ -285,11 +291,11 @@ static Expected<bool> readPart(StringRef path, ScopReport &report) {
   return true;
 }
 
-/// Like `execute`, and then writes one report on all inputs to `path`. Jobs may
+/// Like `execute`, and then writes the reports on all inputs. Jobs may
 /// be processes of their own, so each leaves its part in a temporary file.
 static Expected<int> executeAndReport(driver::Driver &clangDriver,
                                       driver::Compilation &compilation,
-                                      StringRef path) {
+                                      const Flags &flags) {
   std::vector<std::string> parts;
   std::list<FileRemover> removers;
   for (driver::Command &job :
@@ -318,7 +324,17 @@ static Expected<int> executeAndReport(driver::Driver &clangDriver,
     hasAny |= *found;
   }
   // Build systems pass the same flags to the line that only links.
-  if (Error error = hasAny ? report.write(path) : Error::success())
+  if (!hasAny)
+    return EXIT_SUCCESS;
+  if (!flags.reportPath.empty())
+    if (Error error = report.write(flags.reportPath))
+      return error;
+  if (flags.pagePath.empty())
+    return EXIT_SUCCESS;
+  Journal journal;
+  if (Error error = journal.read(flags.journalPath))
+    return error;
+  if (Error error = writePage(report, journal, flags.pagePath))
     return error;
   return EXIT_SUCCESS;
 }
@@ -400,15 +416,25 @@ static int drive(Arguments args) {
   if (flags->emit && given.hasArg(options::OPT_INPUT) &&
       !diags.hasErrorOccurred() && !optimizesEveryInput(*compilation))
     return fail(diags, "'--emit' needs C source or LLVM IR as input");
+  SmallString<128> journal;
+  FileRemover journalRemover;
+  if (!flags->pagePath.empty()) {
+    if (std::error_code code =
+            sys::fs::createTemporaryFile("dspc-journal", "json", journal))
+      return fail(diags, "cannot make a temporary file: " + code.message());
+    journalRemover.setFile(journal);
+    sys::RemoveFileOnSignal(journal);
+    flags->journalPath = journal;
+  }
   if (Error error = adoptJobs(*compilation, *flags, given))
     return fail(diags, toString(std::move(error)));
-  if (flags->reportPath.empty())
+  if (flags->reportPath.empty() && flags->pagePath.empty())
     return execute(clangDriver, *compilation);
-  Expected<int> status =
-      executeAndReport(clangDriver, *compilation, flags->reportPath);
+  Expected<int> status = executeAndReport(clangDriver, *compilation, *flags);
   return status ? *status
-                : fail(diags, "cannot write the SCoP report: " +
-                                  toString(status.takeError()));
+                : fail(diags, Twine("cannot write the ") +
+                                  (flags->pagePath.empty() ? "SCoP " : "") +
+                                  "report: " + toString(status.takeError()));
 }
 
 int runDriver(ArrayRef<const char *> argv) {

@@ -84,13 +84,16 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     return true;
   }
 
-  if (std::optional<StringRef> path = valueOf(text, "--scop-report")) {
-    if (path->empty())
-      return createStringError("missing file in '" + text +
-                               "'; write --scop-report=FILE");
-    flags.reportPath = *path;
-    return true;
-  }
+  for (auto [flag, file] : {std::pair("--scop-report", &flags.reportPath),
+                            {"--report", &flags.pagePath},
+                            {"-fdspc-journal", &flags.journalPath}})
+    if (std::optional<StringRef> path = valueOf(text, flag)) {
+      if (path->empty())
+        return createStringError("missing file in '" + text + "'; write " +
+                                 flag + "=FILE");
+      *file = *path;
+      return true;
+    }
 
   if (std::optional<StringRef> flag = valueOf(text, "-fdspc-link-flag")) {
     flags.linkFlags.emplace_back(*flag);
@@ -232,6 +235,7 @@ DSPC OPTIONS:
                           )"
      << stageNames << R"(
   --scop-report=FILE      Write as JSON which loops dspc and Polly can model
+  --report=FILE.html      Write the source with each loop's verdict and remarks
   -Rpass=dspc             Report the loops transformed and the functions cloned
   -Rpass-missed=dspc      Report those that were not, and why
 

@@ -57,8 +57,11 @@ struct Flags {
   std::optional<Stage> emit;
   /// Set by `--scop-report=FILE`; empty for no report.
   llvm::StringRef reportPath;
+  /// Set by `--report=FILE`, and by `-fdspc-journal=FILE`, which the driver
+  /// then passes to the jobs.
+  llvm::StringRef pagePath, journalPath;
 
-  /// The arguments that say all of the above but the last four, for a job.
+  /// The arguments that say all of the above but the last six, for a job.
   llvm::SmallVector<const char *> forwarded;
   /// The argument that set `emit`. Only the last job of an input gets it.
   const char *emitArgument = nullptr;

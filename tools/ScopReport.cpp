@@ -17,9 +17,7 @@ static constexpr StringLiteral blockerNames[] = {"non-affine",   "aliasing",
                                                  "call",         "induction",
                                                  "control-flow", "unsupported"};
 
-static StringRef nameOf(Status status) {
-  return statusNames[to_underlying(status)];
-}
+StringRef nameOf(Status status) { return statusNames[to_underlying(status)]; }
 
 static StringRef nameOf(Blocker blocker) {
   return blockerNames[to_underlying(blocker)];
@@ -32,6 +30,11 @@ static std::string asUtf8(StringRef text) {
 
 bool ScopReport::has(const Verdict &verdict) const {
   return entries.contains(placeOf(verdict));
+}
+
+std::vector<ReportEntry> ScopReport::loops() const {
+  auto all = make_second_range(entries);
+  return {all.begin(), all.end()};
 }
 
 void ScopReport::add(ReportEntry entry) {
@@ -142,7 +145,7 @@ static void writeSummary(json::OStream &out, ArrayRef<ReportEntry> loops) {
 }
 
 Error ScopReport::write(StringRef path) const {
-  auto loops = to_vector_of<ReportEntry, 0>(make_second_range(entries));
+  std::vector<ReportEntry> loops = this->loops();
   return writeToOutput(path, [&](raw_ostream &os) {
     json::OStream out(os, /*IndentSize=*/2);
     out.object([&] {

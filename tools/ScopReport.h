@@ -20,6 +20,9 @@ struct ReportEntry {
   bool polly = false;
 };
 
+/// As the report spells it.
+llvm::StringRef nameOf(Status status);
+
 /// One entry for each source loop, however many copies of it are added.
 class ScopReport {
 public:
@@ -28,6 +31,9 @@ public:
 
   /// Whether there is an entry for the loop that `verdict` is about.
   bool has(const Verdict &verdict) const;
+
+  /// In the order of their places.
+  std::vector<ReportEntry> loops() const;
 
   /// Adds the loops in `json`, which `write` has written.
   llvm::Error read(llvm::StringRef json);

@@ -2,6 +2,8 @@
 
 #include "tools/machine/SourceRemarks.h"
 
+#include "tools/ChainedHandler.h"
+
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -13,24 +15,10 @@
 using namespace llvm;
 
 namespace {
-class SourceRemarks : public DiagnosticHandler {
+class SourceRemarks : public dspc::ChainedHandler {
 public:
-  SourceRemarks(clang::CompilerInstance &compiler,
-                std::unique_ptr<DiagnosticHandler> next)
-      : compiler(compiler), next(std::move(next)) {}
-
-  bool isAnalysisRemarkEnabled(StringRef pass) const override {
-    return next->isAnalysisRemarkEnabled(pass);
-  }
-  bool isMissedOptRemarkEnabled(StringRef pass) const override {
-    return next->isMissedOptRemarkEnabled(pass);
-  }
-  bool isPassedOptRemarkEnabled(StringRef pass) const override {
-    return next->isPassedOptRemarkEnabled(pass);
-  }
-  bool isAnyRemarkEnabled() const override {
-    return next->isAnyRemarkEnabled();
-  }
+  SourceRemarks(clang::CompilerInstance &compiler, LLVMContext &context)
+      : ChainedHandler(context), compiler(compiler) {}
 
   bool handleDiagnostics(const DiagnosticInfo &info) override {
     const auto *remark = dyn_cast<DiagnosticInfoOptimizationBase>(&info);
@@ -94,13 +82,12 @@ private:
   }
 
   clang::CompilerInstance &compiler;
-  std::unique_ptr<DiagnosticHandler> next;
   StringMap<clang::FileID> files;
 };
 } // namespace
 
 void dspc::showRemarksInSource(clang::CompilerInstance &compiler,
                                LLVMContext &context) {
-  context.setDiagnosticHandler(std::make_unique<SourceRemarks>(
-      compiler, context.getDiagnosticHandler()));
+  context.setDiagnosticHandler(
+      std::make_unique<SourceRemarks>(compiler, context));
 }

@@ -1,0 +1,2 @@
+dspc_embed(Styles.inc page.css)
+target_sources(dspc PRIVATE Journal.cpp Page.cpp)
