@@ -44,3 +44,8 @@ add_custom_target(reference
 
 include(cmake/Install.cmake)
 include(cmake/Package.cmake)
+
+option(DSPC_PYTHON "Build the Python package; needs nanobind" OFF)
+if(DSPC_PYTHON)
+  add_subdirectory(python)
+endif()

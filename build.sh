@@ -17,6 +17,9 @@ packages=(
   coinor-libcbc-dev pkgconf graphviz
   # CPack finds the .deb's dependencies with these.
   dpkg-dev file
+  # The Python package, its notebooks and their tests.
+  python3-dev python3-venv libffi-dev python3-numpy python3-pygments python3-tqdm
+  python3-matplotlib python3-ipykernel python3-nbclient python3-pytest
   # For the tests and the benchmark runner.
   libstb-dev python3-psutil time ccache distcc jq qemu-system-misc
 )
@@ -63,6 +66,23 @@ install_missing() {
     die "apt-get failed; LLVM 22 needs bookworm-security among apt's sources"
 }
 
+# Gives build/python-venv Debian's Python packages, nanobind, which Debian lacks,
+# and dspc's package in the build tree.
+set_up_python() {
+  local venv=$build/python-venv nanobind=nanobind==2.15.0
+  if [[ $(cat "$venv/installed" 2>/dev/null) != "$nanobind" ]]; then
+    echo "Installing into build/python-venv: $nanobind"
+    /usr/bin/python3 -m venv --system-site-packages "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "$nanobind"
+    local site
+    site=$("$venv/bin/python" -c 'import site; print(site.getsitepackages()[0])')
+    echo "$build/python" >"$site/dspc.pth"
+    echo "$nanobind" >"$venv/installed"
+  fi
+  grep -q '^Python_EXECUTABLE:' "$build/CMakeCache.txt" ||
+    cmake "$build" -DDSPC_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python" >/dev/null
+}
+
 build_project() {
   install_missing "${packages[@]}"
   # The time goes into LLVM's prebuilt libraries, so -O1 costs little and builds
@@ -74,6 +94,7 @@ build_project() {
       -DCMAKE_CXX_COMPILER=clang++-22 \
       -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O1 -DNDEBUG" \
       -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
+  set_up_python
   # Ninja's default of two more jobs than cores only adds memory pressure.
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }

@@ -19,16 +19,21 @@ file(REAL_PATH ${DSPC_CBC_LIBRARY} path)
 string(JOIN " " libraries ${libraries} ${path})
 
 set_target_properties(${DSPC_TOOLS} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
-install(TARGETS ${DSPC_TOOLS} DESTINATION libexec/dspc COMPONENT tools)
-foreach(tool ${DSPC_TOOLS})
-  install(CODE "
-    set(tool ${tool})
-    set(libraries \"${libraries}\")
-    file(SHA256 \"$<TARGET_FILE:${tool}>\" hash)
-    configure_file(\"${here}/launcher.sh.in\" \"${staging}/${tool}\" @ONLY)"
-    COMPONENT tools)
-  install(PROGRAMS ${staging}/${tool} DESTINATION bin COMPONENT tools)
-endforeach()
+
+# Installs the tools and their launchers under ROOT.
+function(dspc_install_tools root component)
+  install(TARGETS ${DSPC_TOOLS} DESTINATION ${root}/libexec/dspc COMPONENT ${component})
+  foreach(tool ${DSPC_TOOLS})
+    install(CODE "
+      set(tool ${tool})
+      set(libraries \"${libraries}\")
+      file(SHA256 \"$<TARGET_FILE:${tool}>\" hash)
+      configure_file(\"${here}/launcher.sh.in\" \"${staging}/${tool}\" @ONLY)"
+      COMPONENT ${component})
+    install(PROGRAMS ${staging}/${tool} DESTINATION ${root}/bin COMPONENT ${component})
+  endforeach()
+endfunction()
+dspc_install_tools(. tools)
 
 # The tools carry their own copies of these; they are here to start from.
 install(DIRECTORY machines DESTINATION share/dspc COMPONENT tools

@@ -40,6 +40,8 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = {".c", ".ll", ".mir", ".mlir", ".s", ".test"}
 config.excludes = {"Inputs"}
 config.available_features.update(vector_widths())
+if Path(config.build_dir, "python", "dspc").exists():
+    config.available_features.add("python-package")
 if "long" in lit_config.params:
     config.available_features.add("long")
 config.environment["PATH"] = os.pathsep.join(

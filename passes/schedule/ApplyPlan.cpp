@@ -54,7 +54,6 @@ public:
     return success();
   }
 
-private:
   isl::schedule toSchedule(const Plan &plan, unsigned depth) {
     if (plan.statement)
       return isl::schedule::from_domain(plan.instances);
@@ -89,6 +88,7 @@ private:
         .schedule();
   }
 
+private:
   /// The search only makes legal plans. This keeps a fault in it from becoming
   /// a wrong result.
   bool keepsDependences(const isl::schedule &schedule) const {
@@ -161,6 +161,10 @@ private:
   IRMapping results;
 };
 } // namespace
+
+isl::schedule dspc::scheduleOf(const Model &model, const Plan &plan) {
+  return Rewriter(model).toSchedule(plan, 0);
+}
 
 LogicalResult dspc::applyPlan(const Model &model, const Plan &plan) {
   return Rewriter(model).run(plan);

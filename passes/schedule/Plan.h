@@ -65,6 +65,9 @@ struct Plan {
   }
 };
 
+/// The schedule tree that runs the statements as `plan` says.
+isl::schedule scheduleOf(const Model &model, const Plan &plan);
+
 /// Replaces the modelled ops by loops that follow `plan`. After a failure the
 /// block is fit only to be dropped.
 mlir::LogicalResult applyPlan(const Model &model, const Plan &plan);
