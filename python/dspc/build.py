@@ -30,7 +30,7 @@ Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 Stage = Literal["imported", "specialized", "affine", "scheduled", "mapped", "lowered"]
 
-_PREFIX = "dspc-build-"
+_PREFIX, _TEXT_FILE = "dspc-build-", "source.c"
 _JOB_CRASHED = re.compile(r"^dspc: error: .* failed due to signal", re.MULTILINE)
 _CLONED = re.compile(
     r"cloned '(?P<original>[^(]+)\((?P<arguments>.*)\)' as '(?P<name>.+)' "
@@ -102,13 +102,13 @@ class Build:
     """The shared object or the ELF file."""
 
     def __init__(self, source: Source, flags: str | Sequence[str]) -> None:
-        self._folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).absolute()
-        weakref.finalize(self, _remove, self._folder, os.getpid())
+        self._files = _TemporaryFolder()
+        self._folder = self._files.path
         self._flags = shlex.split(flags) if isinstance(flags, str) else list(flags)
         self._modules: dict[tuple[Stage, Path], Module] = {}
         self._directory = Path.cwd()
         if isinstance(source, str):
-            self.files = [self._folder / "source.c"]
+            self.files = [self._folder / _TEXT_FILE]
             self.files[0].write_text(source, "utf-8", "surrogateescape")
             self._flags += ["-iquote", "."]
         elif isinstance(source, os.PathLike):
@@ -159,9 +159,10 @@ class Build:
             raise CompileError(messages, parse_diagnostics(messages))
         return parse_diagnostics(messages)
 
-    def _shorten(self, text: str) -> str:
-        # The files may be those of another build.
-        return re.sub(re.escape(f"{self._folder.parent}/{_PREFIX}") + r"\w+/", "", text)
+    def _shorten(self, text: str, before: str = "") -> str:
+        """Drops temporary folders, which may be another build's, from paths."""
+        start = re.escape(f"{self._folder.parent}/{_PREFIX}")
+        return re.sub(rf"{start}\w+/(?={re.escape(before)})", "", text)
 
     def _read(self, file: Path) -> str:
         return self._shorten(file.read_text("utf-8"))
@@ -208,7 +209,10 @@ class Build:
         if (stage, path) not in self._modules:
             with tempfile.NamedTemporaryFile(dir=self._folder) as output:
                 self._run([path], "-w", f"--emit={stage}", f"--output={output.name}")
-                self._modules[stage, path] = Module.parse(self._read(Path(output.name)))
+                text = Path(output.name).read_text("utf-8")
+            module = Module.parse(self._shorten(text, before=_TEXT_FILE))
+            module._files = self._files
+            self._modules[stage, path] = module
         return self._modules[stage, path]
 
     @cached_property
@@ -224,6 +228,12 @@ class Build:
 
     def _repr_html_(self) -> str:
         return self.report._repr_html_()
+
+
+class _TemporaryFolder:
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix=_PREFIX)).absolute()
+        weakref.finalize(self, _remove, self.path, os.getpid())
 
 
 def _remove(folder: Path, owner: int) -> None:

@@ -43,6 +43,8 @@ class Operation:
     """Each as MLIR prints it; properties are among them."""
     location: Location
     parent: "Operation | None"
+    text: str
+    """With all that is inside it. Jupyter shows this highlighted."""
     regions: tuple[tuple[Block, ...], ...] = ()
 
     def walk(self, name: str | None = None) -> "Iterator[Operation]":
@@ -57,6 +59,11 @@ class Operation:
     def __repr__(self) -> str:
         operands = ", ".join(value.name for value in self.operands)
         return f"<{self.name}({operands}) at {str(self.location) or 'no place'}>"
+
+    def _repr_html_(self) -> str:
+        from dspc._highlight import mlir_html
+
+        return mlir_html(self.text)
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +112,14 @@ class Module:
     diagnostics: tuple[Diagnostic, ...]
     """What the passes that made it have said."""
 
-    def __init__(self, forms: dict[str, str], diagnostics: tuple[Diagnostic, ...]):
+    def __init__(
+        self,
+        forms: dict[str, str],
+        diagnostics: tuple[Diagnostic, ...],
+        files: object = None,
+    ) -> None:
+        # Keeps the machine file that a mapped module names.
+        self._files = files
         self.text, self._plain = forms["located"], forms["text"]
         self.diagnostics = diagnostics
 
@@ -121,14 +135,14 @@ class Module:
         The passes are those of `dspc-opt`. Raises `CompileError`.
         """
         answer, diagnostics = _run_passes(self.text, pipeline, steps=False)
-        return Module(answer["module"], diagnostics)
+        return Module(answer["module"], diagnostics, self._files)
 
     def steps(self, pipeline: str) -> list[Step]:
         """Like `run`, with the module before and after each pass."""
         answer, diagnostics = _run_passes(self.text, pipeline, steps=True)
         steps, before, said = [], self, 0
         for step in answer["steps"]:
-            after = Module(step, diagnostics[said : step["diagnostics"]])
+            after = Module(step, diagnostics[said : step["diagnostics"]], self._files)
             steps.append(Step(step["pass"], before, after))
             before, said = after, step["diagnostics"]
         return steps
@@ -230,7 +244,7 @@ def _read_operation(
     operands = tuple(values.setdefault(number, Value()) for number in entry["operands"])
     place = Location(**entry["location"])
     operation = Operation(
-        entry["name"], operands, (), entry["attributes"], place, parent
+        entry["name"], operands, (), entry["attributes"], place, parent, entry["text"]
     )
     for operand in dict.fromkeys(operands):
         operand.users.append(operation)

@@ -6,7 +6,6 @@ Jupyter shows each result by itself, and `savefig` writes it to a file.
 import io
 import os
 import subprocess
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,13 +16,13 @@ import matplotlib.figure
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
 from dspc.diagnostics import ToolchainError
 from dspc.machine import Latency
 from dspc.polyhedral import TILES_SHOWN, Nest, Plane
 from dspc.program import Program
-from dspc.simulation import Simulation
+from dspc.simulation import Simulation, Slice
 from dspc.wcet import Wcet
 
 # Okabe and Ito's colors, which the color-blind can tell apart.
@@ -63,15 +62,15 @@ def iteration_space(
     Args:
         nest: One of `Build.nests`.
         x: The counter to the right; by default the innermost.
-        y: The counter upwards; by default the outermost.
+        y: The counter upwards; by default the outermost, if there are two.
         sizes: Values of parameters, which default to a few tiles, and of other
             counters, which default to their first.
     """
     counters = max((one.counters for one in nest.statements), key=len)
-    if len(counters) < 2:
-        raise ValueError("a plane needs a statement with two loops around it")
-    x = x or next(name for name in reversed(counters) if name != y)
-    y = y or next(name for name in counters if name != x)
+    x = x or next((name for name in reversed(counters) if name != y), None)
+    y = y or next((name for name in counters if name != x), None)
+    if x is None:
+        raise ValueError("no statement of this nest has a loop to draw along")
     default = TILES_SHOWN * max(nest.best.tile_sizes.values(), default=4)
     sizes = dict.fromkeys(nest.parameters, default) | dict(sizes or {})
     plane = nest.plane(x, y, sizes)
@@ -79,14 +78,16 @@ def iteration_space(
     given = "".join(f", {name} = {value}" for name, value in sizes.items())
     is_tiled = any(plane.tiles.values())
     title = f"{nest.location}{given}\nbest order: {nest.best.plan}"
-    figure, panels = _canvas(5.2, title, 1 + is_tiled)
+    figure, panels = _canvas(5.2 if y else 2.8, title, 1 + is_tiled)
     _draw_dependences(panels[0], nest, plane)
     if is_tiled:
         _draw_tiles(panels[1], plane)
     for axes in panels:
-        axes.set(xlabel=x, ylabel=y, box_aspect=1)
+        axes.set(xlabel=x, ylabel=y or "", box_aspect=1 if y else None)
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
-        axes.yaxis.set_major_locator(MaxNLocator(8, integer=True))
+        axes.yaxis.set_major_locator(
+            MaxNLocator(8, integer=True) if y else NullLocator()
+        )
     return figure
 
 
@@ -105,6 +106,9 @@ def _draw_dependences(axes: Axes, nest: Nest, plane: Plane) -> None:
         axes.scatter(xs, ys, s=22, color=color, label=label, zorder=3)
     for (source, x, y), (target, to_x, to_y) in plane.arrows:
         style = {"arrowstyle": "-|>", "color": "#555555", "linewidth": 0.7}
+        # A straight arrow would run through the points in between.
+        if max(abs(to_x - x), abs(to_y - y)) > 1:
+            style["connectionstyle"] = "arc3,rad=-0.25"
         axes.annotate(
             "",
             (to_x, to_y + lift[target]),
@@ -112,7 +116,13 @@ def _draw_dependences(axes: Axes, nest: Nest, plane: Plane) -> None:
             arrowprops=style | {"shrinkA": 3, "shrinkB": 3, "mutation_scale": 8},
         )
     axes.set_title("The first dependences" if plane.arrows else "No dependences here")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=2, frameon=False)
+    axes.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=3.5,
+        ncols=2,
+        frameon=False,
+    )
 
 
 def _draw_tiles(axes: Axes, plane: Plane) -> None:
@@ -211,7 +221,8 @@ def timeline(
 ) -> Figure:
     """What each core and its DMA engine do from cycle `start` to `end`.
 
-    These default to the first measured call, or else to the whole run.
+    These default to the first measured call, or else to the whole run. Where one
+    column holds several activities, their heights show their shares.
     """
     if not simulation.timeline:
         raise ValueError("this run has no timeline; use simulate(timeline=True)")
@@ -229,26 +240,42 @@ def timeline(
         for core in range(simulation.machine.cores)
         for unit in ("", " DMA")[: 1 + bool(simulation.machine.dma)]
     ]
-    bars = defaultdict(list)
-    for one in simulation.timeline:
-        if one.track in tracks and one.start < end and one.start + one.cycles > start:
-            kind = "transfer" if one.track.endswith("DMA") else one.name
-            bars[one.track, kind].append((one.start, one.cycles))
+    if end <= start:
+        raise ValueError("'end' must be after 'start'")
+    edges = np.linspace(start, end, min(end - start, 800) + 1)
 
     title = f"{call.name} on " if call else ""
     figure, (axes,) = _canvas(
         max(1.2 + 0.3 * len(tracks), 2.4), title + simulation.machine.name
     )
-    for (track, kind), spans in bars.items():
-        height = 0.45 if kind == "transfer" else 0.85
-        extent = (tracks.index(track) - height / 2, height)
-        # Snapping to pixels would widen short slices, or drop them.
-        axes.broken_barh(spans, extent, color=colors[kind], linewidth=0, snap=False)
+    for row, track in enumerate(tracks):
+        slices = [one for one in simulation.timeline if one.track == track]
+        height = 0.45 if track.endswith("DMA") else 0.85
+        floor = np.full(len(edges) - 1, row + height / 2)
+        for kind, color in colors.items():
+            if slices and (kind == "transfer") == track.endswith("DMA"):
+                top = floor - height * _shares(slices, kind, edges)
+                axes.stairs(top, edges, baseline=floor, fill=True, color=color, lw=0)
+                floor = top
     axes.set_yticks(range(len(tracks)), tracks)
     axes.set(xlabel="cycle", xlim=(start, end), ylim=(len(tracks) - 0.4, -0.6))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     _legend(axes, colors)
     return figure
+
+
+def _shares(slices: list[Slice], kind: str, edges: Any) -> Any:
+    """For each interval between `edges`, the share of it that goes to `kind`."""
+    times = [time for one in slices for time in (one.start, one.start + one.cycles)]
+    spent = [
+        cycles
+        for one in slices
+        for cycles in (
+            0,
+            one.cycles if kind == "transfer" else one.activities.get(kind, 0),
+        )
+    ]
+    return np.diff(np.interp(edges, times, np.cumsum(spent))) / np.diff(edges)
 
 
 def _latency(text: str, latency: Latency) -> int:

@@ -72,6 +72,7 @@ class Nest:
     """A loop nest that dspc models. islpy and iscc read its sets and maps."""
 
     function: str
+    """The copy that holds it, such as `f.nest` for a nest of `f`."""
     location: Location
     parameters: tuple[str, ...]
     statements: tuple[Statement, ...]
@@ -82,13 +83,15 @@ class Nest:
     best: Schedule
     """What the search finds. The remarks say whether it gains enough to be used."""
 
-    def plane(self, x: str, y: str, sizes: Mapping[str, int]) -> Plane:
+    def plane(self, x: str, y: str | None, sizes: Mapping[str, int]) -> Plane:
         """The instances along the counters `x` and `y`, of statements with both.
+
+        Without `y` they lie on a line.
 
         `sizes` has a value for each parameter, and may fix other counters; those
         that it does not fix are at their first value.
         """
-        inside = [one for one in self.statements if {x, y} <= set(one.counters)]
+        inside = [one for one in self.statements if {x, y or x} <= set(one.counters)]
         if x == y or not inside:
             loops = "; ".join(", ".join(one.counters) for one in self.statements)
             raise ValueError(f"no statement has both {x} and {y}; they have: {loops}")
@@ -113,7 +116,7 @@ class Nest:
             )
             pieces.append(
                 f"{one.name}[{', '.join(one.counters)}] -> "
-                f"[{self.statements.index(one)}, {x}, {y}] : {fixed or 'true'}"
+                f"[{self.statements.index(one)}, {x}, {y or 0}] : {fixed or 'true'}"
             )
         answer = ask(
             "sample_plane",

@@ -66,6 +66,8 @@ class Slice:
     """The activity, or the source and the target of a transfer."""
     start: int
     cycles: int
+    activities: dict[str, int] = field(repr=False, compare=False)
+    """For a core, the cycles of each. In a long run, short slices are merged."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,9 @@ def _slices(trace: str) -> Iterator[Slice]:
         if event["ph"] == "M":
             tracks[event["tid"]] = event["args"]["name"]
         else:
-            yield Slice(tracks[event["tid"]], event["name"], event["ts"], event["dur"])
+            track = tracks[event["tid"]]
+            activities = event["args"] if track[-1].isdigit() else {}
+            yield Slice(track, event["name"], event["ts"], event["dur"], activities)
 
 
 _TRACE_LINE = re.compile(

@@ -115,12 +115,14 @@ public:
       }
       regions.push_back(std::move(blocks));
     }
-    return json::Object{{"name", json::fixUTF8(op.getName().getStringRef())},
-                        {"operands", std::move(operands)},
-                        {"results", list(op.getResults())},
-                        {"attributes", std::move(attributes)},
-                        {"location", describe(op.getLoc())},
-                        {"regions", std::move(regions)}};
+    return json::Object{
+        {"name", json::fixUTF8(op.getName().getStringRef())},
+        {"text", printed([&](raw_ostream &os) { op.print(os, state); })},
+        {"operands", std::move(operands)},
+        {"results", list(op.getResults())},
+        {"attributes", std::move(attributes)},
+        {"location", describe(op.getLoc())},
+        {"regions", std::move(regions)}};
   }
 
 private:

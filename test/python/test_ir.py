@@ -50,6 +50,7 @@ def test_walk():
         ("%0", "i32"),
         ("%1", "i32"),
     ]
+    assert add.text == "%2 = arith.addi %0, %1 : i32"
     assert add.results[0].users[0].name == "func.return"
     assert add.parent.attributes["sym_name"] == '"f"'
     argument = add.operands[0].owner.operands[0]

@@ -1,6 +1,9 @@
 # RUN: %pytest %s
 """The magic, rich output and pictures, beyond what the notebooks do."""
 
+import dataclasses
+
+import numpy as np
 import pytest
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -83,13 +86,34 @@ def test_the_pipeline_has_a_bar_for_each_nop_and_latency(program):
         assert sum(widths[rows.index(name)]) == cycles
 
 
+def test_a_single_loop_is_drawn_on_a_line():
+    source = "void f(int n, int *x) { for (int i = 0; i < n; i++) x[i + 3] += x[i]; }"
+    (nest,) = dspc.compile(source).nests
+    (axes,) = plot.iteration_space(nest, sizes={"n": 5}).axes
+    arrows = [(one.xyann, one.xy) for one in axes.texts]
+    assert arrows == [((0, 0), (3, 0)), ((1, 0), (4, 0))]
+    with pytest.raises(ValueError, match="no statement"):
+        plot.iteration_space(nest, y="i")
+
+
+def test_the_timeline_has_an_area_for_each_activity():
+    run = dspc.compile(SQUARES, machine="cached-rv32").simulate("kernel", timeline=True)
+    areas = [
+        np.dot(floor - top, np.diff(edges))
+        for top, edges, floor in (
+            one.get_data() for one in plot.timeline(run).axes[0].patches
+        )
+    ]
+    cycles = np.array(dataclasses.astuple(run.measure.cores[0]))
+    assert np.count_nonzero(cycles) == 2
+    assert areas / sum(areas) == pytest.approx(cycles / run.measure.cycles)
+
+
 def test_pictures_say_what_they_lack(program, tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="no local banks"):
         plot.banks(program)
     with pytest.raises(ValueError, match=r"simulate\(timeline=True\)"):
         plot.timeline(program.simulate())
-    with pytest.raises(ValueError, match="two loops"):
-        plot.iteration_space(dspc.compile(SQUARES).nests[0])
 
     graph = plot.worst_path(program.wcet("kernel"))
     graph.savefig(tmp_path / "path.png")

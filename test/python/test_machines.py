@@ -164,6 +164,16 @@ def test_banks_and_timeline():
     assert program.trace("kernel", 1)[0].cycle == call.start
 
 
+def test_a_mapped_module_keeps_its_machine():
+    machine = dspc.Machine.load("quad-dsp").replace(cores=3)
+    mapped = dspc.compile(PROGRAMS / "dsp" / "block-fir.c", machine=machine).module(
+        "mapped"
+    )
+    assert list(mapped.walk("dsp.spmd"))
+    lowered = mapped.run("cse").run("builtin.module(dspc-to-lowered)")
+    assert "llvm.call @dspc_fork" in str(lowered)
+
+
 def test_ctrl_c_stops_a_simulation(tmp_path):
     script = """
 import dspc, os
