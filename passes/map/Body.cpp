@@ -16,8 +16,11 @@ using namespace llvm;
 using namespace dspc::map;
 
 /// Erases what no effect and no branch depends on, cycles of phis included.
-static void eraseUnused(ArrayRef<BasicBlock *> blocks) {
+static void eraseUnused(ArrayRef<BasicBlock *> blocks,
+                        ArrayRef<Carried> kept = {}) {
   SetVector<Instruction *> live;
+  for (const Carried &one : kept)
+    live.insert(one.phi);
   SmallVector<Instruction *> dead;
   for (BasicBlock *block : blocks)
     for (Instruction &at : *block)
@@ -81,7 +84,8 @@ public:
 
     Body body = finish(copyLoop());
     extendLifetimes(loop);
-    eraseUnused(loop.getBlocks());
+    // The caller still needs what is carried, even if the program does not.
+    eraseUnused(loop.getBlocks(), candidate.carried);
     for (Value *standIn : concat<Value *const>(derived, parameters)) {
       standIn->replaceAllUsesWith(PoisonValue::get(standIn->getType()));
       cast<Instruction>(standIn)->eraseFromParent();
