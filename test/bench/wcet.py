@@ -7,6 +7,7 @@ gets no bound, or one that is too low.
 
 import argparse
 import json
+import math
 import os
 import shlex
 import subprocess
@@ -18,8 +19,6 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from cycles import ROOT, run
-
-
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,10 @@ class Program:
         given = shlex.split(self.options.flags)
         run(*self.command("dspc"), *given, *flags, *files, "-o", self.elf)
 
-    def bound(self, *flags: str) -> Bound:
+    def bound(self, entry: str, *flags: str) -> Bound:
         report, log = self.elf.with_suffix(".json"), self.elf.with_suffix(".log")
-        entry = [f"--entry={self.options.entry}"] if self.options.entry else []
-        command = [*self.command("dspc-wcet"), *entry, *flags, f"--json={report}"]
+        given = [*shlex.split(self.options.wcet_flags), *flags, f"--json={report}"]
+        command = [*self.command("dspc-wcet"), f"--entry={entry}", *given]
         start = time.monotonic()
         with log.open("wb") as errors:
             child = subprocess.Popen(
@@ -81,26 +80,27 @@ def print_row(title: str, *cells: object) -> None:
 
 def compare_with_runs(program: Program, sources: list[Path]) -> bool:
     print_row("", "bound", "measured", "ratio", "seconds", "MB")
+    entries = program.options.entry.split(",")
     ratios = []
     for source in sources:
         program.build(source)
-        try:
-            bound = program.bound()
-        except NoBoundError as error:
-            print_row(source.stem, "none")
-            print(error, end="", file=sys.stderr)
-            continue
-        measured = program.measure(bound.entry)
-        ratios.append(bound.cycles / measured)
-        figures = f"{ratios[-1]:.3f}", f"{bound.seconds:.1f}", bound.megabytes
-        print_row(source.stem, bound.cycles, measured, *figures)
-        if bound.cycles < measured:
-            print(f"{source}: the bound is too low", file=sys.stderr)
+        for entry in entries:
+            title = entry if len(entries) > 1 else source.stem
+            try:
+                bound = program.bound(entry)
+            except NoBoundError as error:
+                print_row(title, "none")
+                print(error, end="", file=sys.stderr)
+                continue
+            measured = program.measure(bound.entry)
+            ratios.append(bound.cycles / measured)
+            figures = f"{ratios[-1]:.3f}", f"{bound.seconds:.1f}", bound.megabytes
+            print_row(title, bound.cycles, measured, *figures)
     if ratios:
         print_row("geometric mean", "", "", f"{geometric_mean(ratios):.3f}")
-    safe = sum(ratio >= 1 for ratio in ratios)
-    print(f"{safe} of {len(sources)} have a bound of at least their measured cycles")
-    return safe == len(sources)
+    safe, count = sum(ratio >= 1 for ratio in ratios), len(sources) * len(entries)
+    print(f"{safe} of {count} have a bound of at least their measured cycles")
+    return safe == count and bool(max(ratios) <= program.options.at_most)
 
 
 def compare_clones(program: Program, sources: list[Path]) -> bool:
@@ -110,12 +110,15 @@ def compare_clones(program: Program, sources: list[Path]) -> bool:
         rows = []
         for title, flags in ((source.stem, ["-fno-specialize"]), ("  specialized", [])):
             program.build(source, *flags)
-            bound, flat = program.bound(), program.bound("--no-contexts")
+            entry = program.options.entry
+            bound, flat = program.bound(entry), program.bound(entry, "--no-contexts")
             measured = program.measure(bound.entry)
             is_safe &= min(bound.cycles, flat.cycles) >= measured
             rows.append((bound.cycles, flat.cycles, measured, program.code_size()))
             print_row(title, *rows[-1])
-        changes = (f"{after / before - 1:+.1%}" for before, after in zip(*rows, strict=True))
+        changes = (
+            f"{after / before - 1:+.1%}" for before, after in zip(*rows, strict=True)
+        )
         print_row("  change", *changes)
     return is_safe
 
@@ -127,7 +130,9 @@ def main() -> None:
     add("comparison", choices=comparisons)
     add("machine")
     add("sources", nargs="+", type=Path)
-    add("--entry", metavar="FUNCTION", help="default: the one with the pragma")
+    add("--entry", default="", metavar="F,...", help="default: the one with a pragma")
+    add("--at-most", type=float, default=math.inf, metavar="RATIO", help="or fail")
+    add("--wcet-flags", default="", metavar="FLAGS", help="for dspc-wcet")
     add("--flags", default="-O2 -ffp-contract=off")
     add("--tools", type=Path, default=ROOT / "build" / "bin")
     options = parser.parse_args()

@@ -50,8 +50,11 @@ def region_case(seed: int) -> Case:
     draw = random.Random(seed)
     text = program(seed, 1)
     chip = random_chip(draw, draw.choice([1, 2, 3, 4, 8]))
-    # What prints the results goes, since printf has no bound.
-    text = re.sub(r"\bprintf\(", "((void)0, ", text)
+    # printf has no bound. Without it, some loops' results are never used.
+    text = text.replace(" printf(", draw.choice([" kept = (0, ", " (0, "]))
+    text = f"volatile unsigned kept;\n{text}"
+    # The compiler does not know the sizes, but the analyser has to.
+    text = re.sub(r"(run_\w+\(void\) \{)", r"\1 zero = 0;", text)
     flags = f"-O3 {FORCE} --map-until={draw.choice(['dma', 'dma', 'partition'])}"
     (entry,) = set(re.findall(r"\brun_\w+", text))
     return text, draw.choice(["quad-dsp", "octo-tile", chip, chip]), flags, entry

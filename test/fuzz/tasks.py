@@ -144,7 +144,11 @@ class Generator:
     def sweep(self) -> str:
         """A nest that dspc may restructure, and that the caches feel."""
         pick = self.random.choice
-        stride, rows, columns = pick([1, 8, 16]), pick([4, 15]), pick([16, "i", self.count()])
+        stride, rows, columns = (
+            pick([1, 8, 16]),
+            pick([4, 15]),
+            pick([16, "i", self.count()]),
+        )
         store = pick(["a +=", "table[j + 16 * i] ^=", "bytes[1][j + i] +="])
         return (
             f"for (uint32_t i = 0, n = {columns}; i < {rows}; i++, n = {pick(['n', 'i'])})"

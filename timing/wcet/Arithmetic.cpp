@@ -81,9 +81,11 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
     }
     Range range = a.range & b.range;
     // It only rounds down if the mask has all the higher bits that may be set.
-    if (!isMask || range.isConstant() || !isShiftedMask_64(mask) || a.range.bounds(false).max > (mask | (mask - 1)))
+    if (!isMask || range.isConstant() || !isShiftedMask_64(mask) ||
+        a.range.bounds(false).max > (mask | (mask - 1)))
       return Value::within(range);
-    Value rounded = shiftRight(a, countr_zero(mask), false).times(static_cast<int64_t>(mask & -mask));
+    Value rounded = shiftRight(a, countr_zero(mask), false)
+                        .times(static_cast<int64_t>(mask & -mask));
     rounded.range = rounded.range.meet(range).value_or(range);
     return rounded;
   }
@@ -105,14 +107,18 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
 Value Arithmetic::shiftRight(const Value &value, unsigned amount,
                              bool isSigned) {
   Value shifted = value.shiftRight(amount, isSigned);
-  if (shifted.terms().size() != 1 || value.terms().empty() || shifted.terms()[0].symbol <= value.terms().back().symbol)
+  if (shifted.terms().size() != 1 || value.terms().empty() ||
+      shifted.terms()[0].symbol <= value.terms().back().symbol)
     return shifted;
   // The same shift of the same number gives the same symbol.
-  uint64_t key = hash_combine(value.hashTerms(), value.offset, amount, isSigned);
+  uint64_t key =
+      hash_combine(value.hashTerms(), value.offset, amount, isSigned);
   auto &[oldKey, old] = shifts[key % shifts.size()];
   const Term &term = shifted.terms()[0];
   if (term.factor == 1 && !shifted.offset)
-    shifted = Value::ofSymbol(old = std::exchange(oldKey, key) == key ? old : term.symbol, shifted.range);
+    shifted = Value::ofSymbol(
+        old = std::exchange(oldKey, key) == key ? old : term.symbol,
+        shifted.range);
   long double factor = std::ldexp(1.0L, -static_cast<int>(amount));
   // A sign bit says more by its range.
   if (shifted.range.span > 1)
@@ -253,9 +259,14 @@ Value Arithmetic::compute(const isa::Instruction &inst, const State &state) {
     return a.plus(inst.imm);
   Value b = hasImmediate ? zero.plus(inst.imm) : read(inst.rs2);
   auto narrowed = [&](Value value) {
-    if (value.terms().size() > 1)
-      value.range = rangeOf(state, value);
-    return value;
+    if (value.terms().size() < 2)
+      return value;
+    Range before = value.range = state.differences.rangeOf(value);
+    value.range = quotients.rangeOf(value);
+    // A remainder says more as a number of its own than as a difference.
+    return op == Op::Sub && value.range.span < before.span / 4
+               ? Value::within(value.range)
+               : value;
   };
   if (!isWord)
     return narrowed(computeWhole(op, a, b));
@@ -293,13 +304,16 @@ std::pair<uint64_t, bool> Arithmetic::questionOf(Condition condition,
           isPositive};
 }
 
-void Arithmetic::eliminate(State &state, Symbol counter, const Value &zero) const {
+void Arithmetic::eliminate(State &state, Symbol counter,
+                           const Value &zero) const {
   int64_t step = zero.factorOf(counter);
   Value rest = zero.without(counter);
   for (Value &value : state.registers)
-    if (int64_t factor = value.factorOf(counter); step && factor && factor % step == 0) {
+    if (int64_t factor = value.factorOf(counter);
+        step && factor && factor % step == 0) {
       Value plain = value.without(counter) - rest.times(factor / step);
-      plain.range = rangeOf(state, plain).meet(value.range).value_or(value.range);
+      plain.range =
+          rangeOf(state, plain).meet(value.range).value_or(value.range);
       value = plain;
     }
 }

@@ -25,9 +25,9 @@ public:
               uint64_t branch = 1) const;
 
   /// Rewrites the registers without `counter`, given a value that is 0.
- void eliminate(State &state, Symbol counter, const Value &zero) const;
+  void eliminate(State &state, Symbol counter, const Value &zero) const;
 
- /// A hash of what the condition asks in the end, and the answer on which it
+  /// A hash of what the condition asks in the end, and the answer on which it
   /// holds.
   std::pair<uint64_t, bool> questionOf(Condition condition, const Value &a,
                                        const Value &b) const;
@@ -53,7 +53,7 @@ private:
   bool followFlag(State &state, const Value &value) const;
 
   Quotients quotients;
- std::array<std::pair<uint64_t, Symbol>, 64> shifts = {};
+  std::array<std::pair<uint64_t, Symbol>, 64> shifts = {};
   /// The latest ones, by their symbols' low bits.
   std::vector<Flag> flags = std::vector<Flag>(256);
 };

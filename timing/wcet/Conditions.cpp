@@ -159,8 +159,13 @@ limitTrips(Condition condition, const Value &a, const Value &b, Symbol counter,
     return {};
   Range distance = -rangeOf(gap.without(counter));
   // The sides' own ranges may know low bits that their forms do not.
-  unsigned known = std::min<unsigned>({gap.range.knownLowBits(), static_cast<unsigned>(countr_zero<uint64_t>(step)), 30});
-  distance = distance.meet(Range::all(a.bits()).times(1 << known).plus(-gap.range.first)).value_or(distance);
+  unsigned known = std::min<unsigned>(
+      {gap.range.knownLowBits(),
+       static_cast<unsigned>(countr_zero<uint64_t>(step)), 30});
+  distance =
+      distance
+          .meet(Range::all(a.bits()).times(1 << known).plus(-gap.range.first))
+          .value_or(distance);
   SmallVector<TripLimit, 2> limits;
   if (relation != Relation::AtLeast)
     if (std::optional<TripLimit> hit = limitByHit(gap, counter, distance);

@@ -196,9 +196,11 @@ void Executor::take(Frame &frame, unsigned block, bool isTaken, StatePtr state,
                       earlier ? ArrayRef(earlier->edges[answer])
                               : witnesses.claim(*state, a, edge),
                       weightOf(*state));
-  if (condition.relation == Relation::Equal && own.loop != none && !state->counters.empty())
+  if (condition.relation == Relation::Equal && own.loop != none &&
+      !state->counters.empty())
     if (const Routine::Loop &loop = frame.routine().loops[own.loop];
-        !loop.contains(to) && state->counters.back().header == frame.routine().blocks[loop.header].address())
+        !loop.contains(to) && state->counters.back().header ==
+                                  frame.routine().blocks[loop.header].address())
       arithmetic.eliminate(*state, state->counters.back().symbol, a - b);
   flow(frame, block, to, kind, std::move(state));
 }

@@ -26,7 +26,7 @@ namespace dspc::wcet {
 /// What one run leaves for the next.
 struct Lessons {
   struct Loop {
-    /// Of the costliest pass through it.
+    /// Of the cheapest pass through it, which is the most like one iteration.
     Count work = 0;
     /// A bound that rests on nothing that the user has written.
     Trips proven;

@@ -99,6 +99,8 @@ Trips Executor::capOf(const Frame &frame, unsigned index) const {
   if (role == Role::Waits || role == Role::Barrier)
     return {loop.isLeaf && !loop.hasStores ? 1 : subject.machine.cores,
             Origin::Runtime};
+  if (role == Role::Serve && region)
+    return {0, Origin::Runtime};
   Trips cap = lessons.loops.lookup(frame.context.firstLoop + index).proven;
   if (loop.annotation && !lessons.wrongAnnotations.contains(loop.annotation))
     cap = tighter(cap, {loop.annotation->max, Origin::Annotation});
@@ -255,6 +257,8 @@ std::optional<Trips> Executor::summarize(Frame &frame, unsigned index,
     work += 16 + induction.shape.variables.size();
     iterate(frame, index);
     StatePtr back = std::move(frame.pending[loop.header]);
+    if (Count &cheapest = lessons.loops[number].work; back)
+      cheapest = std::min(cheapest ? cheapest : endless, work - start);
     bool holds = !back || induction.absorb(*back);
     Trips limit =
         tighter(back ? limitOf(frame, index, header, *back) : Trips{0}, proven);
@@ -275,8 +279,7 @@ std::optional<Trips> Executor::summarize(Frame &frame, unsigned index,
       }
       if (limit.count == guess || passes > 20) {
         attempt.commit(mark, weightOf(*entry), &header.counters.back());
-        Count &costliest = lessons.loops[number].work;
-        costliest = std::max(costliest, work - start);
+
         if (entry->counters.empty())
           shapes.clear();
         else

@@ -432,7 +432,7 @@ std::optional<WorstPath> PathFinder::find() {
   const char *failure = !solution ? "has a bound too large to compute"
                         : solution->gain > maxCycles
                             ? "has a bound of more than 10^15 cycles"
-                        : solution->values[0] < 1e-6
+                        : solution->values[0] < 1 - 1e-6
                             ? "cannot return within the bounds that are given"
                             : nullptr;
   if (failure) {

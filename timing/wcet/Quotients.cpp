@@ -19,7 +19,8 @@ std::pair<Real, Real> Quotients::Estimate::bounds() const {
   auto [min, max] = base.range.bounds(isSigned);
   Real least = INFINITY, most = -INFINITY;
   for (Real end : {Real(min), Real(max)}) {
-    Real margin = (std::abs(end) + high - low) * 16 * std::numeric_limits<Real>::epsilon();
+    Real margin = (std::abs(end) + high - low) * 16 *
+                  std::numeric_limits<Real>::epsilon();
     least = std::min(least, slope * end + low - margin);
     most = std::max(most, slope * end + high + margin);
   }
@@ -95,34 +96,52 @@ void Quotients::note(const Value &result, const Value &operand, bool isSigned,
        (low - loss - offset) / term.factor, (high - offset) / term.factor}};
 }
 
-void Quotients::noteLowBits(const Value &result, const Value &operand, unsigned width) {
+void Quotients::noteLowBits(const Value &result, const Value &operand,
+                            unsigned width) {
   if (result.terms().size() != 1 || operand.terms().empty() || result.offset)
     return;
-  if (const Term &term = result.terms()[0]; term.factor == 1 && term.symbol > operand.terms().back().symbol)
+  if (const Term &term = result.terms()[0];
+      term.factor == 1 && term.symbol > operand.terms().back().symbol)
     lowBits[term.symbol % lowBits.size()] = {term.symbol, operand, width};
 }
 
 static Range withLowBits(const Range &range, uint64_t low, unsigned width) {
-  return range.meet(Range::all(range.bits).times(int64_t(1) << std::min(width, 30U)).plus(low)).value_or(range);
+  return range
+      .meet(Range::all(range.bits)
+                .times(int64_t(1) << std::min(width, 30U))
+                .plus(low))
+      .value_or(range);
 }
 
-void Quotients::applyLowBits(const Value &tested, MutableArrayRef<Value> values) const {
-  if (!tested.isConstant() || tested.terms().size() != 1 || tested.terms()[0].factor != 1)
+void Quotients::applyLowBits(const Value &tested,
+                             MutableArrayRef<Value> values) const {
+  if (!tested.isConstant() || tested.terms().size() != 1 ||
+      tested.terms()[0].factor != 1)
     return;
-  const auto &[symbol, operand, width] = lowBits[tested.terms()[0].symbol % lowBits.size()];
+  const auto &[symbol, operand, width] =
+      lowBits[tested.terms()[0].symbol % lowBits.size()];
   if (symbol != tested.terms()[0].symbol)
     return;
   for (Value &value : values)
     if (value.plus(operand.offset - value.offset).hasSameForm(operand))
-      value.range = withLowBits(value.range, tested.range.first - tested.offset + value.offset - operand.offset, width);
+      value.range = withLowBits(value.range,
+                                tested.range.first - tested.offset +
+                                    value.offset - operand.offset,
+                                width);
 }
 
 Range Quotients::rangeOf(Value value) const {
   // A number less its low bits has none.
   for (const Term &term : value.terms())
-    if (const auto &[symbol, operand, width] = lowBits[term.symbol % lowBits.size()]; symbol == term.symbol) {
-      Range whole = (value.without(symbol) + operand.times(term.factor)).formRange();
-      value.range = withLowBits(value.range, whole.first, std::min(whole.knownLowBits(), width + countr_zero<uint64_t>(term.factor)));
+    if (const auto &[symbol, operand, width] =
+            lowBits[term.symbol % lowBits.size()];
+        symbol == term.symbol) {
+      Range whole =
+          (value.without(symbol) + operand.times(term.factor)).formRange();
+      value.range =
+          withLowBits(value.range, whole.first,
+                      std::min(whole.knownLowBits(),
+                               width + countr_zero<uint64_t>(term.factor)));
     }
   std::optional<Estimate> known =
       value.terms().size() > 1 ? estimate(value) : std::nullopt;

@@ -23,8 +23,10 @@ public:
             long double factor, long double loss);
   /// The same for a `result` that is the low `width` bits of `operand`.
   void noteLowBits(const Value &result, const Value &operand, unsigned width);
-  /// If `tested` is such a result, and known, narrows the copies of its operand.
-  void applyLowBits(const Value &tested, llvm::MutableArrayRef<Value> values) const;
+  /// If `tested` is such a result, and known, narrows the copies of its
+  /// operand.
+  void applyLowBits(const Value &tested,
+                    llvm::MutableArrayRef<Value> values) const;
   /// At most that of `value`.
   Range rangeOf(Value value) const;
 
@@ -53,7 +55,7 @@ private:
 
   /// The latest ones, by their symbols' low bits.
   std::vector<Entry> entries = std::vector<Entry>(1024);
- std::vector<LowBits> lowBits = std::vector<LowBits>(256);
+  std::vector<LowBits> lowBits = std::vector<LowBits>(256);
 };
 
 } // namespace dspc::wcet

@@ -2,7 +2,8 @@
 //
 // The first run summarizes every loop. It shows what unrolling each would cost,
 // and the second run unrolls the cheapest. That finds the totals of triangular
-// loops, the paths that cannot be taken, and exact addresses.
+// loops, the paths that cannot be taken, and exact addresses. Where it shows
+// that more loops are cheap, a third follows.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,26 +19,31 @@ namespace dspc::wcet {
 
 /// Each call and each loop of the program takes some.
 static constexpr unsigned stackBytes = 256 << 20;
+static constexpr unsigned maxRuns = 3;
 
-static void planUnrolling(const Tally &tally, Lessons &lessons) {
+/// Returns whether another run would be much better informed.
+static bool planUnrolling(const Tally &tally, Lessons &lessons) {
   std::vector<std::pair<Count, unsigned>> costs;
   for (const auto &[number, loop] : tally.loops) {
     Lessons::Loop &lesson = lessons.loops[number];
     if (loop.most.origin == Origin::Analysis ||
         loop.most.origin == Origin::Compiler)
       lesson.proven = loop.most;
-    lesson.isEndless = loop.most.count == endless;
+    lesson.isEndless |= loop.most.count == endless;
     costs.emplace_back(
         product(SaturatingAdd(loop.totalTrips, loop.entries), lesson.work),
         number);
   }
   sort(costs);
   Count total = 0;
+  bool isNew = !std::exchange(lessons.descends, true);
   for (auto [cost, number] : costs) {
     addTo(total, cost);
-    lessons.loops[number].isUnrolled = total <= lessons.effort;
+    Lessons::Loop &lesson = lessons.loops[number];
+    isNew |= total <= lessons.effort / 2 && !lesson.isUnrolled;
+    lesson.isUnrolled = total <= lessons.effort;
   }
-  lessons.descends = true;
+  return isNew;
 }
 
 /// A pragma may contradict a loop only to say that it is never reached.
@@ -94,10 +100,10 @@ static void bound(const Subject &subject, isa::BlockId entry,
     runs.push_back(Executor(graph, map, lessons).run(entry));
     if (runs[0].gaveUp)
       break;
-    planUnrolling(runs[0].tally, lessons);
-    runs.push_back(Executor(graph, map, lessons).run(entry));
+    while (runs.size() < maxRuns && planUnrolling(runs.back().tally, lessons))
+      runs.push_back(Executor(graph, map, lessons).run(entry));
     if (known == lessons.refutations)
-      restoreNeededFacts(graph, runs[1].tally, lessons);
+      restoreNeededFacts(graph, runs.back().tally, lessons);
   }
   warnOfFacts(graph, lessons);
 
