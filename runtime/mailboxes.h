@@ -8,6 +8,9 @@
    nudge(core)    as `wake`, for a core that is in `pause`
    pause(core)    spends a moment of a short wait */
 
+#ifndef DSPC_RUNTIME_MAILBOXES_H
+#define DSPC_RUNTIME_MAILBOXES_H
+
 #include "chip.h"
 
 struct mailbox {
@@ -137,3 +140,5 @@ PORT void dspc_port_barrier(void) {
     nudge(core);
   });
 }
+
+#endif

@@ -1,6 +1,7 @@
 //===- dspc-wcet.cpp - Bounds the cycles of a function of a program -------===//
 
 #include "timing/wcet/Wcet.h"
+#include "tools/Help.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileUtilities.h"
@@ -113,11 +114,12 @@ static Expected<ExitStatus> run() {
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
   cl::HideUnrelatedOptions(category);
+  describeTool("dspc-wcet",
+               "dspc -O2 --machine=mcu-rv32 prog.c -o prog.elf\n"
+               "dspc-wcet --machine=mcu-rv32 prog.elf --entry=task");
   if (!cl::ParseCommandLineOptions(
           argc, argv,
-          "Bounds the cycles of one call of a function, without running it\n\n"
-          "  dspc -O2 --machine=mcu-rv32 prog.c -o prog.elf\n"
-          "  dspc-wcet --machine=mcu-rv32 prog.elf --entry=task\n",
+          "Bounds the cycles of one call of a function, without running it\n",
           &errs()))
     return BadInput;
   Expected<ExitStatus> status = run();

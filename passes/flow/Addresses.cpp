@@ -8,8 +8,12 @@
 #include "passes/analysis/Facts.h"
 #include "passes/flow/Flow.h"
 
+#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InlineAsm.h"
@@ -51,6 +55,33 @@ static bool findAnchor(ArrayRef<MachineInstr *> markers,
   return true;
 }
 
+/// Says how far below the stack pointer at the entry a pointer may reach, if
+/// spilled registers lie further down.
+static void markFrame(MachineFunction &function) {
+  const MachineFrameInfo &frame = function.getFrameInfo();
+  const TargetSubtargetInfo &target = function.getSubtarget();
+  if (frame.hasVarSizedObjects() ||
+      target.getRegisterInfo()->hasStackRealignment(function))
+    return;
+  int64_t lowestSpill = 0, lowestOther = 0;
+  for (int object = 0; object != frame.getObjectIndexEnd(); ++object) {
+    if (frame.isDeadObjectIndex(object))
+      continue;
+    if (frame.getStackID(object) != TargetStackID::Default)
+      return;
+    int64_t &lowest =
+        frame.isSpillSlotObjectIndex(object) ? lowestSpill : lowestOther;
+    lowest = std::min(lowest, frame.getObjectOffset(object));
+  }
+  if (lowestOther == 0 || lowestSpill >= lowestOther)
+    return;
+  BuildMI(function.front(), function.front().begin(), DebugLoc(),
+          target.getInstrInfo()->get(TargetOpcode::INLINEASM))
+      .addExternalSymbol(function.createExternalSymbolName(
+          (markerComment + "frame." + Twine(-lowestOther)).str()))
+      .addImm(InlineAsm::Extra_HasSideEffects);
+}
+
 namespace {
 class RecordPass : public MachineFunctionPass {
 public:
@@ -61,6 +92,7 @@ public:
 
   bool runOnMachineFunction(MachineFunction &function) override {
     count = 0;
+    markFrame(function);
     for (MachineBasicBlock &block : function)
       for (auto at = block.begin(); at != block.end();) {
         SmallVector<MachineInstr *> markers;

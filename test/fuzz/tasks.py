@@ -24,7 +24,10 @@ APART static uint32_t varied(uint32_t x) { spend(x & 15); return x >> 1; }
 static uint32_t (*const choices[4])(uint32_t) = {cheap, costly, varied, cheap};
 APART static _Bool tries(uint32_t x) { if (x & 4) return 0; spend(20); return 1; }
 APART static void put(uint32_t *to, uint32_t x) { *to = x; }
-APART static uint32_t tree(int n) { sink = 0; return n < 2 ? 1 : tree(n - 1) * 3 ^ tree(n - 2); }
+APART static uint32_t tree(int n) {
+  sink = 0;
+  return n < 2 ? 1 : tree(n - 1) * 3 ^ tree(n - 2);
+}
 """
 
 MAIN = """\
@@ -131,13 +134,15 @@ class Generator:
                 f"for (uint32_t {i} = {self.value()}; {i}; {i} >>= {pick([3, 7])})",
                 f"for (uint32_t {i} = 1; {i} < {n} * 9; {i} *= 2)",
                 f"for (uint32_t {i} = 0; {i} != {n} - 2 && {i} < 9; {i}++)",
-                f"{bound} for (uint32_t {i} = 0; {i} < {n} && {i} != cheap({most - 1}); {i}++)",
-                f"for (uint32_t *p{i} = table, {i} = 0; p{i} {pick(['<', '!='])} table + {n};"
-                f" {i} = *p{i}++)",
+                f"{bound} for (uint32_t {i} = 0;"
+                f" {i} < {n} && {i} != cheap({most - 1}); {i}++)",
+                f"for (uint32_t *p{i} = table, {i} = 0;"
+                f" p{i} {pick(['<', '!='])} table + {n}; {i} = *p{i}++)",
             ]
         )
         if self.random.random() < 0.08:
-            head = f"uint32_t {i} = 0; if {self.test()} goto in{i}; for (; {i} < {n}; {i}++)"
+            head = f"uint32_t {i} = 0; if {self.test()} goto in{i};"
+            head += f" for (; {i} < {n}; {i}++)"
             return f"{opening} {head} {{ sink = 2; in{i}: {self.body(depth, i)} }} }}"
         return f"{opening} {head} {self.body(depth, i)} }}"
 
@@ -151,8 +156,9 @@ class Generator:
         )
         store = pick(["a +=", "table[j + 16 * i] ^=", "bytes[1][j + i] +="])
         return (
-            f"for (uint32_t i = 0, n = {columns}; i < {rows}; i++, n = {pick(['n', 'i'])})"
-            f" for (uint32_t j = 0; j < n; j++) {store} table[(j * {stride} + i) & 255];"
+            f"for (uint32_t i = 0, n = {columns}; i < {rows}; i++, n = {pick('ni')})"
+            f" for (uint32_t j = 0; j < n; j++)"
+            f" {store} table[(j * {stride} + i) & 255];"
         )
 
     def plain(self) -> str:
@@ -168,7 +174,8 @@ class Generator:
                 f"put({pick(['&seen', 'somewhere', f'local + ({count} & 7)'])}, {x});",
                 f"spend({count});",
                 f"spend({count} * 3);",
-                f"if {test} spend(9); sink = 3; if ({pick(['', '!'])}{test}) spend(14);",
+                f"if {test} spend(9); sink = 3;"
+                f" if ({pick(['', '!'])}{test}) spend(14);",
                 f"if ({pick(['', '!'])}tries({x})) spend(25);",
                 f"{target} = choices[{x} & 3]({count});",
                 f"{target} ^= tree({pick([1, 4, 6])});",
@@ -193,7 +200,8 @@ class Generator:
         return f"if {self.test()} {{ {first} }} else {{ {second} }}"
 
     def block(self, depth: int) -> str:
-        kinds: list[Callable[[int], str]] = [self.loop] * 4 + [self.branch, self.switch]
+        kinds: list[Callable[[int], str]] = [self.branch, self.switch]
+        kinds += [self.loop] * 4
         return "\n  ".join(
             self.random.choice(kinds)(depth)
             if depth and self.random.random() < 0.6

@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace dspc::wcet {
 
-static constexpr uint64_t burstBytes = 32, maxTransferBytes = 1 << 28;
+static constexpr uint64_t burstBytes = 32, maxTransferBytes = 1 << 28,
+                          maxStackOffset = 1 << 24;
 
 Range Transfer::extent(const Value &pitch) const {
   auto below = [](const Value &count) {
@@ -69,8 +70,11 @@ AddressMap::inStack(const Value &address) const {
       terms[0].factor != alignment ||
       (terms.size() > 1 && terms[1].symbol <= lastStackSymbol))
     return std::nullopt;
-  return std::pair<unsigned, Range>(terms[0].symbol - 1,
-                                    address.formRange(terms[0].symbol));
+  // An offset that may be anything may be the distance to a global.
+  Range offset = address.formRange(terms[0].symbol);
+  if (offset.span > maxStackOffset)
+    return std::nullopt;
+  return std::pair<unsigned, Range>(terms[0].symbol - 1, offset);
 }
 
 static bool overlaps(const Range &range, uint64_t base, uint64_t size) {

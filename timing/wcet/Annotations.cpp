@@ -158,7 +158,9 @@ Expected<Annotations> Annotations::read(StringRef path,
   for (unsigned line = 1; !text.empty(); ++line) {
     StringRef first =
         text.take_until([](char c) { return c == '\r' || c == '\n'; });
-    if (Error error = Parser(annotations, {path.str(), line}, first).parse())
+    // Text that is pasted from a page may have no-break spaces.
+    std::string plain = join(to_vector(split(first, "\xc2\xa0")), " ");
+    if (Error error = Parser(annotations, {path.str(), line}, plain).parse())
       return error;
     text = text.drop_front(first.size());
     text.consume_front("\r");

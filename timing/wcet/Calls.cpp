@@ -57,7 +57,7 @@ void Executor::jump(Frame &frame, unsigned block, const Value &target,
 
   doubts += targets->size() > 1;
   for (const BlockId &id : *targets) {
-    StatePtr way = &id == &targets->back() ? std::move(state)
+    StatePtr way = &id == &targets->back() ? std::exchange(state, nullptr)
                                            : std::make_unique<State>(*state);
     const unsigned *local = find_if(own.targets, [&](unsigned to) {
       return routine.blocks[to].code == &subject.flow[id];
@@ -175,7 +175,8 @@ StatePtr Executor::invoke(Frame callee, NodeId from, StatePtr state) {
   auto progress = std::exchange(state->progress, {});
 
   SaveAndRestore deeper(callDepth, callDepth + 1);
-  memory.enterFrame(state->registers[isa::stackPointer], routine.exposesFrame);
+  memory.enterFrame(state->registers[isa::stackPointer],
+                    routine.exposesFrame ? routine.exposedBytes : 0);
   callee.workAtStart = work;
   work += 4 + routine.blocks.size() / 16;
   callee.pending.resize(routine.blocks.size() + 1);

@@ -13,9 +13,9 @@ namespace dspc::wcet {
 /// along an edge and through the block that it leads to, and
 /// `State::join(other)` says whether it has changed anything.
 template <typename State, typename Cross>
-std::vector<std::optional<State>> solveForward(const Graph &graph,
-                                               const Tally &tally,
-                                               State initial, Cross cross) {
+std::vector<std::optional<State>>
+solveForward(const Graph &graph, const Tally &tally, const State &initial,
+             Cross cross) {
   std::vector<std::optional<State>> states(graph.numNodes());
   // Edges are numbered as the value analysis first took them, so the lowest
   // number first finishes an inner loop before it goes on.

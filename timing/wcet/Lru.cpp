@@ -150,19 +150,18 @@ using Steps = std::vector<SmallVector<Step, 2>>;
 
 /// Gives `sure` to each access of which the state is sure on every edge.
 template <typename State>
-static void decideBy(State initial, Outcome sure, const Graph &graph,
+static void decideBy(const State &initial, Outcome sure, const Graph &graph,
                      const Tally &tally, const Steps &steps,
                      std::vector<Outcome> &outcomes) {
   std::vector<bool> isDoubted(outcomes.size());
   // States only lose knowledge, so a doubt on the way holds at the end too.
-  solveForward(graph, tally, std::move(initial),
-               [&](const Edge &edge, State &state) {
-                 for (const Step &step : steps[edge.to]) {
-                   if (!step.key || !state.isSure(*step.key))
-                     isDoubted[step.access] = true;
-                   state.access(step.key);
-                 }
-               });
+  solveForward(graph, tally, initial, [&](const Edge &edge, State &state) {
+    for (const Step &step : steps[edge.to]) {
+      if (!step.key || !state.isSure(*step.key))
+        isDoubted[step.access] = true;
+      state.access(step.key);
+    }
+  });
   for (auto [access, outcome] : enumerate(outcomes))
     if (outcome == Outcome::Either && !isDoubted[access])
       outcome = sure;

@@ -24,12 +24,12 @@ Memory::stackKeys(const Value &address) const {
   return std::pair(keyOf(min), keyOf(max));
 }
 
-void Memory::enterFrame(const Value &stackPointer, bool isExposed) {
+void Memory::enterFrame(const Value &stackPointer, uint64_t exposedBytes) {
   auto keys = stackKeys(stackPointer);
   if (keys && keys->first == keys->second)
-    frames.push_back({keys->first, isExposed});
+    frames.push_back({keys->first, exposedBytes});
   else
-    frames.push_back({frames.back().top, true, true});
+    frames.push_back({frames.back().top, zone, true});
 }
 
 void Memory::noteAddress(const Value &address) {
@@ -58,13 +58,14 @@ void Memory::forgetInFrames(State &state, uint64_t first, uint64_t last) const {
       forgetBetween(frame.top, bottom + zone);
     // A tail call's frame starts where that of its caller did.
     size_t callee = depth + 1;
-    bool isExposed = frame.isExposed;
+    uint64_t exposed = frame.exposedBytes;
     for (; sameStack(callee) && frames[callee].top == frames[depth + 1].top;
          ++callee)
-      isExposed |= frames[callee].exposesCaller;
-    if (isExposed)
-      forgetBetween(sameStack(depth + 1) ? frames[depth + 1].top : bottom,
-                    frame.top);
+      exposed = frames[callee].exposesCaller ? zone : exposed;
+    forgetBetween(
+        std::max(sameStack(depth + 1) ? frames[depth + 1].top : bottom,
+                 frame.top - std::min(exposed, frame.top)),
+        frame.top);
   }
 }
 
@@ -110,19 +111,35 @@ std::optional<uint64_t> Memory::readConstant(uint64_t address, unsigned size,
                             : number;
 }
 
+std::optional<Range> Memory::readConstants(const Range &addresses,
+                                           unsigned size, bool isSigned) {
+  if (addresses.steps() >= maxTableEntries)
+    return std::nullopt;
+  std::optional<uint64_t> last =
+      readConstant(addresses.at(addresses.steps()), size, isSigned);
+  if (!last)
+    return std::nullopt;
+  std::optional<Range> all = Range::constant(addresses.bits, *last);
+  if (addresses.isConstant())
+    return all;
+  auto [known, isNew] = contents.try_emplace(
+      {addresses.first, addresses.span, addresses.stride, 2 * size + isSigned});
+  for (uint64_t step = 0; isNew && all && step < addresses.steps(); ++step) {
+    std::optional<uint64_t> number =
+        readConstant(addresses.at(step), size, isSigned);
+    known->second = all =
+        number
+            ? std::optional(all->join(Range::constant(addresses.bits, *number)))
+            : std::nullopt;
+  }
+  return known->second;
+}
+
 std::optional<Value> Memory::loadFromTable(const Value &address, unsigned size,
                                            bool isSigned) {
   const Range &addresses = address.range;
-  std::optional<Range> all;
-  bool isWhole = addresses.steps() < maxTableEntries &&
-                 readConstant(addresses.at(addresses.steps()), size, isSigned);
-  for (uint64_t step = 0; isWhole && step <= addresses.steps(); ++step) {
-    std::optional<uint64_t> number =
-        readConstant(addresses.at(step), size, isSigned);
-    Range one = Range::constant(addresses.bits, number.value_or(0));
-    all = all ? all->join(one) : one;
-    isWhole = number.has_value();
-  }
+  std::optional<Range> all = readConstants(addresses, size, isSigned);
+  bool isWhole = all.has_value();
   if (isWhole && (all->isConstant() || size < 4))
     return Value::within(*all);
   if (!isWhole && (size < 4 || addresses.isConstant() ||

@@ -6,6 +6,8 @@
 #include "timing/wcet/AddressMap.h"
 #include "timing/wcet/State.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 #include <vector>
 
 namespace dspc::wcet {
@@ -31,7 +33,7 @@ public:
 
   /// A store whose address is not exactly known spares the frames that no
   /// pointer leads into.
-  void enterFrame(const Value &stackPointer, bool isExposed);
+  void enterFrame(const Value &stackPointer, uint64_t exposedBytes);
   void leaveFrame() { frames.pop_back(); }
   /// Notes an address that the current function computes from its stack
   /// pointer, since that may be one of an argument in its caller's frame.
@@ -42,7 +44,8 @@ private:
   struct Frame {
     /// The key above its highest byte.
     uint64_t top;
-    bool isExposed, exposesCaller = false;
+    uint64_t exposedBytes;
+    bool exposesCaller = false;
   };
   struct Table {
     Symbol symbol = 0;
@@ -58,6 +61,8 @@ private:
   void forgetInFrames(State &state, uint64_t first, uint64_t last) const;
   std::optional<uint64_t> readConstant(uint64_t address, unsigned size,
                                        bool isSigned) const;
+  std::optional<Range> readConstants(const Range &addresses, unsigned size,
+                                     bool isSigned);
   const Table *tableOf(const Value &loaded) const;
   std::optional<Value> loadFromTable(const Value &address, unsigned size,
                                      bool isSigned);
@@ -65,6 +70,10 @@ private:
   const isa::Program &program;
   const AddressMap &map;
   std::vector<Frame> frames;
+  /// What `readConstants` has found.
+  llvm::DenseMap<std::tuple<uint64_t, uint64_t, unsigned, unsigned>,
+                 std::optional<Range>>
+      contents;
   /// The latest ones, by their symbols' low bits.
   std::vector<Table> tables = std::vector<Table>(4096);
 };

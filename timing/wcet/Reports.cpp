@@ -179,11 +179,12 @@ void printDot(const Result &result, raw_ostream &os) {
       os << formatv("    b{0} [label=\"{1:x} {2}", number, block.address,
                     label(shortly(block.place, "")));
       if (block.count)
-        os << formatv(
-            "\\n{0} times, {1} cycles\" fillcolor=\"0.05 {2:f2} 1\"]\n",
-            block.count, block.cycles,
-            0.08 + 0.6 * static_cast<double>(block.cycles) /
-                       static_cast<double>(most));
+        os << formatv("\\n{0}, {1} cycles\" fillcolor=\"0.05 {2:f2} 1\"]\n",
+                      block.count == 1 ? "once"
+                                       : std::to_string(block.count) + " times",
+                      block.cycles,
+                      0.08 + 0.6 * static_cast<double>(block.cycles) /
+                                 static_cast<double>(most));
       else
         os << "\" fillcolor=white color=gray fontcolor=gray40]\n";
     }

@@ -186,6 +186,11 @@ void RoutineBuilder::readMarkers(Routine::Block &block) const {
     if (here == facts.markersAt.end())
       continue;
     block.isCounted = !facts.restrictions.empty();
+    for (StringRef name : here->second)
+      if (uint32_t bytes = 0; &block == routine.blocks.data() &&
+                              name.consume_front("frame.") &&
+                              !name.getAsInteger(10, bytes))
+        routine.exposedBytes = bytes;
     for (const std::string &name : here->second)
       for (auto [number, fact] : enumerate(facts.loops))
         if (name == fact.entry || name == fact.body)

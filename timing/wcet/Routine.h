@@ -98,6 +98,8 @@ struct Routine {
   uint32_t saves = 0;
   /// Whether a pointer may lead into its frame.
   bool exposesFrame = false;
+  /// If so, into how many of its bytes, from the top.
+  uint32_t exposedBytes = UINT32_MAX;
   const Annotations::Limit *recursion = nullptr;
 };
 

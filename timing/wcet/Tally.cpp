@@ -4,8 +4,8 @@
 
 namespace dspc::wcet {
 
-void Ledger::addProblem(uint64_t address, Problem problem) {
-  suspected.try_emplace(address, std::move(problem));
+void Ledger::addProblem(uint64_t address, const Problem &problem) {
+  suspected.try_emplace(address, problem);
   add({Event::Problem, address, 0, 0});
 }
 

@@ -75,7 +75,7 @@ public:
       add({Event::Witness, edge, witness, std::exchange(weight, 0)});
   }
   /// The first at an address counts.
-  void addProblem(uint64_t address, Problem problem);
+  void addProblem(uint64_t address, const Problem &problem);
 
   struct Trial {
     size_t events;

@@ -26,8 +26,9 @@ static bool planUnrolling(const Tally &tally, Lessons &lessons) {
   std::vector<std::pair<Count, unsigned>> costs;
   for (const auto &[number, loop] : tally.loops) {
     Lessons::Loop &lesson = lessons.loops[number];
-    if (loop.most.origin == Origin::Analysis ||
-        loop.most.origin == Origin::Compiler)
+    // A run with problems has not seen every call.
+    if (tally.problems.empty() && (loop.most.origin == Origin::Analysis ||
+                                   loop.most.origin == Origin::Compiler))
       lesson.proven = loop.most;
     lesson.isEndless |= loop.most.count == endless;
     costs.emplace_back(
