@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "utils"))
 
 from kernels import program
 from mapping import FORCE, random_chip
-from tasks import random_task
+from tasks import ENTRIES, random_task
 
 from compare import CheckError, run
 from random_machine import random_machine
@@ -28,8 +28,8 @@ SHIPPED = sorted(path.stem for path in MACHINES.glob("*.yaml"))
 LEVELS = ["-O2", "-O2", "-O3", f"-O3 {FORCE}", "-O2 -fno-dspc", "-Os", "-O1", "-O0"]
 MODES = [[], ["--effort=0"], ["--no-contexts"]]
 
-# The program, a machine's name or text, the flags and the entry.
-Case = tuple[str, str, str, str]
+# The program, a machine's name or text, the flags and the entries.
+Case = tuple[str, str, str, list[str]]
 
 
 def task_case(seed: int) -> Case:
@@ -43,7 +43,7 @@ def task_case(seed: int) -> Case:
             size = ways * line * draw.choice([1, 4, 32])
             machine += f"{cache}cache: {{size: {size}, ways: {ways}, line: {line}}}\n"
     chosen = draw.choice([*SHIPPED, *[machine] * 7])
-    return random_task(seed), chosen, draw.choice(LEVELS), "task"
+    return random_task(seed), chosen, draw.choice(LEVELS), ENTRIES
 
 
 def region_case(seed: int) -> Case:
@@ -57,33 +57,37 @@ def region_case(seed: int) -> Case:
     text = re.sub(r"(run_\w+\(void\) \{)", r"\1 zero = 0;", text)
     flags = f"-O3 {FORCE} --map-until={draw.choice(['dma', 'dma', 'partition'])}"
     (entry,) = set(re.findall(r"\brun_\w+", text))
-    return text, draw.choice(["quad-dsp", "octo-tile", chip, chip]), flags, entry
+    return text, draw.choice(["quad-dsp", "octo-tile", chip, chip]), flags, [entry]
 
 
-def check(case: Case, stem: Path) -> bool:
-    """Returns whether there is a bound."""
-    text, machine, flags, entry = case
-    source, elf, stats = (stem.with_suffix(end) for end in (".c", ".elf", ".json"))
-    source.write_text(text)
-    if "\n" in machine:
-        stem.with_suffix(".yaml").write_text(machine)
-        machine = str(stem.with_suffix(".yaml"))
-    chosen = f"--machine={machine}"
-    run("dspc", chosen, *flags.split(), "-w", source, "-o", elf)
-    run("dspc-sim", chosen, elf, f"--measure={entry}", f"--stats={stats}")
-    measured = json.loads(stats.read_text())["measure"]["max_cycles"]
-    is_bounded = False
+def is_bounded(machine: str, elf: Path, entry: str) -> bool:
+    stats = run("dspc-sim", machine, elf, f"--measure={entry}", "--stats=-")
+    measured = json.loads(stats)["measure"]["max_cycles"]
+    found = False
     for mode in MODES:
-        command = ["dspc-wcet", chosen, str(elf), f"--entry={entry}", "--json=-", *mode]
-        done = subprocess.run(command, capture_output=True, text=True)
+        command = ["dspc-wcet", machine, str(elf), f"--entry={entry}", *mode]
+        done = subprocess.run([*command, "--json=-"], capture_output=True, text=True)
         if done.returncode == 1 and re.search("has no bound|not known", done.stderr):
             continue
         bound = 0 if done.returncode else json.loads(done.stdout)["cycles"]
         if bound < measured:
-            said = f"{flags}: {' '.join(command)}: {bound} < {measured}"
+            said = f"{' '.join(command)}: {bound} < {measured}"
             raise CheckError(f"{said}\n{done.stderr}")
-        is_bounded = True
-    return is_bounded
+        found = True
+    return found
+
+
+def check(case: Case, stem: Path) -> dict[str, bool]:
+    """Says of each entry whether it has a bound."""
+    text, machine, flags, entries = case
+    source, elf = stem.with_suffix(".c"), stem.with_suffix(".elf")
+    source.write_text(text)
+    if "\n" in machine:
+        stem.with_suffix(".yaml").write_text(machine)
+        machine = str(stem.with_suffix(".yaml"))
+    machine = f"--machine={machine}"
+    run("dspc", machine, *flags.split(), "-w", source, "-o", elf)
+    return {f"{stem.name}:{name}": is_bounded(machine, elf, name) for name in entries}
 
 
 def main() -> None:
@@ -94,21 +98,22 @@ def main() -> None:
     parser.add_argument("count", type=int)
     parser.add_argument("--keep", type=Path, help="leave the files in this folder")
     options = parser.parse_args()
-    failed, without = 0, []
+    failed = 0
+    results: dict[str, bool] = {}
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
         for seed in range(options.first, options.first + options.count):
             try:
-                if not check(kinds[options.kind](seed), folder / str(seed)):
-                    without.append(seed)
+                results |= check(kinds[options.kind](seed), folder / str(seed))
             except CheckError as error:
                 print(f"seed {seed}: {error}", flush=True)
                 failed += 1
-    print(f"{options.count - failed - len(without)} bounded, {failed} failed")
+    without = [name for name, found in results.items() if not found]
+    print(f"{len(results) - len(without)} bounded, {failed} failed")
     print("without a bound:", *without)
     # An analyser that bounds nothing is never wrong.
-    sys.exit(failed != 0 or len(without) > options.count // 3)
+    sys.exit(failed != 0 or len(without) > len(results) // 3)
 
 
 if __name__ == "__main__":

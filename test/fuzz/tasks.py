@@ -1,7 +1,8 @@
 """Random C programs for the WCET analyser, free of undefined behaviour.
 
-`task` is short and its loops and branches follow from a few inputs, so the worst
-of many runs is close to the true worst case, and a bound that is too low shows.
+Loops and branches follow from a few inputs, so the worst of many runs is close to
+the true worst case. The first task mixes them. Each other one is a single
+statement, so that no slack elsewhere hides a bound that is too low.
 """
 
 import random
@@ -43,12 +44,13 @@ int main(void) {
     }
     somewhere = run & 1 ? &seen : table + run;
     anywhere = bytes[0] + run % 8;
-    task();
+    all();
   }
   return 0;
 }
 """
 
+ENTRIES = [f"task{number}" for number in range(8)]
 CASTS = ["uint8_t", "int8_t", "uint16_t", "int16_t", "int32_t"]
 CONSTANTS = [0, 1, 2, 3, 4, 7, 8, 15, 31, 100, 255, 256, 0x7FFFFFFF, 0xFFFFFFF0]
 
@@ -59,6 +61,7 @@ class Generator:
         self.readable = ["a", "b", "c"]
         self.callable: list[str] = []
         self.names = 0
+        self.is_bare = False
 
     def fresh(self) -> str:
         self.names += 1
@@ -108,7 +111,7 @@ class Generator:
 
     def body(self, depth: int, counter: str) -> str:
         self.readable.append(counter)
-        text = self.block(depth - 1)
+        text = f"spend({counter} & 3);" if self.is_bare else self.block(depth - 1)
         if self.random.random() < 0.25:
             text += f" if {self.test()} break; spend(2);"
         self.readable.pop()
@@ -209,16 +212,24 @@ class Generator:
             for _ in range(self.random.choice([1, 1, 2, 3]))
         )
 
-    def function(self, head: str, depth: int) -> str:
+    def function(self, head: str, body: str) -> str:
         local = "uint32_t local[8] = {1, 2, 3};"
-        return f"{head} {local}\n  {self.block(depth)}\n  sink = a ^ b ^ c;"
+        return f"{head} {local}\n  {body}\n  sink = a ^ b ^ c;"
 
     def program(self) -> str:
         head = f"{self.random.choice(['APART', ''])} static uint32_t helper"
-        helper = self.function(f"{head}(uint32_t a, uint32_t b, uint32_t c) {{", 1)
+        head += "(uint32_t a, uint32_t b, uint32_t c) {"
+        helper = self.function(head, self.block(1))
         self.callable = ["helper"] * 2
-        head = "APART void task(void) { uint32_t a = in[0], b = in[1], c = in[2];"
-        return f"{PRELUDE}{helper} return b; }}\n{self.function(head, 2)} }}\n{MAIN}"
+        start = "(void) { uint32_t a = in[0], b = in[1], c = in[2];"
+        tasks = [self.function(f"APART void {ENTRIES[0]}{start}", self.block(2))]
+        self.is_bare = True
+        for name in ENTRIES[1:]:
+            statement = self.loop(1) if self.random.random() < 0.7 else self.plain()
+            tasks.append(self.function(f"APART void {name}{start}", statement))
+        calls = "".join(f" {name}();" for name in ENTRIES)
+        body = " }\n".join([f"{helper} return b;", *tasks, f"void all(void) {{{calls}"])
+        return f"{PRELUDE}{body} }}\n{MAIN}"
 
 
 def random_task(seed: int) -> str:

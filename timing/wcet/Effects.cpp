@@ -113,15 +113,16 @@ void Executor::charge(const Frame &frame, Site site, const Value &address,
   Value place = recursions && map.inStack(address)
                     ? Value::unknown(address.bits())
                     : address;
-  dcache->touch({site.node, 2 * site.index}, place, reach.isExternal,
-                weightOf(state));
   // Of an address whose low bits are unknown, C's rules say that it is aligned.
-  if (address.range.first % size &
-      maskTrailingOnes<uint64_t>(address.range.knownLowBits()))
+  bool isAskew = address.range.first % size &
+                 maskTrailingOnes<uint64_t>(address.range.knownLowBits());
+  unsigned line = dcache->cache.line, lines = divideCeil(size, line);
+  for (unsigned part = 0; part < lines + isAskew; ++part)
     dcache
-        ->touch({site.node, 2 * site.index + 1}, place.plus(size - 1),
-                reach.isExternal, weightOf(state))
-        .isOptional = true;
+        ->touch({site.node, Persistence::linesOfLoad * site.index + part},
+                place.plus(std::min(part * line, size - 1)), reach.isExternal,
+                weightOf(state))
+        .isOptional |= part == lines;
   ++work;
 }
 

@@ -341,7 +341,7 @@ void PathFinder::addMisses(const Persistence &cache, bool isFetch,
         graph.blockOf(access.site.node).code->instructions;
     unsigned index =
         !isFetch
-            ? access.site.index / 2
+            ? access.site.index / Persistence::linesOfLoad
             : count_if(code.drop_back(), [&](const isa::Instruction &inst) {
                 return inst.next() <= access.address.range.first;
               });

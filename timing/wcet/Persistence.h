@@ -22,13 +22,15 @@ class Persistence {
 public:
   /// How many iterations make a stretch.
   static constexpr Count stretch = 64;
+  /// The most that one load touches.
+  static constexpr unsigned linesOfLoad = 3;
 
   explicit Persistence(const Machine::Cache &cache) : cache(cache) {}
 
   /// Looks up one line. Those of a node come in the order of their sites.
   struct Access {
-    /// Twice the instruction's index, plus one for its second line; or for a
-    /// fetch, the line's number in the block.
+    /// `linesOfLoad` times the instruction's index, plus the line's number; or
+    /// for a fetch, the line's number in the block.
     Site site;
     /// Covers all its visits.
     Value address;
