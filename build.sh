@@ -73,7 +73,10 @@ set_up_python() {
   if [[ $(cat "$venv/installed" 2>/dev/null) != "$nanobind" ]]; then
     echo "Installing into build/python-venv: $nanobind"
     /usr/bin/python3 -m venv --system-site-packages "$venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check "$nanobind"
+    if ! "$venv/bin/pip" install --quiet --disable-pip-version-check "$nanobind"; then
+      echo "build.sh: pip cannot install $nanobind, so the Python package is left out" >&2
+      return
+    fi
     local site
     site=$("$venv/bin/python" -c 'import site; print(site.getsitepackages()[0])')
     echo "$build/python" >"$site/dspc.pth"
@@ -111,6 +114,7 @@ run_demo() {
 }
 
 run_tests() {
+  [[ -f $build/python-venv/installed ]] || die "the tests need the Python package"
   local results=$build/test/results.json status=0
   rm -f "$results"
   lit-22 --succinct --verbose --output="$results" \

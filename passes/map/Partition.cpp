@@ -54,6 +54,11 @@ public:
       if (loop.getParallel() && getConstantIntValue(loop.getLower()) == 0 &&
           getConstantIntValue(loop.getUpper()) == loop.getTrips())
         cutArraysOf(loop);
+    // What one loop has no use for, a later one may have cut.
+    for (auto &[place, global, why] : refusals)
+      if (!global.getPartition())
+        remarkMissed(place, "'" + global.getSymName() +
+                                "' stays in one piece: " + why);
   }
 
 private:
@@ -101,8 +106,7 @@ private:
         std::min(parallelCycles(loop, chip), sequentialCycles(loop, chip));
     llvm::MapVector<GlobalOp, Type> cut;
     auto stays = [&](GlobalOp global, const Twine &why) {
-      remarkMissed(loop.getLoc(),
-                   "'" + global.getSymName() + "' stays in one piece: " + why);
+      refusals.emplace_back(loop.getLoc(), global, why.str());
     };
     for (WindowOp window : windowsOf(loop)) {
       GlobalOp global = globalOf(window.getArray());
@@ -149,6 +153,7 @@ private:
   bool force;
   /// Why the uses of a global keep it whole.
   llvm::StringMap<StringRef> reasons;
+  std::vector<std::tuple<Location, GlobalOp, std::string>> refusals;
 };
 
 struct Partition : dspc::impl::PartitionPassBase<Partition> {

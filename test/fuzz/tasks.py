@@ -83,7 +83,7 @@ class Generator:
                 f"({x} {pick('/%')} {pick([3, 10, 16, f'({y} | 1)'])})",
                 f"(uint32_t)((int32_t){x} {pick('/%')} {pick([3, 8, -7])})",
                 f"({self.test(depth - 1)} ? {x} : {y})",
-                f"{pick(['table', 'local', 'lengths'])}[{x} & 7]",
+                f"(uint32_t){pick(['table', 'local', 'lengths'])}[{x} & 7]",
             ]
         )
 

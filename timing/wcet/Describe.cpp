@@ -60,14 +60,17 @@ static void describeBlocks(const Graph &graph, const WorstPath &path,
   std::map<std::pair<const Routine *, uint64_t>, unsigned> numbers;
   auto numberOf = [&](NodeId node) {
     const Routine &routine = graph.contextOf(node).routine;
-    uint64_t address = graph.blockOf(node).address();
+    const Routine::Block &block = graph.blockOf(node);
+    uint64_t address = block.address();
+    // Padding may stand before a function's first line.
+    auto first = find_if_not(drop_end(block.code->instructions),
+                             std::mem_fn(&isa::Instruction::isNop));
     auto [entry, isNew] =
         numbers.try_emplace({&routine, address}, result.blocks.size());
     if (isNew)
-      result.blocks.push_back(
-          {routine.name, address,
-           graph.subject.program.sourceLine(address).value_or(
-               isa::SourceLine())});
+      result.blocks.push_back({routine.name, address,
+                               graph.subject.program.sourceLine(first->address)
+                                   .value_or(isa::SourceLine())});
     return entry->second;
   };
   std::map<std::tuple<unsigned, unsigned, bool>, double> edges;

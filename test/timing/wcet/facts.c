@@ -14,7 +14,7 @@ int length = 50, depth = 12, flag;
 // The pragma names the entry, and the report names the pragma.
 // RUN: %{wcet} | FileCheck %s --check-prefix=SEARCH
 // SEARCH: searches takes at most
-// SEARCH: 40 facts.c:[[#]] at searches+{{.*}}: pragma at facts.c:[[@LINE+2]]
+// SEARCH: 40 facts.c:[[#]] at searches+{{.*}}: pragma at facts.c:[[@LINE+3]]
 void _Pragma("entrypoint")
 searches(void) {
   _Pragma("loopbound min 0 max 40")
