@@ -69,7 +69,7 @@ APART void never_reached(void) {
 }
 
 // RUN: %{wcet} --entry=overruled 2>&1 | FileCheck %s --check-prefix=RULED
-// RULED: facts.c:[[@LINE+6]]: warning: ignoring this flow restriction: its left side is at least 9, and its right side at most 4
+// RULED: facts.c:[[@LINE+8]]: warning: ignoring this flow restriction: its left side is at least 9, and its right side at most 4
 APART void overruled(void) {
   _Pragma("marker once")
   sink = 0;
