@@ -12,6 +12,7 @@ PRELUDE = """\
 #include <stdint.h>
 #include <string.h>
 #define APART __attribute__((noinline))
+volatile uint32_t zero;
 uint32_t in[3], seen, table[256], *somewhere;
 volatile uint32_t sink;
 unsigned char bytes[2][320], *anywhere;
@@ -122,7 +123,9 @@ class Generator:
         i, n = self.fresh(), self.fresh()
         kind = pick([*CASTS, "int32_t", "uint32_t", "int64_t"])
         step, start = pick([1, 1, 2, 3, 5]), pick([0, 0, 1, 9])
-        bound = f'_Pragma("loopbound min 0 max {(most := pick([2, 5, 12]))}")'
+        most = pick([2, 5, 12])
+        bound = f'_Pragma("loopbound min 0 max {most}")'
+        bound += f' _Pragma("clang loop unroll_count({1 + most % 3})")'
         opening = f"{{ const uint32_t {n} = {self.count()};"
         head = pick(
             [
@@ -138,7 +141,7 @@ class Generator:
                 f"for (uint32_t {i} = 1; {i} < {n} * 9; {i} *= 2)",
                 f"for (uint32_t {i} = 0; {i} != {n} - 2 && {i} < 9; {i}++)",
                 f"{bound} for (uint32_t {i} = 0;"
-                f" {i} < {n} && {i} != cheap({most - 1}); {i}++)",
+                f" {i} < {n} && {i} != {most} + zero; {i}++)",
                 f"for (uint32_t *p{i} = table, {i} = 0;"
                 f" p{i} {pick(['<', '!='])} table + {n}; {i} = *p{i}++)",
             ]

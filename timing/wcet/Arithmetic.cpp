@@ -61,9 +61,10 @@ Value Arithmetic::compare(Condition condition, const Value &a, const Value &b) {
                   Flag::Holds, condition, a, b);
 }
 
-Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
+Value Arithmetic::computeBits(const State &state, Op op, const Value &a,
+                              const Value &b) {
   if (a.terms().empty() && !b.terms().empty())
-    return computeBits(op, b, a);
+    return computeBits(state, op, b, a);
   bool isMask = b.terms().empty();
   uint64_t mask = b.offset, ones = b.range.mask();
   // The bits that are 0 in every value of `a`, from the lowest up.
@@ -74,20 +75,20 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
       return a;
     if (isBit(a) && isBit(b) && !isMask)
       return makeFlag(a.range & b.range, Flag::Both, {}, a, b);
-    if (isMask && isMask_64(mask)) {
-      Value low = a.wrap(countr_one(mask), false);
-      quotients.noteLowBits(low, a, countr_one(mask));
-      return low;
-    }
     Range range = a.range & b.range;
-    // It only rounds down if the mask has all the higher bits that may be set.
-    if (!isMask || range.isConstant() || !isShiftedMask_64(mask) ||
-        a.range.bounds(false).max > (mask | (mask - 1)))
+    if (!isMask || !isShiftedMask_64(mask) ||
+        (range.isConstant() && !isMask_64(mask)))
       return Value::within(range);
-    Value rounded = shiftRight(a, countr_zero(mask), false)
-                        .times(static_cast<int64_t>(mask & -mask));
-    rounded.range = rounded.range.meet(range).value_or(range);
-    return rounded;
+    // Adjacent ones cut off the high bits, and then round down.
+    unsigned width = bit_width(mask), zeros = countr_zero(mask);
+    Value cut = reuse(a.wrap(width, false), a, Op::And, width);
+    quotients.noteLowBits(cut, a, width);
+    state.refresh(cut);
+    if (zeros)
+      cut = shiftRight(cut, zeros, false)
+                .times(static_cast<int64_t>(mask & -mask));
+    cut.range = cut.range.meet(range).value_or(range);
+    return cut;
   }
   if (isMask && !(mask & ~clear))
     return a.plus(mask);
@@ -104,21 +105,25 @@ Value Arithmetic::computeBits(Op op, const Value &a, const Value &b) {
   return makeFlag(range, Flag::Holds, {Relation::Unequal}, a, b);
 }
 
+/// The same operation on the same number gives the same symbol.
+Value Arithmetic::reuse(const Value &result, const Value &operand, Op op,
+                        unsigned amount) {
+  if (result.terms().size() != 1 || operand.terms().empty() || result.offset)
+    return result;
+  const Term &term = result.terms()[0];
+  if (term.factor != 1 || term.symbol <= operand.terms().back().symbol)
+    return result;
+  uint64_t key = hash_combine(operand.hashTerms(), operand.offset, op, amount);
+  auto &[oldKey, symbol] = results[key % results.size()];
+  if (std::exchange(oldKey, key) != key)
+    symbol = term.symbol;
+  return Value::ofSymbol(symbol, result.range);
+}
+
 Value Arithmetic::shiftRight(const Value &value, unsigned amount,
                              bool isSigned) {
-  Value shifted = value.shiftRight(amount, isSigned);
-  if (shifted.terms().size() != 1 || value.terms().empty() ||
-      shifted.terms()[0].symbol <= value.terms().back().symbol)
-    return shifted;
-  // The same shift of the same number gives the same symbol.
-  uint64_t key =
-      hash_combine(value.hashTerms(), value.offset, amount, isSigned);
-  auto &[oldKey, old] = shifts[key % shifts.size()];
-  const Term &term = shifted.terms()[0];
-  if (term.factor == 1 && !shifted.offset)
-    shifted = Value::ofSymbol(
-        old = std::exchange(oldKey, key) == key ? old : term.symbol,
-        shifted.range);
+  Value shifted = reuse(value.shiftRight(amount, isSigned), value,
+                        isSigned ? Op::Sra : Op::Srl, amount);
   long double factor = std::ldexp(1.0L, -static_cast<int>(amount));
   // A sign bit says more by its range.
   if (shifted.range.span > 1)
@@ -145,7 +150,8 @@ Range Arithmetic::rangeOf(const State &state, Value value) const {
   return quotients.rangeOf(value);
 }
 
-Value Arithmetic::computeWhole(Op op, const Value &a, const Value &b) {
+Value Arithmetic::computeWhole(const State &state, Op op, const Value &a,
+                               const Value &b) {
   unsigned amount = b.range.first & (a.bits() - 1);
   switch (op) {
   case Op::Add:
@@ -158,7 +164,7 @@ Value Arithmetic::computeWhole(Op op, const Value &a, const Value &b) {
   case Op::And:
   case Op::Or:
   case Op::Xor:
-    return computeBits(op, a, b);
+    return computeBits(state, op, a, b);
   case Op::Sll:
     return b.isConstant() ? a.times(static_cast<int64_t>(1ULL << amount))
                           : Value::within(a.range.shiftLeft(b.range));
@@ -269,14 +275,15 @@ Value Arithmetic::compute(const isa::Instruction &inst, const State &state) {
                : value;
   };
   if (!isWord)
-    return narrowed(computeWhole(op, a, b));
+    return narrowed(computeWhole(state, op, a, b));
 
   bool isShift = op == Op::Sll || op == Op::Srl || op == Op::Sra,
        isSigned = op == Op::Sra || op == Op::Div || op == Op::Rem,
        readsAll = isSigned || op == Op::Srl || op == Op::Divu || op == Op::Remu;
   if (isShift || readsAll)
     b = b.wrap(isShift ? 5 : 32, isSigned && !isShift);
-  return narrowed(computeWhole(op, readsAll ? a.wrap(32, isSigned) : a, b))
+  return narrowed(
+             computeWhole(state, op, readsAll ? a.wrap(32, isSigned) : a, b))
       .wrap(32, true);
 }
 

@@ -45,15 +45,19 @@ private:
   Value makeFlag(const Range &range, Flag::Kind kind, Condition condition,
                  const Value &a, const Value &b);
   Value compare(Condition condition, const Value &a, const Value &b);
-  Value computeBits(isa::Op op, const Value &a, const Value &b);
-  Value computeWhole(isa::Op op, const Value &a, const Value &b);
+  Value computeBits(const State &state, isa::Op op, const Value &a,
+                    const Value &b);
+  Value computeWhole(const State &state, isa::Op op, const Value &a,
+                     const Value &b);
+  Value reuse(const Value &result, const Value &operand, isa::Op op,
+              unsigned amount);
   Value shiftRight(const Value &value, unsigned amount, bool isSigned);
   Value upperProduct(isa::Op op, const Value &a, const Value &b);
   Range rangeOf(const State &state, Value value) const;
   bool followFlag(State &state, const Value &value) const;
 
   Quotients quotients;
-  std::array<std::pair<uint64_t, Symbol>, 64> shifts = {};
+  std::array<std::pair<uint64_t, Symbol>, 64> results = {};
   /// The latest ones, by their symbols' low bits.
   std::vector<Flag> flags = std::vector<Flag>(256);
 };

@@ -245,9 +245,14 @@ StatePtr Executor::recurse(Frame &active, Frame callee, NodeId from,
   callee.recursion = Recursion{static_cast<unsigned>(state->counters.size())};
   std::vector<Value> before(state->registers.begin(), state->registers.end());
   clobber(*state, pointers);
+  // Each call has arguments of its own on the stack, too.
+  Cells callers = std::exchange(state->stack, {});
   SaveAndRestore within(recursions, recursions + 1);
   state = invoke(std::move(callee), from, std::move(state));
-  for (uint32_t left = calleeSaved; state && left; left &= left - 1)
+  if (!state)
+    return nullptr;
+  state->stack = std::move(callers);
+  for (uint32_t left = calleeSaved; left; left &= left - 1)
     state->registers[countr_zero(left)] = before[countr_zero(left)];
   return state;
 }

@@ -116,6 +116,7 @@ bool Executor::passMarkers(Frame &frame, unsigned block, State &state) {
     } else if (++progress->passes > subject.facts.loops[fact].max &&
                heeds(frame, fact) && !refutesFact(frame, *progress)) {
       frame.lastCut = fact;
+      frame.lastCutBlock = block;
       return false;
     }
   }

@@ -88,8 +88,8 @@ private:
     bool isTailCall = false, isRecursive = false;
     std::optional<Recursion> recursion = std::nullopt;
     Count workAtStart = 0;
-    /// The fact that has ended a path most recently.
-    unsigned lastCut = none;
+    /// The fact that has ended a path most recently, and where.
+    unsigned lastCut = none, lastCutBlock = none;
 
     const Routine &routine() const { return context.routine; }
     NodeId node(unsigned block) const { return context.firstNode + block; }

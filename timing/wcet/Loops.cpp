@@ -149,9 +149,7 @@ Trips Executor::unroll(Frame &frame, unsigned index, Trips cap, Count weight,
     if (!header) {
       if (unsigned fact = frame.lastCut;
           fact != none && trips.count && !is_contained(loop.restarts, fact)) {
-        bool endsAtOnce =
-            any_of(frame.routine().blocks[loop.header].marks,
-                   [&](Routine::Mark some) { return some.fact == fact; });
+        bool endsAtOnce = frame.lastCutBlock == loop.header;
         trips = {trips.count - endsAtOnce, originOf(subject.facts.loops[fact]),
                  fact};
       }
@@ -240,6 +238,9 @@ std::optional<Trips> Executor::summarize(Frame &frame, unsigned index,
   const Routine::Loop &loop = frame.routine().loops[index];
   unsigned number = frame.context.firstLoop + index;
   StatePtr entry = std::move(frame.pending[loop.header]);
+  for (Progress &progress : entry->progress)
+    if (is_contained(loop.restarts, progress.fact))
+      progress.passes = 0;
   uint32_t live = frame.routine().blocks[loop.header].live;
   Induction induction(*entry, live, shapes.lookup(number));
   bool isRemembered = shapes.contains(number);
