@@ -15,7 +15,7 @@ static constexpr unsigned maxCallDepth = 4096, maxDescent = 200;
 static constexpr Count descentWork = 3'000'000;
 /// sp, gp and tp; and s0 to s11.
 static constexpr uint32_t pointers = 0x1c, calleeSaved = 0x0ffc0300;
-static constexpr isa::Register threadPointer = 4, firstArgument = 10;
+static constexpr isa::Register firstArgument = 10;
 
 void Executor::clobber(State &state, uint32_t kept) const {
   for (unsigned reg = 1; reg < state.registers.size(); ++reg)
@@ -30,7 +30,7 @@ void Executor::jump(Frame &frame, unsigned block, const Value &target,
   const Routine::Block &own = routine.blocks[block];
   bool isCall = own.code->exit == isa::Exit::Call,
        isOpen = is_contained(own.code->targets, isa::ControlFlow::anywhere);
-  std::optional<SmallVector<BlockId>> targets;
+  std::optional<Targets> targets;
   if (region && isOpen && routine.role == Role::Serve) {
     targets = {{region->body}};
     state->registers[firstArgument] = region->argument;
@@ -230,7 +230,7 @@ StatePtr Executor::recurse(Frame &active, Frame callee, NodeId from,
   const Annotations::Limit *limit = active.routine().recursion;
   if (limit && depth >= limit->max &&
       !lessons.wrongAnnotations.contains(limit)) {
-    if (!isOnlyState(*callee.caller, *state))
+    if (!isOnlyState(*callee.caller))
       return nullptr;
     lessons.wrongAnnotations.insert(limit);
     refute(limit->source, "ignoring this depth, since '" +

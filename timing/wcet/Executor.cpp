@@ -11,7 +11,6 @@ namespace dspc::wcet {
 
 /// What copying or joining a state is worth, in instructions.
 static constexpr Count stateWork = 8;
-static constexpr isa::Register threadPointer = 4;
 
 Executor::Executor(Graph &graph, const AddressMap &map, Lessons &lessons)
     : graph(graph), subject(graph.subject), map(map), lessons(lessons),
@@ -124,7 +123,7 @@ bool Executor::passMarkers(Frame &frame, unsigned block, State &state) {
 }
 
 /// Whether every run comes this way.
-bool Executor::isOnlyState(const Frame &frame, const State &state) const {
+bool Executor::isOnlyState(const Frame &frame) const {
   if (doubts || recursions || ledger.isOnTrial())
     return false;
   for (const Frame *at = &frame; at; at = at->caller)
@@ -143,7 +142,7 @@ void Executor::runBlock(Frame &frame, unsigned block) {
     report(own.address(), own.obstacle);
   if (!passMarkers(frame, block, *state))
     return;
-  if (own.isCounted && isOnlyState(frame, *state))
+  if (own.isCounted && isOnlyState(frame))
     ++ledger.tally.sureVisits[node];
   work += code.instructions.size();
   fetch(node, code, *state);

@@ -62,6 +62,8 @@ public:
   Run run(isa::BlockId entry);
 
 private:
+  static constexpr isa::Register threadPointer = 4;
+
   /// Where a call goes back to.
   struct Link {
     NodeId call = none, continuation = none;
@@ -114,7 +116,7 @@ private:
   bool passMarkers(Frame &frame, unsigned block, State &state);
   bool heeds(const Frame &frame, unsigned fact) const;
   bool refutesFact(Frame &frame, const Progress &progress);
-  bool isOnlyState(const Frame &frame, const State &state) const;
+  bool isOnlyState(const Frame &frame) const;
   void take(Frame &frame, unsigned block, bool isTaken, StatePtr state,
             const Test *earlier);
   void branch(Frame &frame, unsigned block, StatePtr state);
