@@ -88,7 +88,7 @@ private:
     Array &array = arrays[op->getResult(0)];
     array.element = type.getElementType();
     array.scope = scope;
-    array.isWritten = llvm::any_of(op->getUsers(), spec::mayWrite);
+    array.isWritten = llvm::any_of(op->getUsers(), [](Operation *user) { return !isa<memref::PrefetchOp>(user) && spec::mayWrite(user); });
     if (auto view = dyn_cast<spec::ViewOp>(op)) {
       array.base = view.getBase();
       array.strides = view.getStrides();
@@ -199,6 +199,10 @@ private:
             LLVM::MaskedStoreOp::create(b, op.getValueToStore(),
                                         addressOf(*array, op.getIndices()),
                                         op.getMask(), array->alignment);
+        })
+        .Case([&](memref::PrefetchOp op) {
+          if ((array = find(op.getMemref(), op.getMemRefType().getElementType())))
+            LLVM::Prefetch::create(b, addressOf(*array, op.getIndices()), op.getIsWrite(), op.getLocalityHint(), op.getIsDataCache());
         })
         .Case([&](spec::DisjointOp op) { result = disjoint(op); })
         .Case([&](spec::DistinctOp op) { result = distinct(op); });

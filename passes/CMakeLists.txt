@@ -22,7 +22,8 @@ dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
               -gen-pass-decls -name Widen)
 
 dspc_library(dspcSchedule MLIR
-  SOURCES schedule/ApplyPlan.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
+  SOURCES schedule/ApplyPlan.cpp schedule/Blocking.cpp
+          schedule/Updates.cpp schedule/Prefetches.cpp schedule/Shuffles.cpp schedule/WidenAccesses.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
           schedule/ExpandScalars.cpp schedule/Folding.cpp schedule/InOrderCost.cpp
           schedule/Jam.cpp schedule/Kernels.cpp
           schedule/Lanes.cpp schedule/LoopGenerator.cpp schedule/Model.cpp

@@ -20,6 +20,13 @@ public:
     if (!keepsDependences(schedule))
       return failure();
 
+    // In another order a sum may overflow on its way to the same result.
+    if (!model.whole().updates.is_empty().is_true())
+      for (const Statement *statement : model.whole().statements)
+        if (statement->update)
+          if (auto sum = dyn_cast<arith::AddIOp>(statement->update->combiner))
+            sum.setOverflowFlags(arith::IntegerOverflowFlags::none);
+
     SmallVector<Operation *> old;
     for (Operation *op : model.roots())
       if (model.isRecomputed(op))

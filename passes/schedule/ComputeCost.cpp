@@ -1,6 +1,7 @@
 //===- ComputeCost.cpp - Cycles of straight-line work, without misses -----===//
 
 #include "passes/schedule/Lanes.h"
+#include "passes/schedule/Shuffles.h"
 #include "passes/schedule/Variance.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -16,6 +17,10 @@ using namespace dspc;
 static constexpr double loopStartCycles = 8;
 /// From a store to a load of the same element.
 static constexpr double forwardingCycles = 4;
+/// What transposing in registers multiplies the cost of an access by.
+static constexpr double transposeFactor = 5;
+/// A value from further back is ready in time.
+static constexpr int64_t maxWaitDistance = 3;
 
 namespace {
 struct Timing {
@@ -70,10 +75,33 @@ bool dspc::continuesRecurrence(const MemoryAccess &load,
   });
 }
 
+/// Whether the element that `load` reads is known to be one that `ops` stored a
+/// few iterations of `counter` ago.
+static bool waitsForStore(const MemoryAccess &load, ArrayRef<Operation *> ops,
+                          Value counter) {
+  return llvm::any_of(ops, [&](Operation *op) {
+    if (!isa<AffineStoreOp>(op) || MemoryAccess(op).array() != load.array())
+      return false;
+    AppliedMap stored = MemoryAccess(op).subscripts();
+    return llvm::any_of(
+        llvm::seq<int64_t>(1, maxWaitDistance + 1), [&](int64_t distance) {
+          AffineMap gap =
+              subtract(substitute(stored, counter, plus(counter, -distance)),
+                       load.subscripts())
+                  .map;
+          return llvm::all_of(gap.getResults(),
+                              [](AffineExpr expr) { return expr == 0; });
+        });
+  });
+}
+
 /// Calls `visit` on each op that lies on a path from one iteration of the
 /// innermost loop to the next, and returns the cycles of the longest.
-static double walkRecurrences(ArrayRef<Operation *> ops, Value counter,
+static double walkRecurrences(ArrayRef<Operation *> ops,
+                              const Surroundings &around,
+                              decltype(waitsForStore) isCarriedLoad,
                               function_ref<void(Operation *)> visit) {
+  Value counter = around.innermost;
   DenseMap<Value, double> ready;
   double longest = 0;
   for (Operation *op : ops) {
@@ -81,10 +109,12 @@ static double walkRecurrences(ArrayRef<Operation *> ops, Value counter,
     for (Value operand : op->getOperands())
       start = std::max(start,
                        isCarried(operand) ? 0 : ready.lookup_or(operand, -1));
-    if (isa<AffineLoadOp>(op) &&
-        continuesRecurrence(MemoryAccess(op), ops, counter))
+    if (isa<AffineLoadOp>(op) && isCarriedLoad(MemoryAccess(op), ops, counter))
       ready[op->getResult(0)] =
-          MemoryAccess(op).dependsOn(counter) ? forwardingCycles : 0;
+          MemoryAccess(op).dependsOn(counter) &&
+                  (!around.vector || around.vector == counter)
+              ? forwardingCycles
+              : 0;
     if (start < 0)
       continue;
     visit(op);
@@ -119,7 +149,7 @@ bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
                               const Surroundings &around) {
   bool isReduction = true;
   if (around.isSequential)
-    walkRecurrences(ops, around.innermost, [&](Operation *op) {
+    walkRecurrences(ops, around, continuesRecurrence, [&](Operation *op) {
       isReduction &= isa<AffineStoreOp>(op)
                          ? !MemoryAccess(op).dependsOn(around.innermost)
                          : mayReassociate(op);
@@ -141,6 +171,7 @@ public:
       : around(around), target(target) {}
 
   double run(ArrayRef<Operation *> ops) {
+    natural = naturalLanes(ops, target);
     for (Operation *op : ops) {
       Variance variance = variances.visit(op);
       if (isa<AffineLoadOp, AffineStoreOp>(op))
@@ -156,7 +187,7 @@ public:
     inside.stores += 2 * spilled;
     double latency =
         around.isSequential
-            ? walkRecurrences(ops, around.innermost, [](Operation *) {})
+            ? walkRecurrences(ops, around, waitsForStore, [](Operation *) {})
             : 0;
     return inside.cycles(latency) + 0.25 +
            (hoisted.cycles(0) + loopStartCycles) / around.trips;
@@ -196,8 +227,20 @@ private:
     if (variance.lanes) {
       std::optional<int64_t> stride = access.strideAlong(around.vector);
       // A wide vector that is not aligned spans two cache lines.
-      if (stride && std::abs(*stride) == 1)
+      if (stride && std::abs(*stride) == 1) {
         cycles *= target.getVectorBits() >= 512 ? 2 : 1.25;
+        if (std::optional<Neighbours> span =
+                findNeighbours(access, around.vector, around.lanes, natural);
+            span && !around.isLeftToLlvm) {
+          double shifts = span->below == 0 ? 0 : vectors;
+          unitsFor(variance).arithmetic += 0.33 * shifts;
+          cycles *= span->below == 0 ? 1 : 0.5 * natural / around.lanes;
+        }
+      } else if (!around.isLeftToLlvm &&
+                 crossesLanes(access, around.vector, around.innermost))
+        cycles = findForerunner(access, around.innermost)
+                     ? 0
+                     : vectors * each * transposeFactor;
       else if (stride && std::abs(*stride) <= maxInterleave &&
                (around.isLeftToLlvm || !access.isStore()))
         cycles *= 3;
@@ -209,6 +252,9 @@ private:
         cycles = vectors * each;
       }
     }
+    // The next row loads the same.
+    if (around.rows > 1 && findForerunner(access, around.jammed))
+      cycles /= around.rows;
     Units &units = unitsFor(variance);
     (access.isStore() ? units.stores : units.loads) += cycles;
     // An accumulator, or an operand that all rows share.
@@ -220,6 +266,7 @@ private:
 
   const Surroundings &around;
   spec::TargetAttr target;
+  unsigned natural = 1;
   Variances variances{around};
   /// The work in the innermost loop, and what LLVM or we take out of it.
   Units inside, hoisted;

@@ -4,15 +4,12 @@
 
 #include "passes/schedule/Lanes.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 #include <cmath>
 
 using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
-static constexpr double lineBytes = 64;
 /// Cycles for each line that misses the first and the second level, in a
 /// stream that the prefetcher follows.
 static constexpr double missCycles[] = {1.5, 6};
@@ -55,7 +52,7 @@ Footprint::Shape Footprint::shape(const Extents &extents) const {
         span += move.elements * (extent - 1);
         points *= extent;
       }
-    double lines = 1 + (span - 1) * elementBytes / lineBytes;
+    double lines = 1 + (span - 1) * elementBytes / double{lineBytes};
     if (dimension + 1 == rank && hasDenseRows && lines <= points)
       result.lines = lines;
     else
@@ -83,7 +80,20 @@ static double guessTrips(AffineForOp loop) {
       }))
     return windowTrips;
   bool isAlone = outer.empty() && loop.getBody()->getOps<AffineForOp>().empty();
-  return isAlone ? streamTrips : sideTrips;
+  double trips = isAlone ? streamTrips : sideTrips;
+  // A subscript hardly runs past the end of its row.
+  for (const MemoryAccess &access : accessesIn(loop)) {
+    if (!access.isExact())
+      continue;
+    SmallVector<int64_t> strides = access.type().getStridesAndOffset().first;
+    for (unsigned dimension : llvm::drop_begin(llvm::seq(strides.size())))
+      if (strides[dimension] > 0 &&
+          strides[dimension - 1] > strides[dimension] &&
+          coefficientOf(access.subscripts(), dimension, counter) != 0)
+        trips = std::min<double>(trips, llvm::divideCeil(strides[dimension - 1],
+                                                         strides[dimension]));
+  }
+  return trips;
 }
 
 CostModel::CostModel(const Model &model, bool assumeLong)
@@ -104,6 +114,20 @@ Extents dspc::extentsInside(const PlannedLoop &loop, Extents extents) {
   for (Value counter : loop.counters)
     extents[counter] = std::min(extents[counter], size);
   return extents;
+}
+
+Extents dspc::limited(Extents extents,
+                      ArrayRef<std::pair<Value, double>> limits) {
+  for (auto [counter, limit] : limits)
+    extents[counter] = std::min(extents[counter], limit);
+  return extents;
+}
+
+std::unique_ptr<llvm::SaveAndRestore<Extents>>
+CostModel::narrow(ArrayRef<std::pair<Value, double>> limits) {
+  return limits.empty() ? nullptr
+                        : std::make_unique<llvm::SaveAndRestore<Extents>>(
+                              full, limited(full, limits));
 }
 
 const Footprint &CostModel::footprintOf(Operation *access) {
@@ -152,10 +176,14 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
     if (!charged.insert(llvm::hash_combine(level.plan, cache, footprint.key()))
              .second)
       continue;
-    Footprint::Shape shape = footprint.shape(level.extents);
-    double lines = shape.runs * shape.lines;
-    for (Value counter : counters)
-      lines *= full.lookup(counter) / level.extents.lookup(counter);
+    Extents extents = level.extents;
+    double runs = 1;
+    for (Value counter : counters) {
+      extents[counter] = std::min(extents[counter], full.lookup(counter));
+      runs *= full.lookup(counter) / extents[counter];
+    }
+    Footprint::Shape shape = footprint.shape(extents);
+    double lines = runs * shape.runs * shape.lines;
     cycles += lines *
               (processor.getCore() ? scalarMissCycles : missCycles[cache]) *
               (cache == 0 ? 1 : 1 + startLines / runLines);
@@ -182,10 +210,12 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     if (loop.jam > 1) {
       around.jammed = own;
       around.rows = loop.jam;
+      around.jammedExtent = extent;
     }
     if (loop.lanes > 1) {
       around.vector = own;
       around.lanes = loop.lanes;
+      around.vectorExtent = extent;
     } else if (isPacking && around.reuse == 1) {
       around.reuse = extent;
     }
@@ -222,7 +252,12 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
     unsigned together = counter == around.vector   ? around.lanes
                         : counter == around.jammed ? around.rows
                                                    : 1;
-    runs *= std::ceil(extent / together);
+    // Each tile has a remainder of its own.
+    double stretch = counter == around.vector   ? around.vectorExtent
+                     : counter == around.jammed ? around.jammedExtent
+                                                : extent;
+    stretch = std::min(stretch, extent);
+    runs *= extent / stretch * std::ceil(stretch / together);
     iterations *= extent;
   }
   double compute = runs * computeCycles(plan.ops, around, processor),
@@ -244,7 +279,9 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   }
 }
 
-void CostModel::visit(const Plan &plan, const Extents &extents, Cost &cost) {
+void CostModel::visit(const Plan &plan, const Extents &given, Cost &cost) {
+  auto narrowed = narrow(plan.limits);
+  Extents extents = limited(given, plan.limits);
   levels.push_back({&plan, extents, bytesOf(plan, extents)});
   if (!plan.ops.empty())
     addWork(plan, cost);

@@ -13,13 +13,18 @@
 #include "dialects/spec/Spec.h"
 #include "passes/schedule/Plan.h"
 
-namespace dspc {
+#include "llvm/Support/SaveAndRestore.h"
 
-/// How many values each counter takes in one run of some part of a plan.
-using Extents = llvm::SmallDenseMap<mlir::Value, double, 16>;
+#include <cmath>
+
+namespace dspc {
 
 /// `extents` for one iteration of `loop`.
 Extents extentsInside(const PlannedLoop &loop, Extents extents);
+
+/// `extents`, with none above its limit.
+Extents limited(Extents extents,
+                llvm::ArrayRef<std::pair<mlir::Value, double>> limits);
 
 struct Cost {
   /// Cycles, summed over all runs of the plan.
@@ -44,6 +49,8 @@ struct Surroundings {
   /// Null where there is no such loop.
   mlir::Value vector, jammed, innermost;
   unsigned lanes = 1, rows = 1;
+  /// How far the vector and the jammed loop go at a stretch.
+  double vectorExtent = INFINITY, jammedExtent = INFINITY;
   /// Of the innermost loop.
   double trips = 1;
   bool isSequential = false;
@@ -109,6 +116,9 @@ public:
   spec::TargetAttr target() const { return processor; }
   /// Exact where bounds are constant, else a guess.
   const Extents &fullExtents() const { return full; }
+  /// Until the result dies, estimates are for a part of the nest with `limits`.
+  [[nodiscard]] std::unique_ptr<llvm::SaveAndRestore<Extents>>
+  narrow(llvm::ArrayRef<std::pair<mlir::Value, double>> limits);
   /// The cost of `plan` where it stands inside loops that leave `extents`.
   Cost estimate(const Plan &plan, const Extents &extents);
   /// The same as clang would compile the whole of it, without our guard.
@@ -118,7 +128,7 @@ public:
 
 private:
   const Footprint &footprintOf(mlir::Operation *access);
-  void visit(const Plan &plan, const Extents &extents, Cost &cost);
+  void visit(const Plan &plan, const Extents &given, Cost &cost);
   void addWork(const Plan &plan, Cost &cost);
   Surroundings surroundingsOf(const Plan &plan,
                               llvm::ArrayRef<mlir::Value> counters) const;

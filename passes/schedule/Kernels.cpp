@@ -16,6 +16,7 @@
 
 #include "passes/schedule/Lanes.h"
 #include "passes/schedule/Planner.h"
+#include "passes/schedule/Shuffles.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -27,6 +28,8 @@ static constexpr unsigned rowCounts[] = {2, 4, 6, 8},
 static constexpr size_t maxBlockOps = 320;
 /// Few enough rows of a matrix for the prefetcher to follow them all.
 static constexpr int64_t streamTile = 8;
+/// Fewer rows would not repay the copy of a strip.
+static constexpr int64_t minPackedRows = 256;
 static constexpr int64_t maxSequentialTile = 256, transposeTile = 64;
 
 static SmallVector<Operation *> opsOf(const Group &group) {
@@ -37,15 +40,27 @@ static SmallVector<Operation *> opsOf(const Group &group) {
 }
 
 /// Whether every lane along `position` would run the same inner iterations.
-static bool canFillLanes(const Statement &statement, unsigned position,
-                         unsigned outside) {
+static bool canFillLanes(const Group &group, const Statement &statement,
+                         unsigned position, unsigned outside) {
+  isl::set instances = group.domain.extract_set(statement.domain.space());
+  auto forAny = [](const isl::set &set, unsigned dimension) {
+    return isl::manage(
+        isl_set_eliminate(set.copy(), isl_dim_set, dimension, 1));
+  };
   Value counter = statement.counters[position];
+  isl::set lanes = instances;
+  bool isTriangle = false;
   for (auto [other, inner] : llvm::enumerate(statement.counters))
-    if ((outside >> other & 1) == 0 &&
-        (boundsDependOn(getForInductionVarOwner(inner), counter) ||
-         boundsDependOn(getForInductionVarOwner(counter), inner)))
-      return false;
-  return !Varying(statement.ops, counter).obstacle();
+    if ((outside >> other & 1) == 0) {
+      lanes = forAny(lanes, other);
+      isTriangle |= boundsDependOn(getForInductionVarOwner(inner), counter) ||
+                    boundsDependOn(getForInductionVarOwner(counter), inner);
+    }
+  // A block that is cut from a triangle may well be a rectangle.
+  return (!isTriangle || lanes.intersect(forAny(instances, position))
+                             .is_subset(instances)
+                             .is_true()) &&
+         !Varying(statement.ops, counter).obstacle();
 }
 
 /// About how many instructions one vector of `statement` is, with `lanes` along
@@ -59,7 +74,13 @@ static size_t codeSize(const Statement &statement, Value counter,
     if (counter && lanes > 1 && access.dependsOn(counter) &&
         !isContiguous(access, counter) && !isInterleavedLoad(access, counter) &&
         !isWorthPacking(access, counter, countersAround(access.operation())))
-      size += size_t{2} * lanes;
+      size +=
+          !crossesLanes(access, counter,
+                        countersAround(access.operation()).back())
+              ? 2 * lanes
+          : findForerunner(access, countersAround(access.operation()).back())
+              ? 0
+              : lanes;
   return size;
 }
 
@@ -105,7 +126,7 @@ std::optional<Planner::Choice> Planner::bestKernel(const Group &group,
     if (vector &&
         ((costs.target().getVectorBits() == 0 && !costs.target().getCore()) ||
          !llvm::all_of(group.statements, [&](const Statement *statement) {
-           return canFillLanes(*statement, vector->position, outside);
+           return canFillLanes(group, *statement, vector->position, outside);
          })))
       continue;
     for (const Candidate *rows : choices) {
@@ -244,7 +265,7 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
   if (kernel.rows) {
     int64_t rowBytes = depth * bytes / vector.lanes;
     int64_t rows =
-        std::max<int64_t>(costs.target().getL2() / 2 / rowBytes, transposeTile);
+        std::max<int64_t>(costs.target().getL2() / 2 / rowBytes, minPackedRows);
     rowTile = tileIfLong(*kernel.rows, llvm::alignDown(rows, kernel.rows->jam));
   }
   consider({rowTile, depthTile, strip}, 1);

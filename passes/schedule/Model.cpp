@@ -2,8 +2,6 @@
 
 #include "passes/schedule/Model.h"
 
-#include "llvm/ADT/BitVector.h"
-
 using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
@@ -88,6 +86,7 @@ void Model::addStatement(ArrayRef<Operation *> ops) {
   statement.counters = countersAround(ops.front(), &block);
   for (Operation *op : ops)
     llvm::append_range(statement.accesses, accessesIn(op));
+  statement.update = findUpdate(statement.accesses);
   statement.name = isl::id::alloc(
       isl.ctx(), "S" + std::to_string(statement.number), &statement);
   statement.domain =
@@ -108,14 +107,15 @@ static isl::map runsBefore(const Statement &from, const Statement &to,
 
 void Model::findDependences() {
   all.domain = isl::union_set::empty(isl.ctx());
-  all.dependences = isl::union_map::empty(isl.ctx());
+  all.dependences = all.updates = isl::union_map::empty(isl.ctx());
   llvm::DenseSet<Value> written;
   for (const Statement &statement : statements)
     for (const MemoryAccess &access : statement.accesses)
       if (access.isStore())
         written.insert(access.array());
 
-  isl::union_map writes = all.dependences, touches = all.dependences;
+  isl::union_map writes = all.dependences, touches = all.dependences,
+                 reads = all.dependences;
   for (const Statement &statement : statements) {
     if (statement.domain.is_empty().is_true())
       continue;
@@ -130,15 +130,24 @@ void Model::findDependences() {
       touches = touches.unite(relation);
       if (access.isStore())
         writes = writes.unite(relation);
+      else if (statement.update && access.operation() != statement.update->load)
+        reads = reads.unite(relation);
     }
   }
 
   isl::union_map conflicts =
       writes.coalesce().apply_range(touches.coalesce().reverse());
-  conflicts.unite(conflicts.reverse()).foreach_map([&](const isl::map &pairs) {
-    isl::map order =
-        runsBefore(Statement::named(pairs.domain_tuple_id()),
-                   Statement::named(pairs.range_tuple_id()), pairs.space());
+  isl::union_map observed = writes.apply_range(reads.reverse());
+  observed = observed.unite(observed.reverse());
+  conflicts.unite(conflicts.reverse()).foreach_map([&](isl::map pairs) {
+    const Statement &from = Statement::named(pairs.domain_tuple_id()),
+                    &to = Statement::named(pairs.range_tuple_id());
+    isl::map order = runsBefore(from, to, pairs.space());
+    if (&from != &to && from.update && to.update &&
+        from.update->kind == to.update->kind) {
+      all.updates = all.updates.unite(pairs.intersect(order).coalesce());
+      pairs = observed.extract_map(pairs.space());
+    }
     all.dependences =
         all.dependences.unite(pairs.coalesce().intersect(order).coalesce());
     return isl::stat::ok();
@@ -151,19 +160,48 @@ Group Group::only(ArrayRef<const Statement *> some) const {
   isl::union_set spaces = isl::union_set::empty(domain.ctx());
   for (const Statement *statement : some)
     spaces = spaces.unite(isl::set::universe(statement->domain.space()));
-  Group part = {SmallVector<const Statement *>(some), domain.intersect(spaces),
-                dependences.intersect_domain(spaces).intersect_range(spaces)};
-  llvm::sort(part.statements, [](const Statement *lhs, const Statement *rhs) {
-    return lhs->number < rhs->number;
+  return only(spaces);
+}
+
+Group Group::only(const isl::union_set &instances) const {
+  auto within = [&](const isl::union_map &pairs) {
+    return pairs.intersect_domain(instances).intersect_range(instances);
+  };
+  Group part = {statements, domain.intersect(instances), within(dependences),
+                within(updates)};
+  llvm::erase_if(part.statements, [&](const Statement *statement) {
+    return instances.extract_set(statement->domain.space())
+        .is_empty()
+        .is_true();
   });
   return part;
+}
+
+SmallVector<llvm::BitVector>
+dspc::orderComponents(SmallVector<llvm::BitVector> needs) {
+  for (size_t via : llvm::seq(needs.size())) {
+    needs[via].set(via);
+    for (llvm::BitVector &row : needs)
+      if (row[via])
+        row |= needs[via];
+  }
+  SmallVector<llvm::BitVector> result;
+  for (llvm::BitVector left(needs.size(), true); left.any();
+       left.reset(result.back())) {
+    auto isReady = [&](unsigned i) {
+      return llvm::all_of(needs[i].set_bits(),
+                          [&](unsigned j) { return !left[j] || needs[j][i]; });
+    };
+    result.push_back(needs[*llvm::find_if(left.set_bits(), isReady)]);
+    result.back() &= left;
+  }
+  return result;
 }
 
 SmallVector<Group, 0> Group::components() const {
   size_t size = statements.size();
   if (size == 1)
     return {*this};
-  // `needs[i][j]`: statement i cannot come wholly before statement j.
   SmallVector<llvm::BitVector> needs(size, llvm::BitVector(size));
   auto indexOf = [&](const isl::id &name) {
     return llvm::find(statements, &Statement::named(name)) - statements.begin();
@@ -174,22 +212,8 @@ SmallVector<Group, 0> Group::components() const {
           indexOf(pairs.domain_tuple_id()));
     return isl::stat::ok();
   });
-  for (size_t via : llvm::seq(size)) {
-    needs[via].set(via);
-    for (llvm::BitVector &row : needs)
-      if (row[via])
-        row |= needs[via];
-  }
-
   SmallVector<Group, 0> result;
-  for (llvm::BitVector left(size, true); left.any();) {
-    auto isReady = [&](unsigned i) {
-      return llvm::all_of(needs[i].set_bits(),
-                          [&](unsigned j) { return !left[j] || needs[j][i]; });
-    };
-    llvm::BitVector members = needs[*llvm::find_if(left.set_bits(), isReady)];
-    members &= left;
-    left.reset(members);
+  for (const llvm::BitVector &members : orderComponents(std::move(needs))) {
     SmallVector<const Statement *> some;
     for (unsigned i : members.set_bits())
       some.push_back(statements[i]);
@@ -206,27 +230,37 @@ unsigned Group::depth() const {
 }
 
 isl::union_pw_aff Group::counter(unsigned position) const {
+  return counter(SmallVector<unsigned>(statements.size(), position));
+}
+
+isl::union_pw_aff Group::counter(ArrayRef<unsigned> positions) const {
   isl::union_pw_aff row =
       isl::union_pw_aff::empty(isl::space::unit(domain.ctx()));
-  for (const Statement *statement : statements)
+  for (auto [statement, position] : llvm::zip_equal(statements, positions))
     row = row.union_add(isl::aff::var_on_domain(
         isl::local_space(statement->domain.space()), isl::dim::set, position));
   return row;
 }
 
-bool Group::isForward(const isl::union_pw_aff &row) const {
-  return isl::manage(
-             isl_union_map_lex_gt_at_multi_union_pw_aff(
-                 dependences.copy(), isl::multi_union_pw_aff(row).release()))
+static bool neverFalls(const isl::union_map &pairs,
+                       const isl::union_pw_aff &row) {
+  return isl::manage(isl_union_map_lex_gt_at_multi_union_pw_aff(
+                         pairs.copy(), isl::multi_union_pw_aff(row).release()))
       .is_empty()
       .is_true();
 }
 
+bool Group::isForward(const isl::union_pw_aff &row) const {
+  return neverFalls(dependences, row);
+}
+
 bool Group::isParallel(const isl::union_pw_aff &row) const {
-  return isForward(row) &&
-         isForward(isl::manage(isl_union_pw_aff_neg(row.copy())));
+  isl::union_map pairs = dependences.unite(updates);
+  return neverFalls(pairs, isl::manage(isl_union_pw_aff_neg(row.copy()))) &&
+         neverFalls(pairs, row);
 }
 
 Group Group::inside(const isl::union_pw_aff &row) const {
-  return {statements, domain, dependences.eq_at(isl::multi_union_pw_aff(row))};
+  isl::multi_union_pw_aff rows = row;
+  return {statements, domain, dependences.eq_at(rows), updates.eq_at(rows)};
 }

@@ -4,6 +4,9 @@
 #define DSPC_PASSES_SCHEDULE_MODEL_H
 
 #include "passes/analysis/Dependences.h"
+#include "passes/schedule/Updates.h"
+
+#include "llvm/ADT/BitVector.h"
 
 #include <deque>
 
@@ -20,6 +23,8 @@ struct Statement {
   llvm::SmallVector<MemoryAccess> accesses;
   isl::id name;
   isl::set domain;
+  /// Set if all that it writes is an update whose order is free.
+  std::optional<Update> update;
 
   static const Statement &named(const isl::id &name) {
     return *static_cast<const Statement *>(name.user());
@@ -32,15 +37,22 @@ struct Group {
   llvm::SmallVector<const Statement *> statements;
   isl::union_set domain;
   isl::union_map dependences;
+  /// Pairs that update one element, and may run in either order but not at
+  /// once.
+  isl::union_map updates;
 
   /// The part that belongs to `some` of the statements.
   Group only(llvm::ArrayRef<const Statement *> some) const;
+  /// The part that lies in `instances`.
+  Group only(const isl::union_set &instances) const;
   /// The strongly connected parts, in an order that keeps all dependences.
   llvm::SmallVector<Group, 0> components() const;
   /// The number of loops that every statement has.
   unsigned depth() const;
   /// For each instance, its counter at `position`.
   isl::union_pw_aff counter(unsigned position) const;
+  /// The same with a position for each statement.
+  isl::union_pw_aff counter(llvm::ArrayRef<unsigned> positions) const;
 
   /// Whether no dependence leads to a smaller value of `row`.
   bool isForward(const isl::union_pw_aff &row) const;
@@ -49,6 +61,11 @@ struct Group {
   /// What remains to be ordered inside a loop over `row`.
   Group inside(const isl::union_pw_aff &row) const;
 };
+
+/// The strongly connected parts of a graph, each after those that it needs.
+/// `needs[i][j]` says that node i cannot come wholly before node j.
+llvm::SmallVector<llvm::BitVector>
+orderComponents(llvm::SmallVector<llvm::BitVector> needs);
 
 class Model {
 public:

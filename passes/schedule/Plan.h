@@ -9,6 +9,9 @@
 
 namespace dspc {
 
+/// How many values each counter takes in one run of some part of a plan.
+using Extents = llvm::SmallDenseMap<mlir::Value, double, 16>;
+
 struct PlannedLoop {
   /// The iteration in which each instance runs; null for a loop inside a
   /// statement.
@@ -16,6 +19,8 @@ struct PlannedLoop {
   /// The counters that move with it, at most one for each statement.
   llvm::SmallVector<mlir::Value, 2> counters;
   bool isParallel = false, isSkewed = false;
+  /// Whether other loops are cut where they meet this one's tile.
+  bool cuts = false;
   /// If above 1, the loop steps from tile to tile of this size.
   int64_t tile = 1;
   /// Requests to the later passes.
@@ -41,6 +46,8 @@ struct Plan {
   isl::set instances;
   /// What runs at this very level of a statement.
   llvm::SmallVector<mlir::Operation *, 0> ops;
+  /// The counters that stay within the tile of some other counter here.
+  llvm::SmallVector<std::pair<mlir::Value, double>, 0> limits;
 
   static Plan around(PlannedLoop loop, Plan inner) {
     Plan result;

@@ -174,6 +174,12 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
   if (band.empty())
     return best;
 
+  std::optional<Choice> blocks;
+  if (scope.tiling == 0 && !costs.target().getCore())
+    blocks = bestBlocks(group, scope);
+  if (blocks && isNearPeak(blocks->cost))
+    return best = std::move(blocks);
+
   for (const auto &[position, loop] : band) {
     Choice inner = distribute(loop.isParallel ? group : group.inside(loop.row),
                               scope.inside(loop, position));
@@ -190,6 +196,10 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
   if (scope.tiling == 0 && !band.front().loop.isParallel && best &&
       best->cost.memory > best->cost.compute)
     keepBetter(best, skewAndTile(group, scope), 0.8);
+  keepBetter(best, std::move(blocks), 0.85);
+  if (best && best->cost.hottestEach > slowIteration &&
+      !costs.target().getCore())
+    keepBetter(best, wavefront(group, scope), 0.6);
   return best;
 }
 

@@ -6,7 +6,9 @@
 //
 //   - one of its loops outermost, and the same search inside;
 //   - a block of registers over its parallel loops, with tiles around that;
-//   - tiles of a band that isl has skewed, and the same search inside.
+//   - tiles of a band that isl has skewed, and the same search inside;
+//   - blocks of one loop, in which the rest falls apart into easier groups;
+//   - a wavefront over a few rows at a time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,6 +45,12 @@ private:
     bool isFixed(unsigned position) const {
       return (fixed >> position & 1) != 0;
     }
+    /// The loops of `statement` that are still to be placed.
+    llvm::SmallVector<unsigned> open(const Statement &statement) const {
+      return llvm::filter_to_vector(
+          llvm::seq<unsigned>(statement.counters.size()),
+          [&](unsigned position) { return !isFixed(position); });
+    }
     Scope inside(const PlannedLoop &loop, unsigned position) const {
       return {fixed | 1U << position, tiling, extentsInside(loop, extents)};
     }
@@ -65,6 +73,10 @@ private:
   /// Keeps `other` if it costs less than `share` of `best`.
   static void keepBetter(std::optional<Choice> &best,
                          std::optional<Choice> other, double share = 0.97);
+  /// Whether a plan keeps the vector units too busy to look for a better one.
+  static bool isNearPeak(const Cost &cost) {
+    return cost.total < 0.35 * cost.iterations;
+  }
   static PlannedLoop loopAt(const Group &group, unsigned position);
 
   Plan leaf(const Statement &statement, const Group &group);
@@ -82,7 +94,14 @@ private:
   std::optional<Choice> tileKernel(const Group &group, const Scope &scope,
                                    const Kernel &kernel);
 
+  // Blocking.cpp
+  std::optional<Choice> bestBlocks(const Group &group, const Scope &scope);
+  std::optional<Choice> planBlocks(const Group &group, const Scope &scope,
+                                   llvm::ArrayRef<unsigned> positions,
+                                   int64_t size);
+
   // Skewing.cpp
+  std::optional<Choice> wavefront(const Group &group, const Scope &scope);
   std::optional<Choice> skewAndTile(const Group &group, const Scope &scope);
 
   const Model &model;

@@ -3,6 +3,7 @@
 #include "dialects/spec/Spec.h"
 #include "passes/analysis/Dependences.h"
 #include "passes/schedule/Passes.h"
+#include "passes/schedule/Shuffles.h"
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -76,6 +77,87 @@ static void testFirst(AffineForOp loop, const AppliedSet &isEntered) {
   AffineYieldOp::create(b, loop.getLoc(), loop.getInits());
 }
 
+/// Gives `loop` one more carried value, the last, which it passes on unchanged.
+static AffineForOp addCarried(AffineForOp loop, Value start) {
+  IRRewriter rewriter(loop);
+  DictionaryAttr requests = loop->getDiscardableAttrDictionary();
+  Location name = loop.getInductionVar().getLoc();
+  auto carry = [&](OpBuilder &, Location, ArrayRef<BlockArgument> added) {
+    return SmallVector<Value>{added.front()};
+  };
+  loop = cast<AffineForOp>(
+      *loop.replaceWithAdditionalYields(rewriter, start, false, carry));
+  loop->setDiscardableAttrs(requests);
+  loop.getInductionVar().setLoc(name);
+  return loop;
+}
+
+namespace {
+/// A load of what an access of the iteration before had in hand.
+struct Echo {
+  MemoryAccess load, source;
+};
+} // namespace
+
+/// Only in vectors, where a strided load is dear and a load after a store slow;
+/// LLVM does the same for scalar loops.
+static SmallVector<Echo> findEchoes(AffineForOp loop) {
+  SmallVector<AffineForOp> around = loopsAround(loop);
+  auto *vector = llvm::find_if(around, [](AffineForOp outer) {
+    return outer->hasAttr(spec::lanesAttrName);
+  });
+  if (vector == around.end() || loop.getStepAsInt() != 1 ||
+      loop.getLowerBoundMap().getNumResults() != 1 ||
+      loop->hasAttr(spec::aliveAttrName))
+    return {};
+  Value counter = loop.getInductionVar();
+  SmallVector<MemoryAccess> accesses = accessesIn(loop);
+  SmallVector<Echo> echoes;
+  for (const MemoryAccess &load : accesses) {
+    std::optional<MemoryAccess> source = findForerunner(load, counter);
+    if (!source || load.operation()->getParentOp() != loop ||
+        !loop.isDefinedOutsideOfLoop(load.array()))
+      continue;
+    bool isWritten = false;
+    auto mayIntervene = [&](const MemoryAccess &store) {
+      if (!store.isStore() || store.array() != load.array())
+        return false;
+      isWritten = true;
+      auto misses = [&](const MemoryAccess &other) {
+        return store.isExact() &&
+               llvm::any_of(gapsBetween(store.subscripts(), other.subscripts()),
+                            [](std::optional<int64_t> gap) {
+                              return gap.value_or(0) != 0;
+                            });
+      };
+      return !misses(load) ||
+             (store.operation() != source->operation() && !misses(*source));
+    };
+    if (llvm::none_of(accesses, mayIntervene) &&
+        (isWritten || crossesLanes(load, vector->getInductionVar(), counter)))
+      echoes.push_back({load, *source});
+  }
+  return echoes;
+}
+
+static void carryEchoes(AffineForOp loop, ArrayRef<Echo> echoes) {
+  for (const auto &[load, source] : echoes) {
+    OpBuilder b(loop);
+    auto [map, operands] = substitute(load.subscripts(), loop.getInductionVar(),
+                                      lowerBoundOf(loop));
+    loop = addCarried(loop, AffineLoadOp::create(b, load.operation()->getLoc(),
+                                                 load.array(), map, operands));
+    loop.getBody()->getTerminator()->getOpOperands().back().set(
+        source.isStore() ? source.operation()->getOperand(0)
+                         : source.operation()->getResult(0));
+  }
+  for (auto [echo, carried] : llvm::zip_equal(
+           echoes, loop.getRegionIterArgs().take_back(echoes.size()))) {
+    echo.load.operation()->getResult(0).replaceAllUsesWith(carried);
+    echo.load.operation()->erase();
+  }
+}
+
 static AffineForOp promote(AffineForOp loop, const Element &element) {
   IRRewriter rewriter(loop);
   Value array = element.front().array();
@@ -97,15 +179,7 @@ static AffineForOp promote(AffineForOp loop, const Element &element) {
     return loop;
   }
 
-  DictionaryAttr requests = loop->getDiscardableAttrDictionary();
-  Location name = loop.getInductionVar().getLoc();
-  auto carry = [&](OpBuilder &, Location, ArrayRef<BlockArgument> added) {
-    return SmallVector<Value>{added.front()};
-  };
-  loop = cast<AffineForOp>(
-      *loop.replaceWithAdditionalYields(rewriter, start, false, carry));
-  loop->setDiscardableAttrs(requests);
-  loop.getInductionVar().setLoc(name);
+  loop = addCarried(loop, start);
   Value last = forward(loop.getRegionIterArgs().back());
   loop.getBody()->getTerminator()->getOpOperands().back().set(last);
   rewriter.setInsertionPointAfter(loop);
@@ -119,7 +193,8 @@ static void promoteIn(AffineForOp loop) {
     return;
   Isl isl;
   SmallVector<Element> elements = findPromotable(isl, loop);
-  if (elements.empty())
+  SmallVector<Echo> echoes = findEchoes(loop);
+  if (elements.empty() && echoes.empty())
     return;
   AppliedSet isEntered =
       nonNegative(differences(upperBoundOf(loop), lowerBoundOf(loop), -1));
@@ -132,6 +207,7 @@ static void promoteIn(AffineForOp loop) {
     testFirst(loop, isEntered);
   for (const Element &element : elements)
     loop = promote(loop, element);
+  carryEchoes(loop, echoes);
 }
 
 namespace {

@@ -28,6 +28,11 @@ struct Reporter {
 
   void visitLoop(const PlannedLoop &loop) {
     Value first = loop.counters.front();
+    if (loop.cuts)
+      remarkAt(first,
+               "cut the other loops where they meet " + describeLoop(first));
+    if (loop.isSkewed && loop.tile == 1)
+      remarkAt(first, "skewed " + describeLoop(first) + " into a wavefront");
     if (loop.tile > 1) {
       remarkAt(first, (loop.isSkewed ? "skewed and tiled " : "tiled ") +
                           describeLoop(first) + " by " + Twine(loop.tile));

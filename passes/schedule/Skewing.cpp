@@ -17,6 +17,8 @@ using namespace dspc;
 static constexpr unsigned maxPieces = 128, maxParameters = 6;
 static constexpr int maxSkew = 4, maxShift = 16;
 static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
+/// Enough recurrences at once to fill the arithmetic units.
+static constexpr unsigned frontRows = 8;
 /// Rows this long keep vectors and the prefetcher busy.
 static constexpr int64_t lineTile = 512;
 
@@ -86,6 +88,43 @@ loopOver(const isl::union_pw_aff &row, unsigned fixed,
                     rhs.getParentBlock()->getParentOp());
   });
   return loop;
+}
+
+/// In a sweep in place each element waits for its left neighbour, and each row
+/// for the one above. A few rows, each some steps behind the one before, have
+/// no such wait among them.
+std::optional<Planner::Choice> Planner::wavefront(const Group &group,
+                                                  const Scope &scope) {
+  SmallVector<unsigned> open = scope.open(*group.statements.front());
+  if (open.size() != 2 ||
+      llvm::any_of(group.statements, [&](const Statement *statement) {
+        return scope.open(*statement) != open;
+      }))
+    return std::nullopt;
+  PlannedLoop rows = loopAt(group, open.front());
+  if (rows.isParallel || !group.isForward(rows.row))
+    return std::nullopt;
+  PlannedLoop front = loopAt(group, open.back());
+  front.isParallel = false;
+  front.isSkewed = true;
+  for (int lag = 1; lag <= maxSkew; ++lag) {
+    front.row = front.row.add(rows.row);
+    if (!group.isForward(front.row))
+      continue;
+    Group step = group.inside(front.row);
+    if (!step.isParallel(rows.row))
+      continue;
+    PlannedLoop tiles = rows;
+    tiles.tile = frontRows;
+    rows.isParallel = true;
+    rows.jam = frontRows;
+    Plan body = inTextOrder(step, ~0U);
+    return price(
+        Plan::around(tiles,
+                     Plan::around(front, Plan::around(rows, std::move(body)))),
+        scope);
+  }
+  return std::nullopt;
 }
 
 std::optional<Planner::Choice> Planner::skewAndTile(const Group &group,

@@ -29,6 +29,7 @@ struct Request {
   AffineForOp loop;
   unsigned lanes;
   int64_t maxTrips;
+  Prefetches prefetches;
 };
 
 /// A loop that takes as many iterations as it can, `lanes` at a time.
@@ -107,7 +108,8 @@ static void vectorize(const Request &request) {
       active =
           arith::MinSIOp::create(inside, loop.getLoc(), left, part.getStep());
     }
-    widenBody(loop, varying, step.lanes, first, active, inside);
+    Widener(loop, varying, step.lanes, first, request.prefetches, inside)
+        .run(active);
   }
   loop.erase();
 }
@@ -148,8 +150,9 @@ struct Vectorize : dspc::impl::VectorizePassBase<Vectorize> {
         remarkDone(loop.getLoc(), "vectorized " + name + ", " + Twine(lanes) +
                                       " iterations at a time");
         Isl isl;
+        int64_t most = maxTrips(isl, loop).value_or(INT64_MAX);
         requests.push_back(
-            {loop, lanes, maxTrips(isl, loop).value_or(INT64_MAX)});
+            {loop, lanes, most, findPrefetches(loop, lanes, most <= lanes)});
       }
       llvm::for_each(requests, vectorize);
       eraseDeadOps(version);

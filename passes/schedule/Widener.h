@@ -4,15 +4,85 @@
 #define DSPC_PASSES_SCHEDULE_WIDENER_H
 
 #include "passes/schedule/Lanes.h"
+#include "passes/schedule/Prefetches.h"
+#include "passes/schedule/Shuffles.h"
+
+#include "mlir/IR/IRMapping.h"
 
 namespace dspc {
 
-/// Creates at `b` the body of `loop` for `lanes` iterations from `first` on, of
-/// which only the first `active` exist, if that is given. What is not `varying`
-/// stays scalar.
-void widenBody(mlir::affine::AffineForOp loop, const Varying &varying,
-               unsigned lanes, mlir::Value first, mlir::Value active,
-               mlir::OpBuilder &b);
+class Widener {
+public:
+  /// For `lanes` iterations of `loop` from `first` on.
+  Widener(mlir::affine::AffineForOp loop, const Varying &varying,
+          unsigned lanes, mlir::Value first, const Prefetches &prefetches,
+          mlir::OpBuilder &builder)
+      : loop(loop), counter(loop.getInductionVar()), varying(varying),
+        prefetches(prefetches), lanes(lanes),
+        natural(naturalLanes({loop}, spec::targetOf(loop))), first(first),
+        b(loop.getLoc(), builder) {}
+
+  /// Writes the body. With `active`, only that many lanes take effect.
+  void run(mlir::Value active);
+
+private:
+  mlir::VectorType wide(mlir::Type type) const;
+  mlir::Value broadcast(mlir::Value scalar);
+  mlir::Value splat(mlir::Type type, int64_t number);
+  mlir::Value laneNumbers(mlir::Type type);
+  mlir::Value vectorOf(mlir::Value value);
+  /// The copies of `values`, as vectors where their `receivers` vary.
+  llvm::SmallVector<mlir::Value> passedTo(mlir::ValueRange values,
+                                          mlir::ValueRange receivers);
+  void widenBlock(mlir::Block &block);
+  void widen(mlir::Operation *op);
+  /// Loops, and conditions on which all lanes agree.
+  void keepStructure(mlir::Operation *op);
+  /// `map` on the copies of its operands; the counter stays as it is.
+  AppliedMap scalar(const AppliedMap &map) const;
+  llvm::SmallVector<mlir::Value> evaluateInLane(const AppliedMap &map,
+                                                int64_t lane);
+  llvm::SmallVector<mlir::Value> evaluate(const AppliedMap &map);
+  mlir::Value conditionOf(mlir::Operation *branch);
+  /// Whether `block` does something once for all lanes that may trap.
+  bool needsActiveLane(mlir::Block &block) const;
+  /// Runs `block` for the lanes of `mask`, and returns what it yields.
+  llvm::SmallVector<mlir::Value> widenMasked(mlir::Block &block,
+                                             mlir::Operation *branch);
+  void flattenBranch(mlir::Operation *branch);
+
+  // WidenAccesses.cpp
+  mlir::Value gather(mlir::Type type,
+                     llvm::function_ref<mlir::Value(int64_t)> element);
+  mlir::Value reversed(mlir::Value value);
+  /// Loads whole vectors from the lowest lane's element to the highest's, and
+  /// picks the lanes from them.
+  mlir::Value loadInterleaved(const MemoryAccess &access);
+  void widenAccess(const MemoryAccess &access);
+  /// Takes a load from the vectors that its neighbours in the row read.
+  mlir::Value loadNeighbour(const MemoryAccess &access, const Neighbours &span);
+  void prefetch(const MemoryAccess &access);
+  /// Copies `inner` in runs of `length` iterations, over which the `crossing`
+  /// accesses move whole pieces of rows, and then what is left of it.
+  void widenInRuns(mlir::affine::AffineForOp inner,
+                   llvm::ArrayRef<MemoryAccess> crossing, int64_t length);
+  /// Where `lane` has its piece of a run that starts at `start`.
+  llvm::SmallVector<mlir::Value> pieceOf(const MemoryAccess &access,
+                                         mlir::Value along, mlir::Value start,
+                                         int64_t length, int64_t lane);
+
+  mlir::affine::AffineForOp loop;
+  mlir::Value counter;
+  const Varying &varying;
+  const Prefetches &prefetches;
+  /// How many there are, and how many one register holds.
+  int64_t lanes, natural;
+  mlir::Value first;
+  mlir::ImplicitLocOpBuilder b;
+  mlir::IRMapping copies;
+  /// The lanes that run the current op; null if all do.
+  mlir::Value mask;
+};
 
 } // namespace dspc
 

@@ -1,0 +1,46 @@
+//===- Shuffles.h - Accesses that shuffles serve better than loads --------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_SHUFFLES_H
+#define DSPC_PASSES_SCHEDULE_SHUFFLES_H
+
+#include "passes/analysis/Linear.h"
+
+namespace dspc {
+
+/// How far the loads of one block reach to either side of one of them.
+struct Neighbours {
+  int64_t below = 0, above = 0;
+};
+
+/// Nothing unless `load`, in `lanes` along `counter` of which a register holds
+/// `natural`, is best taken from the vectors of its neighbours in the row.
+std::optional<Neighbours> findNeighbours(const MemoryAccess &load,
+                                         mlir::Value counter, int64_t lanes,
+                                         int64_t natural);
+
+/// Whether `access` has a row for each lane along `counter`, and goes along it
+/// with `inner`.
+bool crossesLanes(const MemoryAccess &access, mlir::Value counter,
+                  mlir::Value inner);
+
+/// Such accesses of `loop` that can be made for several iterations at once: the
+/// loads before them and the stores after.
+llvm::SmallVector<MemoryAccess> findCrossing(mlir::affine::AffineForOp loop,
+                                             mlir::Value counter);
+
+/// For how many iterations, given the lanes of one register; 1 without
+/// accesses.
+int64_t runLength(llvm::ArrayRef<MemoryAccess> crossing, int64_t natural);
+
+/// The access of the same block whose element, one iteration of `counter` ago,
+/// is the one that `load` reads; a store if there is one.
+std::optional<MemoryAccess> findForerunner(const MemoryAccess &load,
+                                           mlir::Value counter);
+
+/// How far `lhs` lies after `rhs` in each dimension, where that is a constant.
+llvm::SmallVector<std::optional<int64_t>> gapsBetween(const AppliedMap &lhs,
+                                                      const AppliedMap &rhs);
+
+} // namespace dspc
+
+#endif
