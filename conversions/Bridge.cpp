@@ -160,6 +160,7 @@ void dspc::moveFunctions(ArrayRef<llvm::Function *> functions,
 
 spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
                                       const llvm::TargetTransformInfo &target,
+                                      const Tuning &tuning,
                                       MLIRContext &context) {
   using Info = llvm::TargetTransformInfo;
   llvm::LLVMContext &types = function.getContext();
@@ -198,8 +199,12 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
       .split(features, ',');
   bool fma = isX86 ? llvm::is_contained(features, "+fma")
                    : function.getParent()->getTargetTriple().isAArch64();
-  return spec::TargetAttr::get(&context, bits, std::max(registers, 4U), l1, l2,
-                               masked, fma, {});
+  l1 = tuning.l1.value_or(l1);
+  l2 = tuning.l2.value_or(l2);
+  return spec::TargetAttr::get(
+      &context, bits, std::max(tuning.registers.value_or(registers), 4U),
+      std::min(l1, l2), l2, masked, fma, {},
+      tuning.bufferBytes(std::min(l1, spec::defaultBufferBytes)));
 }
 
 spec::TargetAttr dspc::describeMachine(const Machine &machine,
@@ -214,5 +219,6 @@ spec::TargetAttr dspc::describeMachine(const Machine &machine,
   constexpr unsigned everything = 1U << 31;
   unsigned l1 =
       machine.dcache ? std::max(machine.dcache->size, 1024U) : everything;
-  return spec::TargetAttr::get(&context, 0, 32, l1, everything, 0, false, core);
+  return spec::TargetAttr::get(&context, 0, 32, l1, everything, 0, false, core,
+                               spec::defaultBufferBytes);
 }

@@ -4,6 +4,7 @@
 #define DSPC_CONVERSIONS_BRIDGE_H
 
 #include "conversions/SourceNames.h"
+#include "conversions/Tuning.h"
 #include "dialects/spec/Spec.h"
 #include "machines/Machine.h"
 
@@ -49,6 +50,7 @@ void moveFunctions(llvm::ArrayRef<llvm::Function *> functions,
 
 spec::TargetAttr describeTarget(const llvm::Function &function,
                                 const llvm::TargetTransformInfo &target,
+                                const Tuning &tuning,
                                 mlir::MLIRContext &context);
 spec::TargetAttr describeMachine(const Machine &machine,
                                  mlir::MLIRContext &context);

@@ -58,6 +58,18 @@ static void stopWhenIdle(affine::AffineForOp loop, unsigned flag) {
   loop.erase();
 }
 
+/// Upstream's lowering would drop the attribute.
+static void keepThreads(affine::AffineForOp loop) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  Value begin = lowerAffineLowerBound(loop, b),
+        end = lowerAffineUpperBound(loop, b);
+  auto lowered = scf::ForOp::create(
+      b, begin, end, arith::ConstantIndexOp::create(b, loop.getStepAsInt()));
+  lowered->setAttr(spec::threadsAttrName, b.getUnitAttr());
+  lowered.getRegion().takeBody(loop.getRegion());
+  loop.erase();
+}
+
 /// The instruction gives the result, and the library sets `errno`.
 static void lowerRoot(spec::SqrtOp op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
@@ -104,6 +116,8 @@ struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
     getOperation().walk([](affine::AffineForOp loop) {
       if (auto flag = loop->getAttrOfType<IntegerAttr>(spec::aliveAttrName))
         stopWhenIdle(loop, flag.getInt());
+      else if (loop->hasAttr(spec::threadsAttrName))
+        keepThreads(loop);
     });
     DenseSet<Operation *> given;
     getOperation().walk([&](arith::SelectOp op) { given.insert(op); });

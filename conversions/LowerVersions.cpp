@@ -1,5 +1,6 @@
 //===- LowerVersions.cpp - Specialized regions to guarded functions -------===//
 
+#include "conversions/Outline.h"
 #include "conversions/Passes.h"
 #include "dialects/spec/Spec.h"
 
@@ -9,7 +10,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_LOWERVERSIONSPASS
@@ -56,26 +56,7 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   Block &entry = body.emplaceBlock();
   entry.getOperations().splice(entry.end(), code.getOperations(), start,
                                code.end());
-  SetVector<Value> captured;
-  body.walk([&](Operation *op) {
-    for (Value operand : op->getOperands())
-      if (!body.isAncestor(operand.getParentRegion()))
-        captured.insert(operand);
-  });
-  SmallVector<Value> arguments;
-  b.setInsertionPointToStart(&entry);
-  for (Value value : captured) {
-    Operation *definition = value.getDefiningOp();
-    bool isConstant =
-        definition && definition->hasTrait<OpTrait::ConstantLike>();
-    if (!isConstant)
-      arguments.push_back(value);
-    replaceAllUsesInRegionWith(
-        value,
-        isConstant ? Value(b.clone(*definition)->getResult(0))
-                   : entry.addArgument(value.getType(), value.getLoc()),
-        body);
-  }
+  SmallVector<Value> arguments = isolate(body, b);
   for (auto buffer :
        llvm::make_early_inc_range(entry.getOps<LLVM::AllocaOp>())) {
     Operation *size = buffer.getArraySize().getDefiningOp();
@@ -92,24 +73,8 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   func::ReturnOp::create(b, results);
   yield->erase();
 
-  auto parent = version->getParentOfType<FunctionOpInterface>();
-  auto function =
-      func::FuncOp::create(b.getLoc(), (parent.getName() + ".fast").str(),
-                           b.getFunctionType(entry.getArgumentTypes(),
-                                             TypeRange(ValueRange(results))));
-  function.setPrivate();
-  function->setAttr(
-      "llvm.linkage",
-      LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
-  // LLVM would also turn the short rows of a packing loop into library calls.
-  function->setAttr("passthrough",
-                    b.getStrArrayAttr({"noinline", "no-builtin-memcpy",
-                                       "no-builtin-memmove"}));
-  for (StringRef name : {"target_cpu", "target_features", "tune_cpu"})
-    if (Attribute value = parent->getAttr(name))
-      function->setAttr(name, value);
-  function.getBody().takeBody(body);
-  symbols.insert(function, std::next(parent->getIterator()));
+  func::FuncOp function = createFunction(body, TypeRange(ValueRange(results)),
+                                         version, ".fast", symbols);
   branchOnRequirements<func::ReturnOp>(function.getBody(), b);
 
   b.setInsertionPointToEnd(&code);

@@ -68,6 +68,21 @@ def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
     "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
 }
 
+def LowerThreadsPass : Pass<"dspc-lower-threads", "::mlir::ModuleOp"> {
+  let summary = "Hand the iterations of `spec.threads` loops to the OpenMP runtime";
+  let description = [{
+    Needs `dspc-lower-views` first. Each such loop becomes a function over a
+    range of its iterations. Where it stood, code estimates its work from the
+    bounds: a small loop is called directly, and the runtime hands out ranges of
+    a large one. Buffers that live inside the loop move with it.
+  }];
+  let options = [
+    Option<"force", "force", "bool", "false", "Use threads for any size">];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
+}
+
 def LowerDspPass : Pass<"dspc-lower-dsp", "::mlir::ModuleOp"> {
   let summary = "Turn regions, transfers and banks into calls and addresses";
   let description = [{

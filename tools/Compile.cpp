@@ -141,6 +141,9 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   options.force = flags.force;
   options.rewrites = flags.rewrites;
+  options.tuning = flags.tuning;
+  // The OpenMP runtime allocates and takes locks.
+  options.tuning.threads &= !flags.tuning.stack;
   options.machine = flags.machine ? &*flags.machine : nullptr;
   if (flags.machine)
     options.cores = flags.cores != 0 ? flags.cores : flags.machine->cores;

@@ -237,6 +237,12 @@ static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
       args.insert(args.begin(), prefix.begin(), prefix.end());
     } else if (!isCompileJob(job) && !((flags.pads() || flags.hasMapping()) &&
                                        StringRef(args.front()) == "-cc1as")) {
+      if (links && flags.tuning.threads &&
+          !given.hasArg(options::OPT_r, options::OPT_nostdlib,
+                        options::OPT_nodefaultlibs)) {
+        args.append({"--push-state", "--as-needed", "-lomp", "--pop-state"});
+        job.replaceArguments(std::move(args));
+      }
       job.InProcess = false;
       continue;
     }

@@ -31,6 +31,25 @@ static Error parseNumber(StringRef arg, unsigned &number,
                            "=N with a whole number from 0 to " + Twine(max));
 }
 
+/// Reads the value of `arg`, a number in a range that may end in K or M.
+static Error parseSize(StringRef arg, std::optional<unsigned> &size,
+                       unsigned min, unsigned max) {
+  auto [flag, value] = arg.split('=');
+  StringRef digits = value;
+  uint64_t unit = digits.consume_back_insensitive("k")   ? 1 << 10
+                  : digits.consume_back_insensitive("m") ? 1 << 20
+                                                         : 1;
+  unsigned number = 0;
+  if (digits.getAsInteger(10, number) || number * unit < min ||
+      number * unit > max)
+    return createStringError(
+        Twine(value.empty() ? "missing" : "invalid") + " value in '" + arg +
+        "'; write " + flag + "=N with a whole number from " + Twine(min) +
+        " to " + Twine(max) + (max > 1024 ? ", which may end in K or M" : ""));
+  size = number * unit;
+  return Error::success();
+}
+
 static Error switchOff(StringRef arg, StringRef list, Rewrites &rewrites) {
   SmallVector<StringRef> names;
   list.split(names, ',');
@@ -120,6 +139,16 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   if (valueOf(text, "--specialize-min-share"))
     return forward(parseNumber(text, flags.cloning.minShare, 100));
 
+  if (valueOf(text, "--dspc-l1"))
+    return forward(parseSize(text, flags.tuning.l1, 1 << 10, 1 << 30));
+  if (valueOf(text, "--dspc-l2"))
+    return forward(parseSize(text, flags.tuning.l2, 1 << 10, 1 << 30));
+  if (valueOf(text, "--dspc-registers"))
+    return forward(parseSize(text, flags.tuning.registers, 4, 128));
+  if (text.starts_with("-fdspc-realtime="))
+    return forward(
+        parseSize(text, flags.tuning.stack, Tuning::spillBytes, 1 << 30));
+
   if (valueOf(text, "-fsched-verbose"))
     return forward(parseNumber(text, flags.delayVerbosity));
   if (std::optional<StringRef> name = valueOf(text, "--machine"))
@@ -148,6 +177,12 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.enabled = true;
   else if (text == "-fno-dspc")
     flags.enabled = false;
+  else if (text == "-fparallelize")
+    flags.tuning.threads = true;
+  else if (text == "-fno-parallelize")
+    flags.tuning.threads = false;
+  else if (text == "-fdspc-realtime")
+    flags.tuning.stack = Tuning::defaultStack;
   else if (text == "-fdspc-force")
     flags.force = true;
   else if (text == "-fdspc-whole-program")
@@ -198,6 +233,14 @@ Expected<Flags> extractFlags(SmallVectorImpl<const char *> &args,
                                         "-fdspc-whole-program"},
                                        arg.split('=').first))
       return createStringError("'" + arg + "' needs --machine");
+  for (StringRef arg : flags.forwarded)
+    if (flags.machine &&
+        is_contained({"-fparallelize", "-fdspc-realtime", "--dspc-l1",
+                      "--dspc-l2", "--dspc-registers"},
+                     arg.split('=').first))
+      return createStringError("'" + arg +
+                               "' is for a host; with --machine, the machine "
+                               "file gives the cores and caches");
   if (flags.machine && flags.cores > flags.machine->cores)
     return createStringError(
         "'--cores=" + Twine(flags.cores) + "' does not fit the machine '" +
@@ -214,6 +257,12 @@ EXAMPLE:
 DSPC OPTIONS:
   -fno-dspc               Use clang's optimization alone
   -fdspc                  Undo an earlier -fno-dspc
+  -fparallelize           Share large loops among threads, on the OpenMP runtime
+  -fno-parallelize        Undo an earlier -fparallelize
+  -fdspc-realtime[=BYTES] Use no heap and no threads, and at most this much more
+                          stack (default: 8K)
+  --dspc-l1=BYTES, --dspc-l2=BYTES, --dspc-registers=N
+                          Plan for these caches and this many vector registers
   -fdspc-force            Ignore the cost model (for testing)
   -fdspc-disable=NAME[,NAME...]
                           Switch off rewrites that widen what dspc can model:

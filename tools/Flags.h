@@ -27,6 +27,8 @@ struct Flags {
   bool force = false;
   /// Set by `-fdspc-disable=NAMES` and `--dspc-max-versions=N`.
   Rewrites rewrites;
+  /// Set by `-fparallelize`, `-fdspc-realtime`, `--dspc-l1=N` and their kin.
+  Tuning tuning;
   /// Cleared by `-fno-specialize`.
   bool specialize = true;
   /// Set by `--specialize-max-size=N` and `--specialize-min-share=PERCENT`.

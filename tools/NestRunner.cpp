@@ -58,7 +58,7 @@ void NestRunner::markNest(StringRef name, const Nest &nest) {
                         : describeTarget(parentOf(nest),
                                          fam.getResult<llvm::TargetIRAnalysis>(
                                              parentOf(nest)),
-                                         context));
+                                         options.tuning, context));
 }
 
 bool NestRunner::run(Stage first, Stage last) {
@@ -141,6 +141,21 @@ std::vector<Verdict> NestRunner::verdicts() {
   return result;
 }
 
+/// The most bytes of buffers that are alive at once in `block`.
+static uint64_t scratchBytes(Block &block) {
+  uint64_t own = 0, inner = 0;
+  for (Operation &op : block) {
+    if (auto scratch = dyn_cast<spec::ScratchOp>(op))
+      own += scratch.getType().getNumElements() *
+             DataLayout::closest(&op).getTypeSize(
+                 scratch.getType().getElementType());
+    for (Region &region : op.getRegions())
+      for (Block &nested : region)
+        inner = std::max(inner, scratchBytes(nested));
+  }
+  return own + inner;
+}
+
 std::optional<double> NestRunner::schedule() {
   llvm::TimeTraceScope timer("dspc schedule", name);
   if (!run(Stage::Scheduled, Stage::Scheduled))
@@ -148,6 +163,13 @@ std::optional<double> NestRunner::schedule() {
   SmallVector<spec::VersionOp> versions = spec::versionsIn(*module);
   if (versions.empty())
     return std::nullopt;
+  if (options.tuning.stack && scratchBytes(versions.front().getCode()) >
+                                  options.tuning.bufferBytes(UINT_MAX)) {
+    remarks = {{true, nullptr,
+                "loop left to clang: its local arrays need more stack than "
+                "-fdspc-realtime allows"}};
+    return std::nullopt;
+  }
   return versions.front().getCyclesAttr().getValueAsDouble();
 }
 
@@ -193,6 +215,9 @@ llvm::Function *NestRunner::lower(const Nest &nest) {
     adoptFunction(*function, nest);
     if (function != entry && !options.machine)
       markTuned(*function);
+    if (function != entry && options.tuning.stack)
+      function->addFnAttr("warn-stack-size",
+                          std::to_string(*options.tuning.stack));
   }
   return entry;
 }

@@ -181,8 +181,8 @@ Trial Optimizer::leavePlainLoop(Nest &nest) {
 
 /// Replaces the copies of `nest` by faster ones, and erases the others.
 Trial Optimizer::improve(Nest &nest) {
-  if (!options.force && !options.machine && nest.copies.size() == 1 &&
-      isPlainLoop(*nest.copies.front().function))
+  if (!options.force && !options.machine && !options.tuning.threads &&
+      nest.copies.size() == 1 && isPlainLoop(*nest.copies.front().function))
     return leavePlainLoop(nest);
   Trial trial = {Reason{}, true};
   double generalCycles = INFINITY;

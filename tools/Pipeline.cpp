@@ -66,7 +66,10 @@ static void addStage(OpPassManager &passes, Stage stage,
     if (!options.force)
       passes.addPass(createUnrollShortLoopsPass());
     passes.addPass(createExpandScalarsPass());
-    passes.addPass(createSchedulePass({.force = options.force}));
+    passes.addPass(createSchedulePass(
+        {.force = options.force, .threads = options.tuning.threads}));
+    if (options.tuning.threads)
+      passes.addPass(createParallelizePass());
     passes.addPass(createPackPass());
     passes.addPass(createJamPass());
     passes.addPass(createPromoteScalarsPass());
@@ -86,6 +89,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     passes.addPass(dspc::createLowerAffinePass());
     passes.addPass(createLowerViewsPass());
     passes.addPass(createLowerVersionsPass());
+    passes.addPass(createLowerThreadsPass({.force = options.force}));
     passes.addPass(createLowerDspPass());
     passes.addPass(createLowerToLlvmPass());
     return;

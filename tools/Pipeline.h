@@ -3,6 +3,7 @@
 #ifndef DSPC_TOOLS_PIPELINE_H
 #define DSPC_TOOLS_PIPELINE_H
 
+#include "conversions/Tuning.h"
 #include "passes/analysis/Rewrites.h"
 
 #include <cstdint>
@@ -37,6 +38,7 @@ struct PipelineOptions {
   /// Run no transformation at all; `emitStage` then only imports.
   bool disabled = false;
   Rewrites rewrites = {};
+  Tuning tuning = {};
   /// Nobody will see the affine form, so raise only what stands a chance to
   /// gain.
   bool onlyPromising = false;

@@ -69,6 +69,11 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
                       function.getFunctionType().getReturnType().isInteger(1),
                   "to be an llvm.func that has a body and returns i1");
   }
+  if (name == threadsAttrName)
+    return expect(isa<UnitAttr>(attr.getValue()) && op->getNumResults() == 0 &&
+                      llvm::is_contained({"affine.for", "scf.for"},
+                                         op->getName().getStringRef()),
+                  "to be a loop without results, and no value");
   auto request = [&](bool isValid, StringRef what) {
     bool isServed = op->getName().getStringRef() == "affine.for" &&
                     op->getParentOfType<VersionOp>();
@@ -95,7 +100,7 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  unsigned vectorBits, unsigned registers,
                                  unsigned l1, unsigned l2, unsigned, bool,
-                                 CoreAttr core) {
+                                 CoreAttr core, unsigned bufferBytes) {
   if (vectorBits != 0 && (!llvm::isPowerOf2_32(vectorBits) || vectorBits < 64 ||
                           vectorBits > 2048))
     return emitError() << "vector_bits must be 0, or a power of two from 64 "
@@ -103,6 +108,8 @@ LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (registers < 4 || l1 < 1024 || l2 < l1)
     return emitError() << "a target needs at least 4 registers, 1024 bytes of "
                           "l1, and an l2 no smaller than its l1";
+  if (bufferBytes > 1U << 20)
+    return emitError() << "buffer_bytes must be at most 1048576";
   if (core && vectorBits != 0)
     return emitError() << "a target with a scalar core has no vector_bits";
   return success();
@@ -113,7 +120,7 @@ TargetAttr dspc::spec::targetOf(Operation *op) {
     if (auto target = at->getAttrOfType<TargetAttr>(targetAttrName))
       return target;
   return TargetAttr::get(op->getContext(), 0, 16, 32 << 10, 256 << 10, 0, false,
-                         {});
+                         {}, defaultBufferBytes);
 }
 
 unsigned dspc::spec::indexBits(Operation *op) {

@@ -34,6 +34,9 @@ constexpr llvm::StringLiteral borderAttrName = "spec.border";
 constexpr llvm::StringLiteral lanesAttrName = "spec.lanes";
 constexpr llvm::StringLiteral jamAttrName = "spec.jam";
 constexpr llvm::StringLiteral packAttrName = "spec.pack";
+constexpr llvm::StringLiteral threadsAttrName = "spec.threads";
+
+constexpr unsigned defaultBufferBytes = 32 << 10;
 
 /// The nearest target around `op`; one without vectors if there is none.
 TargetAttr targetOf(mlir::Operation *op);

@@ -27,9 +27,10 @@ def Spec_Dialect : Dialect {
     | `spec.border` | `affine.for` | The short part of a loop that was split |
     | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
     | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |
+    | `spec.threads` | `affine.for`, `scf.for` | Share the iterations among threads. `dspc-parallelize` sets it on loops that it has found parallel |
     | `spec.pack` | `affine.for` | Copy what the body reads repeatedly into a dense buffer first |
 
-    The last three are requests. The pass that serves one checks it against the
+    `spec.lanes`, `spec.jam` and `spec.pack` are requests. The pass that serves one checks it against the
     dependences, so a wrong request costs time and never changes a result.
 
     Left out: the guard is a prefix of the specialized region rather than a
@@ -64,11 +65,13 @@ def Spec_TargetAttr : AttrDef<Spec_Dialect, "Target"> {
     sizes in bytes. `masked_bits` is the narrowest element that can be loaded
     and stored under a mask, or 0. `fma` says whether `llvm.fmuladd` runs fused.
     Without a `core`, the processor is taken to run out of order.
+    `buffer_bytes` is the most stack that the buffers of one loop may take.
   }];
   let parameters = (ins "unsigned":$vector_bits, "unsigned":$registers,
                         "unsigned":$l1, "unsigned":$l2,
                         "unsigned":$masked_bits, "bool":$fma,
-                        OptionalParameter<"CoreAttr">:$core);
+                        OptionalParameter<"CoreAttr">:$core,
+                        DefaultValuedParameter<"unsigned", "32768">:$buffer_bytes);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

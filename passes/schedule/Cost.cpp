@@ -194,7 +194,7 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
 Surroundings CostModel::surroundingsOf(const Plan &plan,
                                        ArrayRef<Value> counters) const {
   Surroundings around;
-  bool isPacking = false, isInnermost = false;
+  bool isPacking = false, isInnermost = false, isShared = false;
   for (const Level &level : levels) {
     if (!level.plan->loop)
       continue;
@@ -223,10 +223,15 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     around.trips = std::ceil(extent / (loop.lanes * loop.jam));
     around.isSequential = !loop.isParallel;
     isInnermost = true;
-    level.plan->body.front().walk(
-        [&](const Plan &inner) { isInnermost &= !inner.loop; });
+    unsigned statements = 0;
+    level.plan->body.front().walk([&](const Plan &inner) {
+      isInnermost &= !inner.loop;
+      statements += inner.statement ? 1 : 0;
+    });
+    // LLVM mostly declines a loop in which statements hand each other values.
+    isShared = !isOriginal && !loop.isParallel && statements > 1;
   }
-  if (isInnermost && llvmVectorizes && !around.vector &&
+  if (isInnermost && !isShared && llvmVectorizes && !around.vector &&
       processor.getVectorBits() != 0 && wouldLlvmVectorize(plan.ops, around)) {
     unsigned lanes = naturalLanes(plan.ops, processor);
     if (around.trips >= lanes) {
@@ -300,6 +305,7 @@ Cost CostModel::estimate(const Plan &plan, const Extents &extents) {
 
 Cost CostModel::estimateOriginal(const Plan &plan) {
   auto version = block.front().getParentOfType<spec::VersionOp>();
+  llvm::SaveAndRestore original(isOriginal, true);
   llvm::SaveAndRestore blind(llvmVectorizes, !version.getInformed());
   // LLVM also loses track of a pointer that walks through several loops.
   bool isUnsure =

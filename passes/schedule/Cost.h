@@ -137,7 +137,7 @@ private:
 
   mlir::Block &block;
   spec::TargetAttr processor;
-  bool llvmVectorizes = true, mayAlias = false;
+  bool isOriginal = false, llvmVectorizes = true, mayAlias = false;
   Extents full;
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;

@@ -58,6 +58,7 @@ public:
     AffineForOp blocks =
         createLoop(b, loop, lowerBoundOf(loop), upperBoundOf(loop));
     blocks.setStep(size);
+    loop->removeAttr(spec::threadsAttrName);
     first = blocks.getInductionVar();
     b.setInsertionPointToEnd(blocks.getBody());
     AppliedSet isFull =

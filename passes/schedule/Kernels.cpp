@@ -256,7 +256,8 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
 
   strip.pack = true;
   int64_t depth = std::min<int64_t>(
-      llvm::bit_floor<uint64_t>(packBytes / bytes), maxSequentialTile);
+      llvm::bit_floor<uint64_t>(costs.target().getBufferBytes() / bytes),
+      maxSequentialTile);
   if (depth < streamTile)
     return best;
   std::optional<PlannedLoop> rowTile, depthTile;

@@ -8,8 +8,6 @@
 
 namespace dspc {
 
-/// The most stack that the buffers of one `spec.pack` loop take.
-constexpr int64_t packBytes = 32 << 10;
 constexpr int64_t lineBytes = 64;
 /// The largest stride that shuffles serve better than single loads.
 constexpr int64_t maxInterleave = 4;

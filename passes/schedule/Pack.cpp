@@ -44,7 +44,7 @@ struct Operand {
       result = ShapedType::isDynamic(size)
                    ? result
                    : llvm::SaturatingMultiply<uint32_t>(
-                         result, std::min<int64_t>(size, packBytes + 1));
+                         result, std::min<int64_t>(size, UINT32_MAX));
     return result;
   }
 };
@@ -141,7 +141,8 @@ private:
   /// negative for them to fit.
   SmallVector<isl::pw_aff>
   fitBuffers(SmallVectorImpl<Operand> &operands) const {
-    int64_t used = 0, perStep = 0;
+    int64_t packBytes = spec::targetOf(loop).getBufferBytes(), used = 0,
+            perStep = 0;
     llvm::erase_if(operands, [&](const Operand &operand) {
       if (used + perStep + operand.bytes() > packBytes) {
         decline(operand.load, "its buffer would be too large");

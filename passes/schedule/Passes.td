@@ -66,6 +66,8 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
   let options = [
     Option<"force", "force", "bool", "false",
            "Take every loop to be long, and keep every version">,
+    Option<"threads", "threads", "bool", "false",
+           "Plan for threads: keep large parallel nests, and make wavefronts of tiles">,
     Option<"explain", "explain", "bool", "false",
            "Print the old and the best order, with their estimated cycles">,
     Option<"budget", "budget", "unsigned", "dspc::defaultIslBudget",
@@ -74,13 +76,25 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect"];
 }
 
+def ParallelizePass : Pass<"dspc-parallelize", "::mlir::ModuleOp"> {
+  let summary = "Choose the loops whose iterations threads will share";
+  let description = [{
+    Marks the outermost parallel loops `spec.threads`. Where such a loop only
+    holds tiles around a parallel `spec.pack` loop, that one is marked instead:
+    it has more iterations, and no thread repeats another's copies.
+
+    A loop that calls a function or takes a square root stays on its thread,
+    which is where `errno` is.
+  }];
+}
+
 def PackPass : Pass<"dspc-pack", "::mlir::ModuleOp"> {
   let summary = "Copy reused operands into dense buffers";
   let description = [{
     In the body of a `spec.pack` loop, a load that follows a `spec.lanes` loop
     and is repeated by another loop reads from a buffer instead, in which the
     lanes are neighbours. The copy reads only what the body would, and the body
-    must not write it. The buffers of one loop fit in 32 KiB; where that depends
+    must not write it. The buffers of one loop fit in the target's `buffer_bytes`; where that depends
     on a size, the body is kept without them for larger ones.
   }];
   let dependentDialects = [

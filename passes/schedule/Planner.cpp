@@ -12,6 +12,8 @@ static constexpr size_t maxSearched = 6;
 static constexpr size_t maxGroups = 160;
 /// The cycles of an iteration that waits for a floating-point result.
 static constexpr double slowIteration = 4;
+/// Tiles that threads can share may cost a little more than the best for one.
+static constexpr double wavefrontShare = 1.2;
 
 Planner::Choice Planner::price(Plan plan, const Scope &scope) {
   Cost cost = costs.estimate(plan, scope.extents);
@@ -194,8 +196,13 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
   }
   keepBetter(best, bestKernel(group, scope, band));
   if (scope.tiling == 0 && !band.front().loop.isParallel && best &&
-      best->cost.memory > best->cost.compute)
-    keepBetter(best, skewAndTile(group, scope), 0.8);
+      (best->cost.memory > best->cost.compute ||
+       (threads && scope.fixed == 0))) {
+    std::optional<Choice> tiles = skewAndTile(group, scope);
+    bool isWavefront =
+        tiles && tiles->plan.loop && tiles->plan.loop->counters.empty();
+    keepBetter(best, std::move(tiles), isWavefront ? wavefrontShare : 0.8);
+  }
   keepBetter(best, std::move(blocks), 0.85);
   if (best && best->cost.hottestEach > slowIteration &&
       !costs.target().getCore())

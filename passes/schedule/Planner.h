@@ -23,7 +23,9 @@ namespace dspc {
 
 class Planner {
 public:
-  Planner(const Model &model, CostModel &costs) : model(model), costs(costs) {}
+  /// With `threads`, tiles of a sequential band run as a wavefront.
+  Planner(const Model &model, CostModel &costs, bool threads = false)
+      : model(model), costs(costs), threads(threads) {}
 
   struct Choice {
     Plan plan;
@@ -106,6 +108,7 @@ private:
 
   const Model &model;
   CostModel &costs;
+  bool threads;
   std::map<std::tuple<uint64_t, unsigned, unsigned>, std::optional<Choice>>
       known;
   std::map<const Statement *, Plan> leaves;

@@ -16,8 +16,9 @@ using namespace mlir::affine;
 using namespace dspc;
 
 /// How far ahead a walk down a strip fetches, and one along a row.
-static int64_t rowsAhead = getenv("RA") ? atoi(getenv("RA")) : 8,
-               linesAhead = getenv("LA") ? atoi(getenv("LA")) : 3;
+static constexpr int64_t rowsAhead = 8, linesAhead = 3;
+/// A shorter walk is over before fetching ahead pays.
+static constexpr int64_t minWalk = 65;
 
 static bool isInMemory(const MemoryAccess &access) {
   auto view = access.array().getDefiningOp<spec::ViewOp>();
@@ -57,11 +58,14 @@ Prefetches dspc::findPrefetches(AffineForOp loop, unsigned lanes,
         inner != loop) {
       Value along = inner.getInductionVar();
       Isl isl;
-      if (maxTrips(isl, inner).value_or(INT64_MAX) <= 8 * rowsAhead)
+      // What a loop in between reads again is in the cache by then.
+      if (llvm::any_of(countersAround(inner, loop.getBody()),
+                       [&](Value other) { return !access.dependsOn(other); }) ||
+          maxTrips(isl, inner).value_or(INT64_MAX) < minWalk)
         continue;
-      if (rowsAhead && crossesRows(access, along))
+      if (crossesRows(access, along))
         fetch(along, rowsAhead);
-      else if (linesAhead && crossesLanes(access, counter, along))
+      else if (crossesLanes(access, counter, along))
         fetch(along, linesAhead * lineBytes * 8 /
                          bitsOf(access.type().getElementType()));
       continue;

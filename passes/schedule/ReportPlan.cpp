@@ -71,7 +71,7 @@ void dspc::reportPlan(const Plan &plan) {
   Value outermost;
   bool hasRequests = false;
   plan.walk([&](const Plan &part) {
-    if (!part.loop)
+    if (!part.loop || part.loop->counters.empty())
       return;
     outermost = outermost ? outermost : part.loop->counters.front();
     hasRequests |= part.loop->lanes > 1 || part.loop->jam > 1;
@@ -88,7 +88,9 @@ void dspc::printPlan(const Plan &plan, raw_ostream &os) {
   }
   if (plan.loop) {
     const PlannedLoop &loop = *plan.loop;
-    StringRef name = spellingOf(loop.counters.front().getLoc());
+    StringRef name = loop.counters.empty()
+                         ? "wave"
+                         : spellingOf(loop.counters.front().getLoc());
     os << (name.empty() ? "_" : name) << (loop.isSkewed ? "'" : "");
     if (loop.tile > 1)
       os << '/' << loop.tile;

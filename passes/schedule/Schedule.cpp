@@ -6,6 +6,7 @@
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
 #include "passes/schedule/SizeTest.h"
+#include "passes/schedule/Threads.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -27,12 +28,33 @@ static constexpr double maxScalarShare = 0.9;
 /// Less where the gain rests on LLVM failing to vectorize, which is a guess.
 static constexpr double maxInformedShare = 0.3;
 
+/// The original must take this many cycles before a guard and a call pay, and
+/// before threads do where nothing else is gained.
+static constexpr double minCycles = 2000, minThreadedCycles = 100000;
+
 static void explain(StringRef title, const Planner::Choice &choice) {
   llvm::errs() << llvm::formatv(
       "{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
       choice.cost.total, choice.cost.compute, choice.cost.memory);
   printPlan(choice.plan, llvm::errs());
   llvm::errs() << '\n';
+}
+
+static std::string describe(spec::TargetAttr target) {
+  if (target.getCore())
+    return "";
+  return llvm::formatv(
+      ", given {0} registers of {1} bits and caches of {2} and {3} KiB",
+      target.getRegisters(), std::max(target.getVectorBits(), 64U),
+      target.getL1() >> 10, target.getL2() >> 10);
+}
+
+static bool suitsThreads(const Model &model, const Plan &plan) {
+  bool isParallel = false;
+  plan.walk([&](const Plan &part) {
+    isParallel |= part.loop && part.loop->isParallel;
+  });
+  return isParallel && llvm::none_of(model.roots(), usesThreadState);
 }
 
 /// Why a nest that no order improves is as it is.
@@ -91,7 +113,8 @@ private:
     // A scalar core overlaps iterations once it is known that they are apart.
     bool mayOverlap = spec::targetOf(version).getCore() &&
                       !block.getOps<spec::DisjointOp>().empty();
-    return loops > 1 || (loops == 1 && mayOverlap) ||
+    return loops > 1 || (loops == 1 && options.threads) ||
+           (loops == 1 && mayOverlap) ||
            (loops == 1 && (hasRoot || (version.getInformed() &&
                                        &block == &version.getCode())));
   }
@@ -111,7 +134,7 @@ private:
       return success();
 
     CostModel costs(model, options.force);
-    Planner planner(model, costs);
+    Planner planner(model, costs, options.threads);
     Planner::Choice before = planner.original(), after = planner.best();
     if (isl.failed())
       return reject(overBudget);
@@ -123,7 +146,9 @@ private:
                    : version.getInformed()  ? maxInformedShare
                                             : maxShare;
     bool gains = after.cost.total < share * before.cost.total;
-    if (!gains) {
+    bool isForThreads =
+        !gains && options.threads && suitsThreads(model, after.plan);
+    if (!gains && !isForThreads) {
       // Loops inside a statement can still be ordered among themselves.
       bool changedBefore = std::exchange(changed, false);
       if (failed(scheduleInside(model)))
@@ -134,7 +159,8 @@ private:
         return success();
     }
     if (!options.force && !hasSizeTest &&
-        failed(requireSize(model, after.plan, before.cost))) {
+        failed(requireSize(model, after.plan, before.cost,
+                           isForThreads ? minThreadedCycles : minCycles))) {
       obstacle = "its loops are too short to gain";
       return success();
     }
@@ -146,8 +172,9 @@ private:
     if (gains)
       remarkDone(
           version.getLoc(),
-          llvm::formatv("estimated {0:f1} times as fast as clang's loops",
-                        before.cost.total / after.cost.total)
+          llvm::formatv("estimated {0:f1} times as fast as clang's loops{1}",
+                        before.cost.total / after.cost.total,
+                        describe(costs.target()))
               .str());
     return success();
   }
@@ -188,7 +215,8 @@ struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
   using Base::Base;
   void runOnOperation() override {
     for (spec::VersionOp version : spec::versionsIn(getOperation()))
-      if (failed(VersionScheduler(version, {force, explain, budget}).run()))
+      if (failed(VersionScheduler(version, {force, threads, explain, budget})
+                     .run()))
         version.revert();
   }
 };

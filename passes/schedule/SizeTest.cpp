@@ -11,8 +11,6 @@
 using namespace mlir;
 using namespace dspc;
 
-/// The original must take this many cycles before a guard and a call pay.
-static constexpr double minCycles = 2000;
 /// The shortest loops worth a vector, and worth a copy of their operands.
 static constexpr int64_t minLanes = 2, minVectorizedLanes = 8, minReuse = 4;
 
@@ -56,7 +54,7 @@ static Operation *earliestPlace(Block &code, ArrayRef<isl::pw_aff> functions) {
 }
 
 LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
-                                const Cost &before) {
+                                const Cost &before, double minCycles) {
   Isl &isl = model.isl;
   auto version = before.hottest->getParentOfType<spec::VersionOp>();
   SmallVector<Value> counters = countersAround(before.hottest);

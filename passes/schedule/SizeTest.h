@@ -11,7 +11,7 @@ namespace dspc {
 /// repay their set-up. `before` is the cost of the loops as they stand. Fails,
 /// and adds nothing, if they never are.
 mlir::LogicalResult requireSize(const Model &model, const Plan &plan,
-                                const Cost &before);
+                                const Cost &before, double minCycles);
 
 } // namespace dspc
 

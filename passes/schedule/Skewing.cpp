@@ -154,12 +154,25 @@ std::optional<Planner::Choice> Planner::skewAndTile(const Group &group,
   }
 
   Plan plan = distribute(group, inner).plan;
-  for (const PlannedLoop &loop : llvm::reverse(tiles)) {
-    bool isWhole = llvm::all_of(loop.counters, [&](Value counter) {
+  llvm::erase_if(tiles, [&](const PlannedLoop &loop) {
+    return llvm::all_of(loop.counters, [&](Value counter) {
       return scope.extents.lookup(counter) <= static_cast<double>(loop.tile);
     });
-    if (!isWhole)
-      plan = Plan::around(loop, std::move(plan));
+  });
+  // Tiles whose first two numbers have the same sum are independent.
+  bool isWavefront = threads && tiles.size() >= 2;
+  if (isWavefront)
+    tiles.front().isParallel = true;
+  for (const PlannedLoop &loop : llvm::reverse(tiles))
+    plan = Plan::around(loop, std::move(plan));
+  if (isWavefront) {
+    auto numberOf = [](const PlannedLoop &loop) {
+      return isl::manage(isl_union_pw_aff_floor(isl_union_pw_aff_scale_down_val(
+          loop.row.copy(), isl::val(loop.row.ctx(), loop.tile).release())));
+    };
+    PlannedLoop front;
+    front.row = numberOf(tiles[0]).add(numberOf(tiles[1]));
+    plan = Plan::around(front, std::move(plan));
   }
   return price(std::move(plan), scope);
 }

@@ -99,6 +99,8 @@ static void vectorize(const Request &request) {
     auto part = scf::ForOp::create(b, std::exchange(start, stop), stop,
                                    number(step.lanes));
     markFinished(part);
+    if (Attribute threads = loop->removeAttr(spec::threadsAttrName))
+      part->setAttr(spec::threadsAttrName, threads);
     Value first = part.getInductionVar();
     first.setLoc(loop.getInductionVar().getLoc());
     OpBuilder inside = OpBuilder::atBlockTerminator(part.getBody());

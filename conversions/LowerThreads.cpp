@@ -1,0 +1,305 @@
+//===- LowerThreads.cpp - Shared loops to calls of the OpenMP runtime -----===//
+//
+//   f.loop(begin, end, values...)   runs the iterations of one range
+//   f.thread(values *)              asks the runtime for ranges until none is
+//   left
+//
+// The entry points are those of GCC's interface, which LLVM's runtime has too,
+// so that a program's own OpenMP code may use either.
+//
+//===----------------------------------------------------------------------===//
+
+#include "conversions/Outline.h"
+#include "conversions/Passes.h"
+#include "dialects/spec/Spec.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace dspc {
+#define GEN_PASS_DEF_LOWERTHREADSPASS
+#include "conversions/Passes.h.inc"
+} // namespace dspc
+
+using namespace mlir;
+using namespace dspc;
+
+/// With fewer instructions than this, waking the threads costs more than they
+/// save.
+static constexpr double minWork = 200000;
+/// The guess for a loop whose bounds are not known beforehand.
+static constexpr double unknownTrips = 16;
+
+static Value tripsOf(ImplicitLocOpBuilder &b, Value lower, Value upper,
+                     Value step) {
+  Value length =
+      arith::SubIOp::create(b, arith::MaxSIOp::create(b, lower, upper), lower);
+  Value slack =
+      arith::SubIOp::create(b, step, arith::ConstantIndexOp::create(b, 1));
+  return arith::DivUIOp::create(b, arith::AddIOp::create(b, length, slack),
+                                step);
+}
+
+namespace {
+/// Writes code that estimates the instructions of a loop, taking the middle
+/// iteration of each level for all of them.
+class WorkEstimate {
+public:
+  WorkEstimate(scf::ForOp root, ImplicitLocOpBuilder &b) : root(root), b(b) {}
+
+  Value of(scf::ForOp loop) {
+    Value lower = early(loop.getLowerBound()),
+          upper = early(loop.getUpperBound()), step = early(loop.getStep());
+    Value count = number(unknownTrips);
+    if (lower && upper && step) {
+      Value trips = tripsOf(b, lower, upper, step);
+      Value half = arith::ShRUIOp::create(b, trips,
+                                          arith::ConstantIndexOp::create(b, 1));
+      copies.map(
+          loop.getInductionVar(),
+          arith::AddIOp::create(b, lower, arith::MulIOp::create(b, half, step))
+              .getResult());
+      count = arith::UIToFPOp::create(
+          b, b.getF32Type(),
+          arith::IndexCastUIOp::create(b, b.getI64Type(), trips));
+    }
+    return arith::MulFOp::create(b, count, of(loop.getRegion()));
+  }
+
+private:
+  Value number(double value) {
+    return arith::ConstantOp::create(
+        b, b.getF32FloatAttr(static_cast<float>(value)));
+  }
+
+  /// `value` before the root, or null if that is not known there.
+  Value early(Value value) {
+    if (root.isDefinedOutsideOfLoop(value) || copies.contains(value))
+      return copies.lookupOrDefault(value);
+    Operation *op = value.getDefiningOp();
+    if (!op || op->getNumRegions() != 0 || !isPure(op) ||
+        !llvm::all_of(op->getOperands(),
+                      [&](Value operand) { return early(operand); }))
+      return {};
+    // The middle of a loop that is empty may be any number.
+    b.clone(*op, copies)->removeAttr("overflowFlags");
+    return copies.lookup(value);
+  }
+
+  Value of(Region &region) {
+    double own = 0;
+    SmallVector<Value> parts;
+    for (Operation &op : region.getOps()) {
+      if (auto loop = dyn_cast<scf::ForOp>(op)) {
+        parts.push_back(of(loop));
+      } else if (auto branch = dyn_cast<scf::IfOp>(op);
+                 branch && early(branch.getCondition())) {
+        Value then = of(branch.getThenRegion()),
+              otherwise = of(branch.getElseRegion());
+        parts.push_back(arith::SelectOp::create(b, early(branch.getCondition()),
+                                                then, otherwise));
+      } else if (op.getNumRegions() != 0) {
+        for (Region &inner : op.getRegions())
+          parts.push_back(arith::MulFOp::create(
+              b, of(inner), number(isa<scf::WhileOp>(op) ? unknownTrips : 1)));
+      } else {
+        own += instructionsIn(&op);
+      }
+    }
+    Value sum = number(own);
+    for (Value part : parts)
+      sum = arith::AddFOp::create(b, sum, part);
+    return sum;
+  }
+
+  /// Addresses and constants mostly cost nothing.
+  static double instructionsIn(Operation *op) {
+    if (op->getNumResults() != 1)
+      return isa<LLVM::StoreOp>(op) ? 1 : 0;
+    Type type = op->getResult(0).getType();
+    if (op->hasTrait<OpTrait::ConstantLike>() || isa<arith::IndexCastOp>(op) ||
+        isa<IndexType, LLVM::LLVMPointerType>(type))
+      return 0;
+    auto vector = dyn_cast<VectorType>(type);
+    return vector
+               ? std::max(1.0, static_cast<double>(vector.getNumElements()) / 8)
+               : 1;
+  }
+
+  scf::ForOp root;
+  ImplicitLocOpBuilder &b;
+  IRMapping copies;
+};
+
+class ThreadLowering {
+public:
+  ThreadLowering(scf::ForOp loop, SymbolTable &symbols)
+      : loop(loop), symbols(symbols), b(loop.getLoc(), loop),
+        pointer(LLVM::LLVMPointerType::get(b.getContext())),
+        word(b.getIntegerType(spec::indexBits(loop))) {}
+
+  LogicalResult run(bool force) {
+    Value trips =
+        tripsOf(b, loop.getLowerBound(), loop.getUpperBound(), loop.getStep());
+    Value pays = arith::CmpFOp::create(
+        b, arith::CmpFPredicate::OGE, WorkEstimate(loop, b).of(loop),
+        arith::ConstantOp::create(b, b.getF32FloatAttr(force ? 0 : minWork)));
+    pays = arith::AndIOp::create(
+        b, pays,
+        arith::CmpIOp::create(b, arith::CmpIPredicate::ugt, trips,
+                              arith::ConstantIndexOp::create(b, 1)));
+    branch = scf::IfOp::create(b, pays, /*withElseRegion=*/true);
+    func::FuncOp range = outlineLoop();
+    func::FuncOp thread = createThread(range);
+
+    b.setInsertionPointToStart(branch.elseBlock());
+    callRange(range, arith::ConstantIndexOp::create(b, 0), trips, values);
+
+    b.setInsertionPointToStart(
+        &branch->getParentOfType<FunctionOpInterface>().front());
+    Value shared = allocate(record());
+    b.setInsertionPointToStart(branch.thenBlock());
+    for (auto [position, value] : llvm::enumerate(values))
+      LLVM::StoreOp::create(b,
+                            value.getType().isIndex() ? toWord(value) : value,
+                            fieldOf(shared, position));
+    Value address = UnrealizedConversionCastOp::create(
+                        b, pointer,
+                        func::ConstantOp::create(b, thread.getFunctionType(),
+                                                 SymbolRefAttr::get(thread))
+                            .getResult())
+                        .getResult(0);
+    Value none = arith::ConstantIntOp::create(b, 0, 32),
+          one = arith::ConstantIntOp::create(b, word, 1);
+    // The runtime's own number of threads, over 0 to `trips` in steps of 1.
+    callRuntime("GOMP_parallel_loop_guided", {},
+                {address, shared, none,
+                 arith::ConstantIntOp::create(b, word, 0), toWord(trips), one,
+                 one, none});
+    return success(isDeclared);
+  }
+
+private:
+  Value toWord(Value index) {
+    return arith::IndexCastOp::create(b, word, index);
+  }
+  Value load(Type type, Value address) {
+    Value value =
+        LLVM::LoadOp::create(b, type.isIndex() ? word : type, address);
+    return type.isIndex() ? arith::IndexCastOp::create(b, type, value) : value;
+  }
+  Value allocate(Type type) {
+    return LLVM::AllocaOp::create(b, pointer, type,
+                                  arith::ConstantIntOp::create(b, word, 1));
+  }
+  Type record() {
+    return LLVM::LLVMStructType::getLiteral(
+        b.getContext(), llvm::map_to_vector(values, [&](Value value) {
+          return value.getType().isIndex() ? word : value.getType();
+        }));
+  }
+  Value fieldOf(Value shared, size_t position) {
+    return LLVM::GEPOp::create(
+        b, pointer, record(), shared,
+        ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(position)});
+  }
+
+  void callRange(func::FuncOp range, Value begin, Value end, ValueRange rest) {
+    SmallVector<Value> arguments = {begin, end};
+    llvm::append_range(arguments, rest);
+    func::CallOp::create(b, range, arguments);
+  }
+
+  /// Without a `result`, the function returns nothing.
+  Value callRuntime(StringRef name, Type result, ValueRange arguments) {
+    FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
+        b, symbols.getOp(), name, llvm::to_vector(arguments.getTypes()),
+        result ? result : LLVM::LLVMVoidType::get(b.getContext()));
+    if (succeeded(callee))
+      return LLVM::CallOp::create(b, *callee, arguments).getResult();
+    isDeclared = false;
+    return result ? LLVM::PoisonOp::create(b, result) : Value();
+  }
+
+  func::FuncOp outlineLoop() {
+    Region body;
+    Block *entry =
+        b.createBlock(&body, {}, {b.getIndexType(), b.getIndexType()},
+                      {b.getLoc(), b.getLoc()});
+    // Each thread needs its own of the buffers that only the loop uses.
+    SetVector<Operation *> buffers;
+    loop.walk([&](LLVM::LifetimeStartOp start) {
+      buffers.insert(start.getPtr().getDefiningOp());
+    });
+    for (Operation *buffer : buffers)
+      buffer->moveBefore(entry, entry->end());
+    auto counterAt = [&](Value iteration) -> Value {
+      return arith::AddIOp::create(
+          b, loop.getLowerBound(),
+          arith::MulIOp::create(b, iteration, loop.getStep()));
+    };
+    Value begin = counterAt(entry->getArgument(0)),
+          end = counterAt(entry->getArgument(1));
+    loop.setLowerBound(begin);
+    loop.setUpperBound(end);
+    loop->moveBefore(entry, entry->end());
+    func::ReturnOp::create(b);
+    values = isolate(body, b);
+    return createFunction(body, {}, branch, ".loop", symbols);
+  }
+
+  func::FuncOp createThread(func::FuncOp range) {
+    Region body;
+    Value shared =
+        b.createBlock(&body, {}, pointer, b.getLoc())->getArgument(0);
+    Value begin = allocate(word), end = allocate(word);
+    SmallVector<Value> own;
+    for (auto [position, value] : llvm::enumerate(values))
+      own.push_back(load(value.getType(), fieldOf(shared, position)));
+    auto ranges = scf::WhileOp::create(b, TypeRange(), ValueRange());
+    callRuntime("GOMP_loop_end_nowait", {}, {});
+    func::ReturnOp::create(b);
+
+    b.createBlock(&ranges.getBefore());
+    Value found =
+        callRuntime("GOMP_loop_guided_next", b.getI8Type(), {begin, end});
+    scf::ConditionOp::create(
+        b, arith::TruncIOp::create(b, b.getI1Type(), found), ValueRange());
+    b.createBlock(&ranges.getAfter());
+    Value first = load(b.getIndexType(), begin);
+    callRange(range, first, load(b.getIndexType(), end), own);
+    scf::YieldOp::create(b);
+    return createFunction(body, {}, branch, ".thread", symbols);
+  }
+
+  scf::ForOp loop;
+  SymbolTable &symbols;
+  ImplicitLocOpBuilder b;
+  Type pointer, word;
+  /// Stands where the loop stood.
+  scf::IfOp branch;
+  /// What the loop takes from outside.
+  SmallVector<Value> values;
+  bool isDeclared = true;
+};
+
+struct LowerThreads : dspc::impl::LowerThreadsPassBase<LowerThreads> {
+  using Base::Base;
+  void runOnOperation() override {
+    SmallVector<scf::ForOp> loops;
+    getOperation().walk([&](scf::ForOp loop) {
+      if (loop->removeAttr(spec::threadsAttrName) &&
+          loop.getInductionVar().getType().isIndex() &&
+          loop->getParentOfType<FunctionOpInterface>())
+        loops.push_back(loop);
+    });
+    SymbolTable symbols(getOperation());
+    for (scf::ForOp loop : loops)
+      if (failed(ThreadLowering(loop, symbols).run(force)))
+        return signalPassFailure();
+  }
+};
+} // namespace
