@@ -68,8 +68,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     passes.addPass(createExpandScalarsPass());
     passes.addPass(createSchedulePass(
         {.force = options.force, .threads = options.tuning.threads}));
-    if (options.tuning.threads)
-      passes.addPass(createParallelizePass());
+    
     passes.addPass(createPackPass());
     passes.addPass(createJamPass());
     passes.addPass(createPromoteScalarsPass());

@@ -27,7 +27,7 @@ def Spec_Dialect : Dialect {
     | `spec.border` | `affine.for` | The short part of a loop that was split |
     | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
     | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |
-    | `spec.threads` | `affine.for`, `scf.for` | Share the iterations among threads. `dspc-parallelize` sets it on loops that it has found parallel |
+    | `spec.threads` | `affine.for`, `scf.for` | Share the iterations among threads. It asserts that they are independent |
     | `spec.pack` | `affine.for` | Copy what the body reads repeatedly into a dense buffer first |
 
     `spec.lanes`, `spec.jam` and `spec.pack` are requests. The pass that serves one checks it against the

@@ -74,12 +74,7 @@ public:
 
     const PlannedLoop &loop = *plan.loop;
     depths[&loop] = depth;
-    isl::multi_union_pw_aff row = loop.row;
-    if (loop.tile > 1)
-      row = isl::manage(isl_multi_union_pw_aff_floor(
-                            row.scale_down(loop.tile).release()))
-                .scale(loop.tile);
-    auto band = result.insert_partial_schedule(row)
+    auto band = result.insert_partial_schedule(loop.iteration())
                     .root()
                     .child(0)
                     .as<isl::schedule_node_band>();
@@ -124,7 +119,9 @@ private:
                     b.getI64IntegerAttr(planned.lanes));
     if (planned.jam > 1)
       loop->setAttr(spec::jamAttrName, b.getI64IntegerAttr(planned.jam));
-    if (planned.pack)
+    if (planned.threads)
+ loop->setAttr(spec::threadsAttrName, b.getUnitAttr());
+ if (planned.pack)
       loop->setAttr(spec::packAttrName, b.getUnitAttr());
   }
 
@@ -168,6 +165,22 @@ private:
   IRMapping results;
 };
 } // namespace
+
+isl::union_pw_aff PlannedLoop::iteration() const {
+  if (tile == 1)
+    return row;
+  isl::multi_union_pw_aff rows = row;
+  return isl::manage(isl_multi_union_pw_aff_floor(rows.scale_down(tile).release())).scale(tile).at(0);
+}
+
+isl::union_set dspc::instancesOf(const Plan &plan) {
+  isl::union_set all;
+  plan.walk([&](const Plan &part) {
+    if (part.statement)
+      all = all.is_null() ? isl::union_set(part.instances) : all.unite(part.instances);
+  });
+  return all;
+}
 
 isl::schedule dspc::scheduleOf(const Model &model, const Plan &plan) {
   return Rewriter(model).toSchedule(plan, 0);

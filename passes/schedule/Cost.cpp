@@ -273,7 +273,8 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   // The two overlap, but never perfectly, and on a scalar core not at all.
   double total = std::max(compute, memory) +
                  (processor.getCore() ? 1 : 0.3) * std::min(compute, memory);
-  cost.total += total;
+  cost.instances += iterations;
+ cost.total += total;
   cost.compute += compute;
   cost.memory += memory;
   if (total > cost.hottestTotal) {

@@ -34,6 +34,8 @@ struct Cost {
   double hottestTotal = 0, hottestEach = 0;
   /// How often it runs.
   double iterations = 1;
+ /// How often all statements together run.
+ double instances = 0;
 };
 
 /// A part of a plan, as seen from some work inside it.

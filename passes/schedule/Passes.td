@@ -67,25 +67,13 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
     Option<"force", "force", "bool", "false",
            "Take every loop to be long, and keep every version">,
     Option<"threads", "threads", "bool", "false",
-           "Plan for threads: keep large parallel nests, and make wavefronts of tiles">,
+           "Mark outer parallel loops, and wavefronts of tiles, `spec.threads`">,
     Option<"explain", "explain", "bool", "false",
            "Print the old and the best order, with their estimated cycles">,
     Option<"budget", "budget", "unsigned", "dspc::defaultIslBudget",
            "The isl operations that one nest may use">];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect"];
-}
-
-def ParallelizePass : Pass<"dspc-parallelize", "::mlir::ModuleOp"> {
-  let summary = "Choose the loops whose iterations threads will share";
-  let description = [{
-    Marks the outermost parallel loops `spec.threads`. Where such a loop only
-    holds tiles around a parallel `spec.pack` loop, that one is marked instead:
-    it has more iterations, and no thread repeats another's copies.
-
-    A loop that calls a function or takes a square root stays on its thread,
-    which is where `errno` is.
-  }];
 }
 
 def PackPass : Pass<"dspc-pack", "::mlir::ModuleOp"> {

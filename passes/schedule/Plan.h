@@ -25,7 +25,10 @@ struct PlannedLoop {
   int64_t tile = 1;
   /// Requests to the later passes.
   unsigned lanes = 1, jam = 1;
-  bool pack = false;
+  bool pack = false, threads = false;
+
+  /// `row`, or the start of the tile that it lies in.
+  isl::union_pw_aff iteration() const;
 
   /// The one of a statement's counters that moves with this loop, or null.
   mlir::Value findAmong(llvm::ArrayRef<mlir::Value> own) const {
@@ -71,6 +74,8 @@ struct Plan {
       inner.walk(visit);
   }
 };
+
+isl::union_set instancesOf(const Plan &plan);
 
 /// The schedule tree that runs the statements as `plan` says.
 isl::schedule scheduleOf(const Model &model, const Plan &plan);

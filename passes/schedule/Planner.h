@@ -77,7 +77,7 @@ private:
                          std::optional<Choice> other, double share = 0.97);
   /// Whether a plan keeps the vector units too busy to look for a better one.
   static bool isNearPeak(const Cost &cost) {
-    return cost.total < 0.35 * cost.iterations;
+    return cost.total < 0.35 * cost.instances;
   }
   static PlannedLoop loopAt(const Group &group, unsigned position);
 

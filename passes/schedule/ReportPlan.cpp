@@ -28,6 +28,8 @@ struct Reporter {
 
   void visitLoop(const PlannedLoop &loop) {
     Value first = loop.counters.front();
+    if (loop.threads)
+      remarkAt(first, "shared " + describeLoop(first) + " among threads, where it has enough work");
     if (loop.cuts)
       remarkAt(first,
                "cut the other loops where they meet " + describeLoop(first));
@@ -98,7 +100,7 @@ void dspc::printPlan(const Plan &plan, raw_ostream &os) {
       os << '*' << loop.jam;
     if (loop.lanes > 1)
       os << '<' << loop.lanes << '>';
-    os << (loop.pack ? " pack (" : " (");
+    os << (loop.threads ? " threads" : "") << (loop.pack ? " pack (" : " (");
   }
   llvm::interleave(
       plan.body, os, [&](const Plan &inner) { printPlan(inner, os); }, "; ");

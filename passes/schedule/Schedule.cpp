@@ -49,14 +49,6 @@ static std::string describe(spec::TargetAttr target) {
       target.getL1() >> 10, target.getL2() >> 10);
 }
 
-static bool suitsThreads(const Model &model, const Plan &plan) {
-  bool isParallel = false;
-  plan.walk([&](const Plan &part) {
-    isParallel |= part.loop && part.loop->isParallel;
-  });
-  return isParallel && llvm::none_of(model.roots(), usesThreadState);
-}
-
 /// Why a nest that no order improves is as it is.
 static std::string explainStanding(spec::VersionOp version) {
   std::string why;
@@ -136,6 +128,7 @@ private:
     CostModel costs(model, options.force);
     Planner planner(model, costs, options.threads);
     Planner::Choice before = planner.original(), after = planner.best();
+    bool isShared = options.threads && shareAmongThreads(after.plan, model.whole(), costs.fullExtents());
     if (isl.failed())
       return reject(overBudget);
     if (options.explain) {
@@ -146,9 +139,7 @@ private:
                    : version.getInformed()  ? maxInformedShare
                                             : maxShare;
     bool gains = after.cost.total < share * before.cost.total;
-    bool isForThreads =
-        !gains && options.threads && suitsThreads(model, after.plan);
-    if (!gains && !isForThreads) {
+    if (!gains && !isShared) {
       // Loops inside a statement can still be ordered among themselves.
       bool changedBefore = std::exchange(changed, false);
       if (failed(scheduleInside(model)))
@@ -160,7 +151,7 @@ private:
     }
     if (!options.force && !hasSizeTest &&
         failed(requireSize(model, after.plan, before.cost,
-                           isForThreads ? minThreadedCycles : minCycles))) {
+                           gains || !isShared ? minCycles : minThreadedCycles))) {
       obstacle = "its loops are too short to gain";
       return success();
     }

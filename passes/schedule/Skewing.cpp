@@ -40,12 +40,15 @@ static bool isTractable(const isl::union_map &dependences) {
 static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
   if (!isTractable(group.dependences))
     return {};
+  // Without the sizes the dependences are more, and much simpler. All of them
+  // still point forward in the text, so that the scheduler cannot fail.
+  isl::union_map loosened = group.dependences.project_out_all_params().coalesce();
   isl_ctx *context = group.domain.ctx().get();
   isl_options_set_schedule_max_coefficient(context, maxSkew);
   isl_options_set_schedule_max_constant_term(context, maxShift);
   isl_options_set_schedule_whole_component(context, 1);
   isl::schedule_node node = isl::schedule_constraints::on_domain(group.domain)
-                                .set_validity(group.dependences)
+                                .set_validity(loosened)
                                 .compute_schedule()
                                 .root()
                                 .child(0);

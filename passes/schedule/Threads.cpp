@@ -2,82 +2,68 @@
 
 #include "passes/schedule/Threads.h"
 
-#include "passes/analysis/Dependences.h"
 #include "passes/analysis/Remarks.h"
-#include "passes/schedule/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
-namespace dspc {
-#define GEN_PASS_DEF_PARALLELIZEPASS
-#include "passes/schedule/Passes.h.inc"
-} // namespace dspc
-
 using namespace mlir;
-using namespace mlir::affine;
 using namespace dspc;
 
 /// A loop with fewer iterations would leave most processors idle.
-static constexpr int64_t minTrips = 9;
+static constexpr double minTrips = 4;
 
-bool dspc::usesThreadState(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        return WalkResult(failure(
-            isa<LLVM::CallOp, LLVM::ThreadlocalAddressOp, spec::SqrtOp>(op)));
-      })
-      .wasInterrupted();
+/// Whether `plan` may use `errno` or a thread-local variable.
+static bool usesThreadState(const Plan &plan) {
+  bool found = false;
+  plan.walk([&](const Plan &part) {
+    found |= llvm::any_of(
+        part.ops,
+        llvm::IsaPred<LLVM::CallOp, LLVM::ThreadlocalAddressOp, spec::SqrtOp>);
+  });
+  return found;
 }
 
-/// The `spec.pack` loop that is all there is in the tiles of `loop`, or null.
-static AffineForOp packLoopIn(AffineForOp loop) {
-  while (loop.getStepAsInt() > 1 && !loop->hasAttr(spec::packAttrName)) {
-    SmallVector<AffineForOp> inner;
-    loop.getBody()->walk<WalkOrder::PreOrder>([&](AffineForOp next) {
-      inner.push_back(next);
-      return WalkResult::skip();
-    });
-    if (inner.size() != 1)
-      return {};
-    loop = inner.front();
-  }
-  return loop->hasAttr(spec::packAttrName) ? loop : AffineForOp();
+/// Whether the tiles of `plan` hold a parallel loop that packs. That one has
+/// more iterations, and sharing it makes no thread repeat another's copies.
+static bool holdsStrips(const Plan &plan) {
+  const std::optional<PlannedLoop> &inner = plan.body.front().loop;
+  return plan.loop->tile > 1 && inner &&
+         (inner->pack ? inner->isParallel : holdsStrips(plan.body.front()));
 }
 
-static WalkResult share(AffineForOp loop) {
-  if (AffineForOp strips = packLoopIn(loop);
-      strips && strips != loop && !whyNotParallel(strips))
-    return WalkResult::advance();
-  // Inner loops are better left whole for the lanes and rows of this one.
-  WalkResult declined =
-      loop->hasAttr(spec::lanesAttrName) || loop->hasAttr(spec::jamAttrName)
-          ? WalkResult::skip()
-          : WalkResult::advance();
-  if (whyNotParallel(loop))
-    return declined;
-  Isl isl;
-  if (maxTrips(isl, loop).value_or(minTrips) < minTrips)
-    return declined;
-  std::string name = describeLoop(loop.getInductionVar());
-  if (usesThreadState(loop)) {
-    remarkMissed(
-        loop.getLoc(),
-        "did not share " + name +
-            " among threads: it calls a function, which may use errno; "
-            "-fno-math-errno frees the math functions");
-    return declined;
-  }
-  loop->setAttr(spec::threadsAttrName, UnitAttr::get(loop.getContext()));
-  remarkDone(loop.getLoc(),
-             "shared " + name + " among threads, where it has enough work");
-  return WalkResult::skip();
+static bool isLong(const PlannedLoop &loop, const Extents &extents) {
+  return llvm::any_of(loop.counters, [&](Value counter) {
+    return extents.lookup(counter) >=
+           minTrips * static_cast<double>(loop.tile * loop.lanes * loop.jam);
+  });
 }
 
-namespace {
-struct Parallelize : dspc::impl::ParallelizePassBase<Parallelize> {
-  void runOnOperation() override {
-    for (spec::VersionOp version : spec::versionsIn(getOperation()))
-      version.getCode().walk<WalkOrder::PreOrder>(share);
+bool dspc::shareAmongThreads(Plan &plan, const Group &group,
+                             const Extents &extents) {
+  if (plan.statement)
+    return false;
+  Extents own = limited(extents, plan.limits);
+  if (!plan.loop) {
+    bool isShared = false;
+    for (Plan &part : plan.body)
+      isShared |= shareAmongThreads(part, group.only(instancesOf(part)), own);
+    return isShared;
   }
-};
-} // namespace
+
+  PlannedLoop &loop = *plan.loop;
+  if (loop.isParallel && !holdsStrips(plan) && isLong(loop, own) &&
+      group.isParallel(loop.iteration())) {
+    loop.threads = !usesThreadState(plan);
+    if (!loop.threads)
+      remarkMissed(
+          affine::getForInductionVarOwner(loop.counters.front()).getLoc(),
+          "did not share " + describeLoop(loop.counters.front()) +
+              " among threads: it calls a function, which may use errno; "
+              "-fno-math-errno frees the math functions");
+    return loop.threads;
+  }
+  // The loops inside a block of registers run for all of its lanes and rows.
+  return loop.lanes == 1 && loop.jam == 1 &&
+         shareAmongThreads(plan.body.front(), group.inside(loop.iteration()),
+                           extentsInside(loop, own));
+}

@@ -1,15 +1,15 @@
-//===- Threads.h - What may run on another thread -------------------------===//
+//===- Threads.h - Choose the loops that threads share --------------------===//
 
 #ifndef DSPC_PASSES_SCHEDULE_THREADS_H
 #define DSPC_PASSES_SCHEDULE_THREADS_H
 
-#include "mlir/IR/Operation.h"
+#include "passes/schedule/Cost.h"
 
 namespace dspc {
 
-/// Whether `root` may use `errno` or other state that each thread has its own
-/// of.
-bool usesThreadState(mlir::Operation *root);
+/// Marks the outermost parallel loops of `plan` that are long enough and use no
+/// state that each thread has its own of. Returns whether there is one.
+bool shareAmongThreads(Plan &plan, const Group &group, const Extents &extents);
 
 } // namespace dspc
 
