@@ -35,8 +35,11 @@ struct Units {
   double arithmetic = 0, loads = 0, stores = 0;
 
   double cycles(double latency) const {
-    return std::max({arithmetic, loads, stores, latency}) +
-           0.2 * (loads + stores);
+    double busy = std::max({arithmetic, loads, stores});
+    auto [less, more] = std::minmax(busy, latency);
+    // With just enough work to hide a latency, every delay shows.
+    double stalls = less == 0 ? 0 : 0.15 * less * less / more;
+    return more + stalls + 0.2 * (loads + stores);
   }
 };
 } // namespace

@@ -116,6 +116,11 @@ Extents dspc::extentsInside(const PlannedLoop &loop, Extents extents) {
   return extents;
 }
 
+bool CostModel::mayExceed(Value counter, const Extents &extents, int64_t size) const {
+  double extent = extents.lookup(counter);
+  return extent > static_cast<double>(size) || extent == sideTrips;
+}
+
 Extents dspc::limited(Extents extents,
                       ArrayRef<std::pair<Value, double>> limits) {
   for (auto [counter, limit] : limits)

@@ -118,6 +118,8 @@ public:
   spec::TargetAttr target() const { return processor; }
   /// Exact where bounds are constant, else a guess.
   const Extents &fullExtents() const { return full; }
+  /// Whether `counter` may well take more than `size` values where `extents` hold.
+  bool mayExceed(mlir::Value counter, const Extents &extents, int64_t size) const;
   /// Until the result dies, estimates are for a part of the nest with `limits`.
   [[nodiscard]] std::unique_ptr<llvm::SaveAndRestore<Extents>>
   narrow(llvm::ArrayRef<std::pair<mlir::Value, double>> limits);

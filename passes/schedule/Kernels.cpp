@@ -226,7 +226,7 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
   auto tileIfLong = [&](const PlannedLoop &loop,
                         int64_t size) -> std::optional<PlannedLoop> {
     bool isLong = llvm::any_of(loop.counters, [&](Value counter) {
-      return scope.extents.lookup(counter) > static_cast<double>(size);
+      return costs.mayExceed(counter, scope.extents, size);
     });
     return isLong ? std::optional(tiled(loop, size)) : std::nullopt;
   };
@@ -258,15 +258,17 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
   int64_t depth = std::min<int64_t>(
       llvm::bit_floor<uint64_t>(costs.target().getBufferBytes() / bytes),
       maxSequentialTile);
+  // The rows that use a strip have to stay in the second level meanwhile.
+  int64_t rowsRoom = costs.target().getL2() / 2 * int64_t{vector.lanes} / bytes;
+  if (kernel.rows)
+    depth = std::min<int64_t>(depth, std::max(rowsRoom / minPackedRows, transposeTile));
   if (depth < streamTile)
     return best;
   std::optional<PlannedLoop> rowTile, depthTile;
   if (sequential)
     depthTile = tileIfLong(*sequential, depth);
   if (kernel.rows) {
-    int64_t rowBytes = depth * bytes / vector.lanes;
-    int64_t rows =
-        std::max<int64_t>(costs.target().getL2() / 2 / rowBytes, minPackedRows);
+    int64_t rows = std::max(rowsRoom / depth, transposeTile);
     rowTile = tileIfLong(*kernel.rows, llvm::alignDown(rows, kernel.rows->jam));
   }
   consider({rowTile, depthTile, strip}, 1);

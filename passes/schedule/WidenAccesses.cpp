@@ -168,9 +168,10 @@ void Widener::prefetch(const MemoryAccess &access) {
   int64_t step = isContiguous(access, counter)
                      ? lineBytes * 8 / bitsOf(access.type().getElementType())
                      : 1;
-  for (int64_t lane = 0; lane < lanes; lane += step)
+  // Lanes that are not aligned reach into one more line.
+  for (int64_t lane = 0; lane < lanes + step - 1; lane += step)
     memref::PrefetchOp::create(b, copies.lookupOrDefault(access.array()),
-                               evaluateInLane(ahead->second, lane),
+                               evaluateInLane(ahead->second, std::min(lane, lanes - 1)),
                                /*isWrite=*/false, /*localityHint=*/2,
                                /*isDataCache=*/true);
 }
