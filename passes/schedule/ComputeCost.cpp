@@ -15,8 +15,8 @@ using namespace dspc;
 
 /// Cycles to enter and leave an inner loop.
 static constexpr double loopStartCycles = 8;
-/// From a store to a load of the same element.
-static constexpr double forwardingCycles = 4;
+/// From a store to a load of the same element, which LLVM mostly removes.
+static constexpr double forwardingCycles = 1;
 /// What transposing in registers multiplies the cost of an access by.
 static constexpr double transposeFactor = 5;
 /// A value from further back is ready in time.
@@ -193,7 +193,9 @@ public:
             ? walkRecurrences(ops, around, waitsForStore, [](Operation *) {})
             : 0;
     return inside.cycles(latency) + 0.25 +
-           (hoisted.cycles(0) + loopStartCycles) / around.trips;
+           (around.isUnrolled
+                ? 0
+                : (hoisted.cycles(0) + loopStartCycles) / around.trips);
   }
 
 private:
@@ -219,7 +221,19 @@ private:
                                          (variance.rows ? around.rows : 1)
                                    : copies(variance, type);
     double steps = isa<LLVM::FMulAddOp>(op) && !target.getFma() ? 2 : 1;
-    unitsFor(variance).arithmetic += timing.busy * steps * count;
+    // LLVM sums products and differences of narrow integers without widening
+    // each.
+    if (around.isLeftToLlvm && around.isSequential && type.isInteger())
+      count =
+          isa<arith::ExtSIOp, arith::ExtUIOp>(op)
+              ? 0
+              : std::min(count, std::max(1.0, 1.0 * around.lanes / natural));
+    // Wide vectors have fewer units than scalars do.
+    double busy =
+        variance.lanes && timing.busy > 0 && target.getVectorBits() >= 512
+            ? std::max(timing.busy, 0.5)
+            : timing.busy;
+    unitsFor(variance).arithmetic += busy * steps * count;
   }
 
   void countAccess(const MemoryAccess &access) {
@@ -231,7 +245,8 @@ private:
       std::optional<int64_t> stride = access.strideAlong(around.vector);
       // A wide vector that is not aligned spans two cache lines.
       if (stride && std::abs(*stride) == 1) {
-        cycles *= target.getVectorBits() >= 512 ? (access.isStore() ? 2 : 3) : 1.25;
+        cycles *=
+            target.getVectorBits() >= 512 ? (access.isStore() ? 2 : 3) : 1.25;
         if (std::optional<Neighbours> span =
                 findNeighbours(access, around.vector, around.lanes, natural);
             span && !around.isLeftToLlvm) {
@@ -245,7 +260,8 @@ private:
                      ? 0
                      : vectors * each * transposeFactor;
       else if (stride && std::abs(*stride) <= maxInterleave &&
-               (around.isLeftToLlvm || !access.isStore()))
+               (around.isLeftToLlvm || !access.isStore() ||
+                !findInterleavedStores(access, around.vector).empty()))
         cycles *= 3;
       else
         cycles = elements * (each + 0.75);

@@ -17,6 +17,9 @@ static constexpr double scalarMissCycles = 30;
 /// The streams that it can follow, and the lines it takes to pick one up.
 static constexpr double maxStreams = 16, startLines = 6;
 
+/// The loops that LLVM writes out, and still finds vectors in.
+static constexpr double minUnrolled = 8, maxUnrolled = 64;
+
 // Guesses at unknown trip counts.
 static constexpr double sideTrips = 1000, streamTrips = 100000,
                         windowTrips = 16, repeatTrips = 100, borderTrips = 2;
@@ -116,7 +119,8 @@ Extents dspc::extentsInside(const PlannedLoop &loop, Extents extents) {
   return extents;
 }
 
-bool CostModel::mayExceed(Value counter, const Extents &extents, int64_t size) const {
+bool CostModel::mayExceed(Value counter, const Extents &extents,
+                          int64_t size) const {
   double extent = extents.lookup(counter);
   return extent > static_cast<double>(size) || extent == sideTrips;
 }
@@ -239,6 +243,14 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
   if (isInnermost && !isShared && llvmVectorizes && !around.vector &&
       processor.getVectorBits() != 0 && wouldLlvmVectorize(plan.ops, around)) {
     unsigned lanes = naturalLanes(plan.ops, processor);
+    // It writes a short sum out, and then takes narrower vectors.
+    around.isUnrolled =
+        around.isSequential && around.rows == 1 &&
+        around.trips >= minUnrolled && around.trips <= maxUnrolled &&
+        getForInductionVarOwner(around.innermost).hasConstantBounds();
+    if (around.isUnrolled)
+      lanes =
+          std::min(lanes, llvm::bit_floor(static_cast<unsigned>(around.trips)));
     if (around.trips >= lanes) {
       // It interleaves up to four vectors, and leaves a remainder.
       around.isLeftToLlvm = true;
@@ -279,7 +291,7 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   double total = std::max(compute, memory) +
                  (processor.getCore() ? 1 : 0.3) * std::min(compute, memory);
   cost.instances += iterations;
- cost.total += total;
+  cost.total += total;
   cost.compute += compute;
   cost.memory += memory;
   if (total > cost.hottestTotal) {

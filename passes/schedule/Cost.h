@@ -34,8 +34,8 @@ struct Cost {
   double hottestTotal = 0, hottestEach = 0;
   /// How often it runs.
   double iterations = 1;
- /// How often all statements together run.
- double instances = 0;
+  /// How often all statements together run.
+  double instances = 0;
 };
 
 /// A part of a plan, as seen from some work inside it.
@@ -58,6 +58,8 @@ struct Surroundings {
   bool isSequential = false;
   /// Whether the lanes are those of LLVM's vectorizer.
   bool isLeftToLlvm = false;
+  /// Whether LLVM also writes the innermost loop out.
+  bool isUnrolled = false;
   /// Whether any store may, for all that LLVM knows, change what is loaded.
   bool mayAlias = false;
   /// The counters inside the loop that packs, if there is one.
@@ -118,8 +120,10 @@ public:
   spec::TargetAttr target() const { return processor; }
   /// Exact where bounds are constant, else a guess.
   const Extents &fullExtents() const { return full; }
-  /// Whether `counter` may well take more than `size` values where `extents` hold.
-  bool mayExceed(mlir::Value counter, const Extents &extents, int64_t size) const;
+  /// Whether `counter` may well take more than `size` values where `extents`
+  /// hold.
+  bool mayExceed(mlir::Value counter, const Extents &extents,
+                 int64_t size) const;
   /// Until the result dies, estimates are for a part of the nest with `limits`.
   [[nodiscard]] std::unique_ptr<llvm::SaveAndRestore<Extents>>
   narrow(llvm::ArrayRef<std::pair<mlir::Value, double>> limits);

@@ -49,66 +49,84 @@ static bool readsReusedPanel(AffineForOp loop) {
   });
 }
 
-static void expandInto(AffineForOp loop, AffineStoreOp store) {
-  MemoryAccess home(store);
-  AppliedMap subscripts = composed(home.subscripts());
+/// Keeps each value that `loop` carries in the element of its store.
+static void expandInto(AffineForOp loop, ArrayRef<AffineStoreOp> stores) {
   OpBuilder b(loop);
-  auto load = [&]() -> Value {
-    return AffineLoadOp::create(b, store.getLoc(), home.array(), subscripts.map,
-                                subscripts.operands);
-  };
-  auto save = [&](Value value) {
-    AffineStoreOp::create(b, store.getLoc(), value, home.array(),
-                          subscripts.map, subscripts.operands);
-  };
-
-  Value start = loop.getInits().front();
-  auto source = start.getDefiningOp<AffineLoadOp>();
-  if (!source || source->getBlock() != loop->getBlock() ||
-      !home.isSameElement(MemoryAccess(source)) ||
-      isTouchedBetween(home, source, loop, true))
-    save(start);
   auto plain =
       AffineForOp::create(b, loop.getLoc(), loop.getLowerBoundOperands(),
                           loop.getLowerBoundMap(), loop.getUpperBoundOperands(),
                           loop.getUpperBoundMap(), loop.getStepAsInt());
-  if (store.getValue() == loop.getResult(0) && loop.getResult(0).hasOneUse())
-    store.getValueMutable().set(start);
-  else
-    loop.getResult(0).replaceAllUsesWith(load());
-  bool isDone = store.getValue() == start;
+  Block *body = loop.getBody();
+  SmallVector<Operation *> done;
+  for (auto [position, next] : llvm::enumerate(stores)) {
+    AffineStoreOp store = next;
+    MemoryAccess home(store);
+    AppliedMap subscripts = composed(home.subscripts());
+    auto load = [&]() -> Value {
+      return AffineLoadOp::create(b, store.getLoc(), home.array(),
+                                  subscripts.map, subscripts.operands);
+    };
+    auto save = [&](Value value) {
+      AffineStoreOp::create(b, store.getLoc(), value, home.array(),
+                            subscripts.map, subscripts.operands);
+    };
 
+    Value start = loop.getInits()[position], result = loop.getResult(position);
+    auto source = start.getDefiningOp<AffineLoadOp>();
+    b.setInsertionPoint(plain);
+    if (!source || source->getBlock() != loop->getBlock() ||
+        !home.isSameElement(MemoryAccess(source)) ||
+        isTouchedBetween(home, source, plain, true))
+      save(start);
+    b.setInsertionPoint(loop);
+    if (store.getValue() == result && result.hasOneUse())
+      done.push_back(store);
+    else
+      result.replaceAllUsesWith(load());
+    b.setInsertionPointToStart(body);
+    loop.getRegionIterArgs()[position].replaceAllUsesWith(load());
+    b.setInsertionPoint(body->getTerminator());
+    save(body->getTerminator()->getOperand(position));
+  }
+  body->eraseArguments(1, stores.size());
+  body->getTerminator()->setOperands({});
   plain.getRegion().takeBody(loop.getRegion());
-  Block *body = plain.getBody();
-  b.setInsertionPointToStart(body);
-  body->getArgument(1).replaceAllUsesWith(load());
-  body->eraseArgument(1);
-  b.setInsertionPoint(body->getTerminator());
-  save(body->getTerminator()->getOperand(0));
-  body->getTerminator()->eraseOperand(0);
+  for (Operation *store : done)
+    store->erase();
   loop.erase();
-  if (isDone)
-    store.erase();
 }
 
-static void expandAccumulator(AffineForOp loop) {
-  if (loop.getNumResults() != 1 ||
+/// The first store after `loop` and before the next; with several results, the
+/// one that takes `result`.
+static AffineStoreOp homeOf(AffineForOp loop, Value result) {
+  for (Operation *next = loop->getNextNode(); next && !isa<AffineForOp>(next);
+       next = next->getNextNode())
+    if (auto store = dyn_cast<AffineStoreOp>(next);
+        store && (loop.getNumResults() == 1 || store.getValue() == result))
+      return store;
+  return {};
+}
+
+static void expandAccumulators(AffineForOp loop) {
+  if (loop.getNumResults() == 0 || loop->hasAttr(spec::aliveAttrName) ||
       !loop.getBody()->getOps<AffineForOp>().empty() || !readsReusedPanel(loop))
     return;
-  Operation *next = loop->getNextNode();
-  while (next && !isa<AffineStoreOp, AffineForOp>(next))
-    next = next->getNextNode();
-  auto store = dyn_cast_if_present<AffineStoreOp>(next);
-  if (!store || store.getValue().getType() != loop.getResult(0).getType() ||
-      store.getValue() == loop.getInits().front())
-    return;
-  // One element for all iterations would tie them together all the same.
-  MemoryAccess home(store);
-  SmallVector<Value> outer = countersAround(loop);
-  if (home.dependsOn(outer.back()) &&
-      home.array().getDefiningOp<spec::ViewOp>() &&
-      !isTouchedBetween(home, loop, store, false))
-    expandInto(loop, store);
+  SmallVector<AffineStoreOp> stores;
+  for (auto [start, result] :
+       llvm::zip_equal(loop.getInits(), loop.getResults())) {
+    AffineStoreOp store = homeOf(loop, result);
+    if (!store || store.getValue().getType() != result.getType() ||
+        store.getValue() == start)
+      return;
+    // One element for all iterations would tie them together all the same.
+    MemoryAccess home(store);
+    if (!home.dependsOn(countersAround(loop).back()) ||
+        !home.array().getDefiningOp<spec::ViewOp>() ||
+        isTouchedBetween(home, loop, store, false))
+      return;
+    stores.push_back(store);
+  }
+  expandInto(loop, stores);
 }
 
 /// Gives each loop that uses `op` its own copy, if nothing else uses it.
@@ -134,7 +152,34 @@ static void sinkIntoLoops(Operation *op) {
   op->erase();
 }
 
+/// Lets the loops after `store` load its value, where they leave it in place.
+static void reloadInLoops(AffineStoreOp store) {
+  Value value = store.getValue();
+  Operation *source = value.getDefiningOp();
+  if (!source || source->getBlock() != store->getBlock() ||
+      isa<AffineLoadOp>(source) || source->hasTrait<OpTrait::ConstantLike>())
+    return;
+  MemoryAccess home(store);
+  for (AffineForOp loop : store->getBlock()->getOps<AffineForOp>()) {
+    auto isInside = [&](OpOperand &use) {
+      return loop->isProperAncestor(use.getOwner());
+    };
+    if (loop->isBeforeInBlock(store) || loop.getNumResults() != 0 ||
+        llvm::none_of(value.getUses(), isInside) ||
+        isTouchedBetween(home, store->getNextNode(), loop->getNextNode(), true))
+      continue;
+    auto b = OpBuilder::atBlockBegin(loop.getBody());
+    auto [map, operands] = home.subscripts();
+    value.replaceUsesWithIf(
+        AffineLoadOp::create(b, store.getLoc(), home.array(), map, operands),
+        isInside);
+  }
+}
+
 static void sinkTemporaries(AffineForOp loop) {
+  if (!spec::targetOf(loop).getCore())
+    for (AffineStoreOp store : loop.getBody()->getOps<AffineStoreOp>())
+      reloadInLoops(store);
   SetVector<Operation *> data;
   for (Operation &op : loop.getBody()->without_terminator())
     if (isa<AffineLoadOp>(op) ||
@@ -158,7 +203,7 @@ struct ExpandScalars : dspc::impl::ExpandScalarsPassBase<ExpandScalars> {
           continue;
         SmallVector<AffineForOp> inner;
         root.getBody()->walk([&](AffineForOp loop) { inner.push_back(loop); });
-        llvm::for_each(inner, expandAccumulator);
+        llvm::for_each(inner, expandAccumulators);
         root.walk<WalkOrder::PreOrder>(sinkTemporaries);
       }
       eraseDeadOps(version);

@@ -12,6 +12,7 @@
 #include "passes/analysis/Cleanup.h"
 #include "passes/analysis/Dependences.h"
 #include "passes/analysis/Remarks.h"
+#include "passes/schedule/Lanes.h"
 #include "passes/schedule/Passes.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -46,6 +47,31 @@ static void setBounds(AffineForOp loop, const AppliedMap &lower,
   loop.setUpperBound(upper.operands, upper.map);
 }
 
+/// LLVM would have vectorized `loop` for one row, but cannot tell several
+/// apart.
+static void requestLanes(AffineForOp loop) {
+  spec::TargetAttr target = spec::targetOf(loop);
+  auto hasLanes = [](AffineForOp other) {
+    return other->hasAttr(spec::lanesAttrName);
+  };
+  Value counter = loop.getInductionVar();
+  SmallVector<MemoryAccess> accesses = accessesIn(loop);
+  if (target.getVectorBits() == 0 || hasLanes(loop) ||
+      llvm::any_of(loopsAround(loop), hasLanes) ||
+      llvm::none_of(accesses, std::mem_fn(&MemoryAccess::isStore)) ||
+      !llvm::all_of(
+          accesses,
+          [&](const MemoryAccess &access) {
+            return access.operation()->getParentOfType<AffineForOp>() == loop &&
+                   (isContiguous(access, counter) ||
+                    (!access.isStore() && !access.dependsOn(counter)));
+          }) ||
+      Varying({loop}, counter).obstacle() || whyNotParallel(loop))
+    return;
+  loop->setAttr(spec::lanesAttrName,
+                Builder(loop).getI64IntegerAttr(naturalLanes({loop}, target)));
+}
+
 namespace {
 class Jammer {
 public:
@@ -77,6 +103,7 @@ public:
     }
     jamBlock(*loop.getBody(), full);
     llvm::for_each(values, inlineApply);
+    branch.getThenBlock()->walk(requestLanes);
 
     loop->moveBefore(branch.getElseBlock()->getTerminator());
     setBounds(loop, plus(first, 0),

@@ -215,14 +215,15 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
                                                    const Scope &scope,
                                                    const Kernel &kernel) {
   std::optional<Choice> best;
-  auto consider = [&](ArrayRef<std::optional<PlannedLoop>> tiles,
-                      double share) {
+  auto build = [&](ArrayRef<std::optional<PlannedLoop>> tiles) {
     SmallVector<std::optional<PlannedLoop>> loops(kernel.outer.begin(),
                                                   kernel.outer.end());
     llvm::append_range(loops, tiles);
     loops.append({kernel.rows, kernel.vector});
-    keepBetter(best, price(nest(loops, kernel.inner), scope), share);
+    return price(nest(loops, kernel.inner), scope);
   };
+  auto consider = [&](ArrayRef<std::optional<PlannedLoop>> tiles,
+                      double share) { keepBetter(best, build(tiles), share); };
   auto tileIfLong = [&](const PlannedLoop &loop,
                         int64_t size) -> std::optional<PlannedLoop> {
     bool isLong = llvm::any_of(loop.counters, [&](Value counter) {
@@ -261,7 +262,8 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
   // The rows that use a strip have to stay in the second level meanwhile.
   int64_t rowsRoom = costs.target().getL2() / 2 * int64_t{vector.lanes} / bytes;
   if (kernel.rows)
-    depth = std::min<int64_t>(depth, std::max(rowsRoom / minPackedRows, transposeTile));
+    depth = std::min<int64_t>(
+        depth, std::max(rowsRoom / minPackedRows, transposeTile));
   if (depth < streamTile)
     return best;
   std::optional<PlannedLoop> rowTile, depthTile;
@@ -271,6 +273,18 @@ std::optional<Planner::Choice> Planner::tileKernel(const Group &group,
     int64_t rows = std::max(rowsRoom / depth, transposeTile);
     rowTile = tileIfLong(*kernel.rows, llvm::alignDown(rows, kernel.rows->jam));
   }
-  consider({rowTile, depthTile, strip}, 1);
+  // Without tiles of the inner loop, its size decides whether anything is
+  // packed.
+  double packedShare = 1;
+  if (!sequential)
+    kernel.inner.walk([&](const Plan &plan) {
+      if (plan.loop && scope.extents.lookup(plan.loop->counters.front()) *
+                               static_cast<double>(bytes) >
+                           costs.target().getBufferBytes())
+        packedShare = 0.8;
+    });
+  Choice packed = build({rowTile, depthTile, strip});
+  packed.cost.total /= packedShare;
+  keepBetter(best, std::move(packed), 1);
   return best;
 }

@@ -206,7 +206,7 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
   keepBetter(best, std::move(blocks), 0.85);
   if (best && best->cost.hottestEach > slowIteration &&
       !costs.target().getCore())
-    keepBetter(best, wavefront(group, scope), 0.6);
+    keepBetter(best, wavefront(group, scope), 0.5);
   return best;
 }
 

@@ -4,6 +4,10 @@
 
 #include "passes/schedule/Lanes.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <map>
+
 using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
@@ -50,6 +54,73 @@ std::optional<Neighbours> dspc::findNeighbours(const MemoryAccess &load,
   return width > 0 && width <= natural ? std::optional(span) : std::nullopt;
 }
 
+SmallVector<Operation *> dspc::findInterleavedStores(const MemoryAccess &store,
+                                                     Value counter) {
+  int64_t stride = store.strideAlong(counter).value_or(0);
+  if (!store.isStore() || stride < 2 || stride > maxInterleave ||
+      !store.type().isLastDimUnitStride())
+    return {};
+  std::map<int64_t, Operation *> byOffset;
+  for (Operation &op : *store.operation()->getBlock()) {
+    bool isOpen = !byOffset.empty() && std::ssize(byOffset) < stride;
+    if (!isa<AffineStoreOp>(op) || MemoryAccess(&op).array() != store.array()) {
+      if (isOpen &&
+          llvm::any_of(accessesIn(&op), [&](const MemoryAccess &other) {
+            return other.array() == store.array();
+          }))
+        return {};
+      continue;
+    }
+    auto gaps = gapsBetween(MemoryAccess(&op).subscripts(), store.subscripts());
+    std::optional<int64_t> along = gaps.pop_back_val();
+    if (along && llvm::all_of(gaps, isZero)
+            ? !byOffset.emplace(*along, &op).second
+            : isOpen)
+      return {};
+  }
+  if (std::ssize(byOffset) != stride ||
+      byOffset.rbegin()->first - byOffset.begin()->first != stride - 1)
+    return {};
+  return llvm::to_vector(llvm::make_second_range(byOffset));
+}
+
+static bool fitsSignedHalf(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(op) &&
+         op->getOperand(0).getType().getIntOrFloatBitWidth() <=
+             (isa<arith::ExtSIOp>(op) ? 16 : 15);
+}
+
+/// Whether `loop` is innermost, and small enough to be copied for a run.
+static bool suitsRuns(AffineForOp loop) {
+  size_t size = 0;
+  bool isInnermost = true;
+  loop.getBody()->walk([&](Operation *op) {
+    ++size;
+    isInnermost &= !isa<AffineForOp>(op);
+  });
+  return isInnermost && size <= maxRunBody && loop.getStepAsInt() == 1 &&
+         !loop->hasAttr(spec::aliveAttrName);
+}
+
+SmallVector<Operation *> dspc::findNarrowSums(AffineForOp loop) {
+  if (spec::targetOf(loop).getVectorBits() < pieceBits || !suitsRuns(loop))
+    return {};
+  SmallVector<Operation *> sums;
+  for (auto [carried, next] :
+       llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+    auto sum = next.getDefiningOp<arith::AddIOp>();
+    if (!sum || !next.getType().isInteger(32) || !next.hasOneUse() ||
+        !carried.hasOneUse() || *carried.user_begin() != sum)
+      continue;
+    auto product = (sum.getLhs() == carried ? sum.getRhs() : sum.getLhs())
+                       .getDefiningOp<arith::MulIOp>();
+    if (product && llvm::all_of(product.getOperands(), fitsSignedHalf))
+      sums.push_back(sum);
+  }
+  return sums;
+}
+
 bool dspc::crossesLanes(const MemoryAccess &access, Value counter,
                         Value inner) {
   return access.isExact() && counter != inner && access.dependsOn(counter) &&
@@ -58,14 +129,7 @@ bool dspc::crossesLanes(const MemoryAccess &access, Value counter,
 }
 
 SmallVector<MemoryAccess> dspc::findCrossing(AffineForOp loop, Value counter) {
-  size_t size = 0;
-  bool isInnermost = true;
-  loop.getBody()->walk([&](Operation *op) {
-    ++size;
-    isInnermost &= !isa<AffineForOp>(op);
-  });
-  if (!isInnermost || size > maxRunBody || loop.getStepAsInt() != 1 ||
-      loop->hasAttr(spec::aliveAttrName))
+  if (!suitsRuns(loop))
     return {};
   SmallVector<MemoryAccess> accesses = accessesIn(loop);
   auto isPlain = [&](const MemoryAccess &access) {

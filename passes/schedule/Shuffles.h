@@ -18,6 +18,17 @@ std::optional<Neighbours> findNeighbours(const MemoryAccess &load,
                                          mlir::Value counter, int64_t lanes,
                                          int64_t natural);
 
+/// The stores of one block, `store` among them and in the order of memory, that
+/// together fill a run along `counter`, as those of real and imaginary parts
+/// do. None unless they can all be made when the last one is.
+llvm::SmallVector<mlir::Operation *>
+findInterleavedStores(const MemoryAccess &store, mlir::Value counter);
+
+/// The ops of `loop` that add a product of 16-bit numbers to a 32-bit sum which
+/// nothing else reads. x86 adds two such products in one instruction.
+llvm::SmallVector<mlir::Operation *>
+findNarrowSums(mlir::affine::AffineForOp loop);
+
 /// Whether `access` has a row for each lane along `counter`, and goes along it
 /// with `inner`.
 bool crossesLanes(const MemoryAccess &access, mlir::Value counter,

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/schedule/Lanes.h"
 #include "passes/schedule/Planner.h"
 
 #include "isl/schedule.h"
@@ -19,6 +20,7 @@ static constexpr int maxSkew = 4, maxShift = 16;
 static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
 /// Enough recurrences at once to fill the arithmetic units.
 static constexpr unsigned frontRows = 8;
+static constexpr int64_t maxLag = 16;
 /// Rows this long keep vectors and the prefetcher busy.
 static constexpr int64_t lineTile = 512;
 
@@ -42,7 +44,8 @@ static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
     return {};
   // Without the sizes the dependences are more, and much simpler. All of them
   // still point forward in the text, so that the scheduler cannot fail.
-  isl::union_map loosened = group.dependences.project_out_all_params().coalesce();
+  isl::union_map loosened =
+      group.dependences.project_out_all_params().coalesce();
   isl_ctx *context = group.domain.ctx().get();
   isl_options_set_schedule_max_coefficient(context, maxSkew);
   isl_options_set_schedule_max_constant_term(context, maxShift);
@@ -110,24 +113,24 @@ std::optional<Planner::Choice> Planner::wavefront(const Group &group,
   PlannedLoop front = loopAt(group, open.back());
   front.isParallel = false;
   front.isSkewed = true;
-  for (int lag = 1; lag <= maxSkew; ++lag) {
-    front.row = front.row.add(rows.row);
-    if (!group.isForward(front.row))
-      continue;
-    Group step = group.inside(front.row);
-    if (!step.isParallel(rows.row))
-      continue;
-    PlannedLoop tiles = rows;
-    tiles.tile = frontRows;
-    rows.isParallel = true;
-    rows.jam = frontRows;
-    Plan body = inTextOrder(step, ~0U);
-    return price(
-        Plan::around(tiles,
-                     Plan::around(front, Plan::around(rows, std::move(body)))),
-        scope);
-  }
-  return std::nullopt;
+  // A lag of a cache line keeps rows whose length is a power of two out of each
+  // other's sets.
+  unsigned bits = 64;
+  for (const Statement *statement : group.statements)
+    for (const MemoryAccess &access : statement->accesses)
+      if (access.isStore())
+        bits = std::min(bits, bitsOf(access.type().getElementType()));
+  int64_t lag = std::min(lineBytes * 8 / bits, maxLag);
+  front.row = front.row.add(isl::multi_union_pw_aff(rows.row).scale(lag).at(0));
+  Group step = group.inside(front.row);
+  if (!group.isForward(front.row) || !step.isParallel(rows.row))
+    return std::nullopt;
+  PlannedLoop tiles = rows;
+  tiles.tile = rows.jam = frontRows;
+  rows.isParallel = true;
+  Plan body = Plan::around(rows, inTextOrder(step, ~0U));
+  return price(Plan::around(tiles, Plan::around(front, std::move(body))),
+               scope);
 }
 
 std::optional<Planner::Choice> Planner::skewAndTile(const Group &group,

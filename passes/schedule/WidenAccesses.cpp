@@ -3,6 +3,7 @@
 #include "passes/schedule/Widener.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -104,6 +105,14 @@ void Widener::widenAccess(const MemoryAccess &access) {
     return copies.map(op->getResult(0), loadNeighbour(access, *span));
   if (isInterleavedLoad(access, counter) && lanes > 1)
     return copies.map(op->getResult(0), loadInterleaved(access));
+  if (SmallVector<Operation *> stores = findInterleavedStores(access, counter);
+      !stores.empty() && lanes > 1) {
+    if (llvm::none_of(stores, [&](Operation *other) {
+          return op->isBeforeInBlock(other);
+        }))
+      storeInterleaved(stores);
+    return;
+  }
   if (!isContiguous(access, counter)) {
     if (stored)
       for (int64_t lane : llvm::seq<int64_t>(lanes))
@@ -161,6 +170,66 @@ Value Widener::loadNeighbour(const MemoryAccess &access,
   return join(b, parts);
 }
 
+void Widener::storeInterleaved(ArrayRef<Operation *> stores) {
+  int64_t stride = std::ssize(stores);
+  SmallVector<Value> parts = llvm::map_to_vector(
+      stores, [&](Operation *store) { return vectorOf(store->getOperand(0)); });
+  parts.resize(llvm::bit_ceil(parts.size()), parts.back());
+  Value all = join(b, parts);
+  MemoryAccess lowest(stores.front());
+  vector::StoreOp::create(
+      b,
+      shuffle(b, all, all, stride * lanes,
+              [&](int64_t at) { return at % stride * lanes + at / stride; }),
+      copies.lookupOrDefault(lowest.array()),
+      evaluateInLane(lowest.subscripts(), 0));
+}
+
+void Widener::addInPairs(Operation *sum, SmallVectorImpl<Value> &pending) {
+  bool isLeft = isa<BlockArgument>(sum->getOperand(0));
+  Value total = copies.lookup(sum->getOperand(isLeft ? 0 : 1));
+  OperandRange factors =
+      sum->getOperand(isLeft ? 1 : 0).getDefiningOp()->getOperands();
+  bool isFirst = pending.empty();
+  SmallVector<Value> pairs;
+  for (auto [position, factor] : llvm::enumerate(factors)) {
+    Type half = b.getI16Type();
+    Value now =
+        arith::TruncIOp::create(b, varying.contains(factor) ? wide(half) : half,
+                                copies.lookupOrDefault(factor));
+    if (isFirst) {
+      pending.push_back(now);
+      continue;
+    }
+    Value both;
+    if (varying.contains(factor)) {
+      both = shuffle(b, pending[position], now, 2 * lanes,
+                     [&](int64_t at) { return at % 2 * lanes + at / 2; });
+    } else {
+      // As one word, the pair is spread by one instruction.
+      both = vector::FromElementsOp::create(b, VectorType::get({2}, half),
+                                            ValueRange{pending[position], now});
+      both = broadcast(LLVM::BitcastOp::create(b, b.getI32Type(), both));
+      both = vector::BitCastOp::create(b, VectorType::get({2 * lanes}, half),
+                                       both);
+    }
+    pairs.push_back(arith::ExtSIOp::create(
+        b, VectorType::get({2 * lanes}, b.getI32Type()), both));
+  }
+  if (!isFirst) {
+    pending.clear();
+    Value products = arith::MulIOp::create(b, pairs[0], pairs[1]);
+    auto every = [&](int64_t parity) {
+      return shuffle(b, products, products, lanes,
+                     [&](int64_t lane) { return 2 * lane + parity; });
+    };
+    Value even = every(0);
+    total = arith::AddIOp::create(b, total,
+                                  arith::AddIOp::create(b, even, every(1)));
+  }
+  copies.map(sum->getResult(0), total);
+}
+
 void Widener::prefetch(const MemoryAccess &access) {
   auto ahead = prefetches.find(access.operation());
   if (ahead == prefetches.end())
@@ -170,10 +239,11 @@ void Widener::prefetch(const MemoryAccess &access) {
                      : 1;
   // Lanes that are not aligned reach into one more line.
   for (int64_t lane = 0; lane < lanes + step - 1; lane += step)
-    memref::PrefetchOp::create(b, copies.lookupOrDefault(access.array()),
-                               evaluateInLane(ahead->second, std::min(lane, lanes - 1)),
-                               /*isWrite=*/false, /*localityHint=*/2,
-                               /*isDataCache=*/true);
+    memref::PrefetchOp::create(
+        b, copies.lookupOrDefault(access.array()),
+        evaluateInLane(ahead->second, std::min(lane, lanes - 1)),
+        /*isWrite=*/false, /*localityHint=*/2,
+        /*isDataCache=*/true);
 }
 
 SmallVector<Value> Widener::pieceOf(const MemoryAccess &access, Value along,
@@ -213,6 +283,10 @@ void Widener::widenInRuns(AffineForOp inner, ArrayRef<MemoryAccess> crossing,
       transposeSquares(b, vectors);
     }
 
+    DenseMap<Operation *, SmallVector<Value>> factors;
+    for (Operation *sum : findNarrowSums(inner))
+      if (count > 1 && varying.contains(sum->getResult(0)))
+        factors.try_emplace(sum);
     for (int64_t step : llvm::seq(count)) {
       AppliedMap value = plus(start, step);
       copies.map(
@@ -221,7 +295,9 @@ void Widener::widenInRuns(AffineForOp inner, ArrayRef<MemoryAccess> crossing,
       copies.map(inner.getRegionIterArgs(), carried);
       for (Operation &op : inner.getBody()->without_terminator()) {
         b.setLoc(op.getLoc());
-        if (!columns.contains(&op))
+        if (factors.contains(&op))
+          addInPairs(&op, factors[&op]);
+        else if (!columns.contains(&op))
           widen(&op);
         else if (isa<AffineStoreOp>(op))
           columnOf(&op, step) = vectorOf(op.getOperand(0));

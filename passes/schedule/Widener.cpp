@@ -76,8 +76,9 @@ void Widener::widen(Operation *op) {
     return flattenBranch(op);
   if (auto inner = dyn_cast<AffineForOp>(op); inner && !mask) {
     SmallVector<MemoryAccess> crossing = findCrossing(inner, counter);
-    if (int64_t length = runLength(crossing, natural);
-        length > 1 && lanes >= natural)
+    int64_t length = std::max<int64_t>(runLength(crossing, natural),
+                                       findNarrowSums(inner).empty() ? 1 : 2);
+    if (length > 1 && lanes >= natural)
       return widenInRuns(inner, crossing, length);
   }
   if (op->getNumRegions() != 0)

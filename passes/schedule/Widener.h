@@ -61,7 +61,13 @@ private:
   void widenAccess(const MemoryAccess &access);
   /// Takes a load from the vectors that its neighbours in the row read.
   mlir::Value loadNeighbour(const MemoryAccess &access, const Neighbours &span);
+  void storeInterleaved(llvm::ArrayRef<mlir::Operation *> stores);
   void prefetch(const MemoryAccess &access);
+  /// Adds the product of `sum` together with that of the iteration before,
+  /// whose factors `pending` holds; if it is empty, only puts the factors
+  /// there.
+  void addInPairs(mlir::Operation *sum,
+                  llvm::SmallVectorImpl<mlir::Value> &pending);
   /// Copies `inner` in runs of `length` iterations, over which the `crossing`
   /// accesses move whole pieces of rows, and then what is left of it.
   void widenInRuns(mlir::affine::AffineForOp inner,
