@@ -104,7 +104,8 @@ static bool suitsRuns(AffineForOp loop) {
 }
 
 SmallVector<Operation *> dspc::findNarrowSums(AffineForOp loop) {
-  if (spec::targetOf(loop).getVectorBits() < pieceBits || !suitsRuns(loop))
+  auto order = dyn_cast_if_present<StringAttr>(DataLayout::closest(loop).getEndianness());
+  if (spec::targetOf(loop).getVectorBits() < pieceBits || (order && order == "big") || !suitsRuns(loop))
     return {};
   SmallVector<Operation *> sums;
   for (auto [carried, next] :

@@ -3,7 +3,7 @@
 #include "passes/schedule/Widener.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -207,9 +207,10 @@ void Widener::addInPairs(Operation *sum, SmallVectorImpl<Value> &pending) {
                      [&](int64_t at) { return at % 2 * lanes + at / 2; });
     } else {
       // As one word, the pair is spread by one instruction.
-      both = vector::FromElementsOp::create(b, VectorType::get({2}, half),
-                                            ValueRange{pending[position], now});
-      both = broadcast(LLVM::BitcastOp::create(b, b.getI32Type(), both));
+      Value low = arith::ExtUIOp::create(b, factor.getType(), pending[position]);
+      Value high = arith::ExtUIOp::create(b, factor.getType(), now);
+      high = arith::ShLIOp::create(b, high, arith::ConstantIntOp::create(b, 16, 32));
+      both = broadcast(arith::OrIOp::create(b, low, high));
       both = vector::BitCastOp::create(b, VectorType::get({2 * lanes}, half),
                                        both);
     }

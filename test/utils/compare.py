@@ -10,6 +10,7 @@ from pathlib import Path
 
 CLANG = "clang-22"
 DSPC = "dspc"
+OWN_FLAGS = ("-fdspc", "--dspc", "-fparallelize")
 
 # Only there to end a hang, so far above anything a loaded machine needs.
 TIMEOUT_SECONDS = 300
@@ -41,7 +42,7 @@ def run(*command: str | Path) -> bytes:
 
 
 def clang_flags(flags: Sequence[str]) -> list[str]:
-    return [flag for flag in flags if not flag.startswith("-fdspc")]
+    return [flag for flag in flags if not flag.startswith(OWN_FLAGS)]
 
 
 def require_same_output(expected: bytes, actual: bytes) -> None:

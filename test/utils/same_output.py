@@ -1,7 +1,7 @@
 """usage: same_output.py [--each-width] FILE.c FLAGS...
 
 Builds FILE.c with clang and with dspc and runs both. Fails unless both exit
-with 0 and print the same, non-empty stdout. Flags that begin with -fdspc go to
+with 0 and print the same, non-empty stdout. dspc's own flags go to
 dspc alone. --each-width repeats this for each vector width of the processor.
 """
 

@@ -54,9 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     add("-D", action="append", default=[], metavar="MACRO", help="added to --flags")
     add(
         "--compilers",
-        default=",".join(compilers.NAMES),
+        default=",".join(compilers.ONE_THREAD),
         metavar="NAME,...",
-        help="clang is always included (default: %(default)s)",
+        help="also polly-parallel; clang is always included (default: %(default)s)",
     )
     add("--dspc", default=compilers.default_dspc(), metavar="PATH", help="dspc to use")
     add("--dspc-flags", default="", metavar="FLAGS", help="for dspc alone")

@@ -13,13 +13,17 @@ REFERENCE = "clang"
 POLLY_MODES = ("polly", "polly-stripmine")
 
 _POLLY = ("clang-22", "-mllvm", "-polly")
+# These stand before the sources, where the linker would drop an unused library.
+_OPENMP = ("-Wl,--no-as-needed", "-lomp")
 _PEERS = {
     REFERENCE: ("clang-22",),
     "polly": _POLLY,
     "polly-stripmine": (*_POLLY, "-mllvm", "-polly-vectorizer=stripmine"),
     "gcc": ("gcc",),
+    "polly-parallel": (*_POLLY, "-mllvm", "-polly-parallel", *_OPENMP),
 }
 NAMES = (SUBJECT, *_PEERS)
+ONE_THREAD = (SUBJECT, REFERENCE, *POLLY_MODES, "gcc")
 
 
 @dataclass(frozen=True)

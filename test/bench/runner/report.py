@@ -11,7 +11,7 @@ from .compilers import POLLY_MODES, REFERENCE, Compiler
 from .measure import EMPTY_SHA256, Result
 from .programs import Program
 
-BASELINES = {"clang": (REFERENCE,), "polly": POLLY_MODES}
+BASELINES = {"clang": (REFERENCE,), "polly": POLLY_MODES, "peers": (*POLLY_MODES, "gcc")}
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def as_table(benchmarks: Sequence[Benchmark]) -> str:
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         lines.append("  ".join(cells).rstrip())
-    lines += ["", '"vs polly" is the speed-up over the better correct Polly mode.']
+    lines += ["", '"polly" is the better correct Polly mode; "peers" adds gcc.']
     lines += [note for each in benchmarks for note in _notes(each)]
     if all(r.status == "ok" for each in benchmarks for r in each.results.values()):
         lines.append("All outputs agree with clang's.")

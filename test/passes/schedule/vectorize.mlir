@@ -9,7 +9,9 @@
 // CHECK-LABEL: func @outer_loop
 //       CHECK:   scf.for %[[J:.+]] = {{.+}} step %c4
 //       CHECK:     %[[TOTALS:.+]] = affine.for %[[I:.+]] = 0 to %{{.+}} iter_args(%[[SUMS:.+]] = %{{.+}}) -> (vector<4xf32>)
-//  CHECK-NEXT:       %[[X:.+]] = vector.load %{{.+}}[%[[I]], %[[J]]]
+//       CHECK:       %[[AHEAD:.+]] = arith.addi %[[I]], %c8
+//  CHECK-NEXT:       memref.prefetch %{{.+}}[%[[AHEAD]], %[[J]]]
+//       CHECK:       %[[X:.+]] = vector.load %{{.+}}[%[[I]], %[[J]]]
 //  CHECK-NEXT:       arith.addf %[[SUMS]], %[[X]] : vector<4xf32>
 //       CHECK:     vector.store %[[TOTALS]], %{{.+}}[%[[J]]]
 func.func @outer_loop(%p: !llvm.ptr, %q: !llvm.ptr, %n: index) {
