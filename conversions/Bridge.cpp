@@ -184,12 +184,12 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
     masked = width;
   }
 
-  // LLVM gives every x86 the caches of the smallest. Those with wide
-  // vectors mostly have a megabyte of second level.
+  // LLVM gives every x86 the caches of the smallest. Most have a megabyte
+  // of second level by now.
   bool isX86 = function.getParent()->getTargetTriple().isX86();
   unsigned l1 = target.getCacheSize(Info::CacheLevel::L1D).value_or(32 << 10);
   unsigned l2 = target.getCacheSize(Info::CacheLevel::L2D).value_or(256 << 10);
-  if (isX86 && bits >= 256)
+  if (isX86)
     l2 = std::max(l2, 1U << 20);
 
   // "Not fused" is the cautious answer, so only the certain cases say "fused".

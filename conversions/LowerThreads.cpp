@@ -174,11 +174,15 @@ public:
                         .getResult(0);
     Value none = arith::ConstantIntOp::create(b, 0, 32),
           one = arith::ConstantIntOp::create(b, word, 1);
+    // The runtime leaves its own failures in `errno` as it starts.
+    Value place = callRuntime("__errno_location", pointer, {});
+    Value saved = load(b.getI32Type(), place);
     // The runtime's own number of threads, over 0 to `trips` in steps of 1.
     callRuntime("GOMP_parallel_loop_guided", {},
                 {address, shared, none,
                  arith::ConstantIntOp::create(b, word, 0), toWord(trips), one,
                  one, none});
+    LLVM::StoreOp::create(b, saved, place);
     return success(isDeclared);
   }
 

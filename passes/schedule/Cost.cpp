@@ -252,10 +252,10 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
       lanes =
           std::min(lanes, llvm::bit_floor(static_cast<unsigned>(around.trips)));
     if (around.trips >= lanes) {
-      // It interleaves up to four vectors, and leaves a remainder.
+      // It leaves a remainder, and outside our code interleaves four vectors.
       around.isLeftToLlvm = true;
       around.vector = around.innermost;
-      around.lanes = lanes * (around.trips >= 16 * lanes ? 4 : 1);
+      around.lanes = lanes * (isOriginal && around.trips >= 16 * lanes ? 4 : 1);
       around.trips = std::ceil(around.trips / around.lanes) / 2;
     }
   }

@@ -23,6 +23,8 @@ using namespace dspc;
 /// A plan must cost less than this share of LLVM's code, to cover the errors of
 /// the estimate.
 static constexpr double maxShare = 0.72;
+/// A plan that computes for longer than this share gains only by its misses.
+static constexpr double maxComputeShare = 0.8;
 /// A scalar core is easier to predict.
 static constexpr double maxScalarShare = 0.9;
 /// Less where the gain rests on LLVM failing to vectorize, which is a guess.
@@ -128,7 +130,9 @@ private:
     CostModel costs(model, options.force);
     Planner planner(model, costs, options.threads);
     Planner::Choice before = planner.original(), after = planner.best();
-    bool isShared = options.threads && shareAmongThreads(after.plan, model.whole(), costs.fullExtents());
+    bool isShared =
+        options.threads &&
+        shareAmongThreads(after.plan, model.whole(), costs.fullExtents());
     if (isl.failed())
       return reject(overBudget);
     if (options.explain) {
@@ -149,9 +153,17 @@ private:
       if (isStale || !options.force)
         return success();
     }
+    Payoff payoff = {gains || !isShared ? minCycles : minThreadedCycles};
+    // Where only misses are saved, there have to be some.
+    if (!isShared && !costs.target().getCore() &&
+        after.cost.compute > maxComputeShare * before.cost.compute) {
+      payoff.points = 2 * costs.target().getL2() /
+                      costs.bytesOf(before.plan, costs.fullExtents());
+      for (Value counter : dataCounters(before.cost.hottest))
+        payoff.points *= costs.fullExtents().lookup_or(counter, 1);
+    }
     if (!options.force && !hasSizeTest &&
-        failed(requireSize(model, after.plan, before.cost,
-                           gains || !isShared ? minCycles : minThreadedCycles))) {
+        failed(requireSize(model, after.plan, before.cost, payoff))) {
       obstacle = "its loops are too short to gain";
       return success();
     }

@@ -53,15 +53,26 @@ static Operation *earliestPlace(Block &code, ArrayRef<isl::pw_aff> functions) {
   return place;
 }
 
+SmallVector<Value> dspc::dataCounters(Operation *op) {
+  SmallVector<MemoryAccess> accesses = accessesIn(op->getParentOp());
+  return llvm::filter_to_vector(countersAround(op), [&](Value counter) {
+    return llvm::any_of(accesses, [&](const MemoryAccess &access) {
+      return access.dependsOn(counter);
+    });
+  });
+}
+
 LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
-                                const Cost &before, double minCycles) {
+                                const Cost &before, const Payoff &payoff) {
   Isl &isl = model.isl;
   auto version = before.hottest->getParentOfType<spec::VersionOp>();
   SmallVector<Value> counters = countersAround(before.hottest);
   isl::set domain = isl.domainOf(before.hottest);
   DenseMap<Value, int64_t> least = leastExtents(plan, before);
 
-  double work = std::ceil(minCycles / before.hottestEach);
+  double work = std::ceil(payoff.cycles / before.hottestEach),
+         points = payoff.points;
+  SmallVector<Value> data = dataCounters(before.hottest);
   SmallVector<isl::pw_aff> extents;
   SmallVector<Value> unknown;
   for (Value counter : counters) {
@@ -73,11 +84,18 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
       if (*fixed < least.lookup(counter))
         return failure();
       work /= static_cast<double>(*fixed);
+      points /=
+          llvm::is_contained(data, counter) ? static_cast<double>(*fixed) : 1;
     } else {
       extents.push_back(extent);
       unknown.push_back(counter);
     }
   }
+  auto isData = [&](Value counter) {
+    return llvm::is_contained(data, counter);
+  };
+  if (points > 1 && llvm::none_of(unknown, isData))
+    return failure();
   if (extents.empty())
     return success(work <= 1);
 
@@ -101,12 +119,19 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
             isl::set::universe(extent.domain().space()));
         return exprs.value(build.expr_from(extent));
       });
-  if (work > 1) {
-    Value product = values.front();
-    for (Value value : llvm::drop_begin(values))
-      product = arith::MulIOp::create(b, product, value);
-    requireAtLeast(product, static_cast<int64_t>(work), "there is enough work");
-  }
+  auto productOf = [&](function_ref<bool(Value)> isFactor) {
+    Value product;
+    for (auto [counter, value] : llvm::zip_equal(unknown, values))
+      if (isFactor(counter))
+        product = product ? arith::MulIOp::create(b, product, value) : value;
+    return product;
+  };
+  if (work > 1)
+    requireAtLeast(productOf([](Value) { return true; }),
+                   static_cast<int64_t>(work), "there is enough work");
+  if (points > 1)
+    requireAtLeast(productOf(isData), static_cast<int64_t>(points),
+                   "the data does not fit the cache");
   for (auto [counter, value] : llvm::zip_equal(unknown, values))
     if (int64_t bound = least.lookup(counter))
       requireAtLeast(value, bound, describeLoop(counter) + " is long enough");

@@ -38,6 +38,13 @@ static bool isTractable(const isl::union_map &dependences) {
       .is_true();
 }
 
+/// With a bound such as `n / 4`, isl takes minutes to write out a wavefront.
+static bool hasDividedBound(const Statement *statement) {
+  const isl::set &domain = statement->domain;
+  return !domain.lexmin_pw_multi_aff().involves_locals().is_false() ||
+         !domain.lexmax_pw_multi_aff().involves_locals().is_false();
+}
+
 /// The rows of the outermost band, if all statements are in it.
 static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
   if (!isTractable(group.dependences))
@@ -166,7 +173,8 @@ std::optional<Planner::Choice> Planner::skewAndTile(const Group &group,
     });
   });
   // Tiles whose first two numbers have the same sum are independent.
-  bool isWavefront = threads && tiles.size() >= 2;
+  bool isWavefront = threads && tiles.size() >= 2 &&
+                     llvm::none_of(group.statements, hasDividedBound);
   if (isWavefront)
     tiles.front().isParallel = true;
   for (const PlannedLoop &loop : llvm::reverse(tiles))

@@ -3,11 +3,12 @@
 // RUN: dspc -fparallelize %t.o -o %t
 // RUN: env OMP_NUM_THREADS=3 %t | FileCheck %s
 
-// CHECK:      small: Threads: 1
-// CHECK-NEXT: large: Threads: 3
+// CHECK:      errno 77, small: Threads: 1
+// CHECK-NEXT: errno 77, large: Threads: 3
 
 #include "Inputs/data.h"
 
+#include <errno.h>
 #include <string.h>
 
 KERNEL multiply(int n, float c[n][n], float a[n][n], float b[n][n]) {
@@ -18,7 +19,10 @@ KERNEL multiply(int n, float c[n][n], float a[n][n], float b[n][n]) {
 }
 
 static void run(const char *name, int n) {
-  multiply(n, newFloats(n * n), newFloats(n * n), newFloats(n * n));
+  void *c = newFloats(n * n), *a = newFloats(n * n);
+  errno = 77;
+  multiply(n, c, a, a);
+  printf("errno %d, ", errno);
   FILE *status = fopen("/proc/self/status", "r");
   for (char line[256]; fgets(line, sizeof line, status);)
     if (strstr(line, "Threads:") == line)
