@@ -125,6 +125,24 @@ bool NestRunner::hasPieces() {
       .wasInterrupted();
 }
 
+bool NestRunner::hasTiedNest() {
+  return module
+      ->walk([](affine::AffineForOp loop) {
+        Block *block = loop->getBlock();
+        bool isTied = loop.getNumResults() != 0 &&
+                      isa<affine::AffineForOp>(block->getParentOp()) &&
+                      llvm::any_of(block->getOps<affine::AffineForOp>(),
+                                   [&](affine::AffineForOp later) {
+                                     return loop->isBeforeInBlock(later) &&
+                                            !later.getBody()
+                                                 ->getOps<affine::AffineForOp>()
+                                                 .empty();
+                                   });
+        return WalkResult(failure(isTied));
+      })
+      .wasInterrupted();
+}
+
 std::vector<Verdict> NestRunner::verdicts() {
   std::vector<Verdict> result;
   module->walk([&](affine::AffineForOp loop) {

@@ -35,6 +35,9 @@ public:
   bool isApproximated();
   /// Whether some value is chosen by an affine condition, as a clamp's is.
   bool hasPieces();
+  /// Whether an inner nest uses what an earlier loop has computed, and so
+  /// cannot be reordered as part of the whole.
+  bool hasTiedNest();
   /// Runs the stages before lowering. Returns the estimated cycles of one
   /// iteration, or nothing if the nest is not worth keeping.
   std::optional<double> schedule();

@@ -201,11 +201,13 @@ Trial Optimizer::improve(Nest &nest) {
     }
     std::optional<double> cycles;
     if (!runner().raise(*copy.function, nest)) {
-      bool isApproximated = runner().isApproximated();
+      bool isApproximated = runner().isApproximated(),
+           isTied = runner().hasTiedNest();
       isRegular |= isGeneral && !isApproximated && !runner().hasPieces();
       cycles = runner().schedule();
       if (isGeneral)
-        trial.tryInner = isApproximated || runner().obstacle();
+        trial.tryInner =
+            isApproximated || runner().obstacle() || (isTied && !cycles);
     }
     bool pays =
         cycles && (options.force || *cycles < maxVersionShare * generalCycles);
