@@ -23,7 +23,7 @@ dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
 
 dspc_library(dspcSchedule MLIR
   SOURCES schedule/ApplyPlan.cpp schedule/Blocking.cpp
-          schedule/Updates.cpp schedule/Threads.cpp schedule/Prefetches.cpp schedule/Shuffles.cpp schedule/WidenAccesses.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
+          schedule/Updates.cpp schedule/Checker.cpp schedule/Threads.cpp schedule/Prefetches.cpp schedule/Shuffles.cpp schedule/WidenAccesses.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
           schedule/ExpandScalars.cpp schedule/Folding.cpp schedule/InOrderCost.cpp
           schedule/Jam.cpp schedule/Kernels.cpp
           schedule/Lanes.cpp schedule/LoopGenerator.cpp schedule/Model.cpp

@@ -112,6 +112,23 @@ isl::set Isl::holds(IntegerSet set, ValueRange operands) {
   return result;
 }
 
+/// Whether every value of `loop`'s counter is plainly a multiple of its step.
+static bool isAligned(affine::AffineForOp loop) {
+  AffineMap lower = loop.getLowerBoundMap();
+  SmallVector<AffineExpr> dims;
+  for (unsigned i : llvm::seq(lower.getNumDims())) {
+    affine::AffineForOp outer =
+        affine::getForInductionVarOwner(loop.getLowerBoundOperands()[i]);
+    dims.push_back(getAffineDimExpr(i, loop.getContext()) *
+                   (outer && outer.getStepAsInt() > 1 && isAligned(outer)
+                        ? outer.getStepAsInt()
+                        : 1));
+  }
+  return llvm::all_of(lower.getResults(), [&](AffineExpr bound) {
+    return bound.replaceDims(dims).isMultipleOf(loop.getStepAsInt());
+  });
+}
+
 isl::set Isl::conditionOf(Block *block) {
   if (auto branch = dyn_cast<affine::AffineIfOp>(block->getParentOp())) {
     isl::set taken = holds(branch.getIntegerSet(), branch.getOperands());
@@ -123,10 +140,12 @@ isl::set Isl::conditionOf(Block *block) {
     return result;
   isl::pw_aff counter = index(loop.getInductionVar());
   auto lower = apply(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
-  isl::pw_aff start = lower.front();
+  // The largest of several bounds would split the set into as many pieces.
+  bool needsStart = loop.getStepAsInt() > 1 && !isAligned(loop);
+  isl::pw_aff start = needsStart ? lower.front() : constant(0);
   for (const isl::pw_aff &bound : lower) {
     result = result.intersect(counter.ge_set(bound));
-    start = loop.getStepAsInt() > 1 ? start.max(bound) : start;
+    start = needsStart ? start.max(bound) : start;
   }
   for (const isl::pw_aff &bound :
        apply(loop.getUpperBoundMap(), loop.getUpperBoundOperands()))

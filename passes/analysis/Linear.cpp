@@ -284,3 +284,30 @@ bool dspc::precedes(Operation *lhs, Operation *rhs) {
   return other ? lhs->isBeforeInBlock(other)
                : lhs->getParentRegion()->getRegionNumber() == 0;
 }
+
+SmallVector<std::optional<int64_t>> dspc::gapsBetween(const AppliedMap &lhs,
+                                                      const AppliedMap &rhs) {
+  return llvm::map_to_vector(
+      subtract(lhs, rhs).map.getResults(), [](AffineExpr gap) {
+        auto number = dyn_cast<AffineConstantExpr>(gap);
+        return number ? std::optional(number.getValue()) : std::nullopt;
+      });
+}
+
+std::optional<int64_t> dspc::plainTrips(AffineForOp loop) {
+  std::optional<int64_t> least;
+  for (AffineExpr length :
+       differences(upperBoundOf(loop), lowerBoundOf(loop)).map.getResults())
+    if (auto number = dyn_cast<AffineConstantExpr>(length))
+      least = std::min(
+          least.value_or(INT64_MAX),
+          llvm::divideCeilSigned(number.getValue(), loop.getStepAsInt()));
+  return least;
+}
+
+bool MemoryAccess::plainlyMisses(const MemoryAccess &other) const {
+  return isExact() && other.isExact() &&
+         llvm::any_of(
+             gapsBetween(subscripts(), other.subscripts()),
+             [](std::optional<int64_t> gap) { return gap.value_or(0) != 0; });
+}

@@ -33,6 +33,9 @@ public:
 
   /// Whether both are written with the same array and subscripts.
   bool isSameElement(const MemoryAccess &other) const;
+  /// Whether a subscript differs from that of `other` by a constant, so that
+  /// the two miss each other wherever the counters are the same.
+  bool plainlyMisses(const MemoryAccess &other) const;
   bool dependsOn(mlir::Value counter) const;
   /// Whether one subscript follows both counters, as a sliding window's does.
   bool slides(mlir::Value counter, mlir::Value other) const;
@@ -60,6 +63,14 @@ AppliedMap constraintsOf(mlir::affine::AffineIfOp branch);
 AppliedMap lowerBoundOf(mlir::affine::AffineForOp loop);
 AppliedMap upperBoundOf(mlir::affine::AffineForOp loop);
 bool boundsDependOn(mlir::affine::AffineForOp loop, mlir::Value counter);
+
+/// The most iterations of `loop`, if a lower and an upper bound show it by
+/// themselves.
+std::optional<int64_t> plainTrips(mlir::affine::AffineForOp loop);
+
+/// How far `lhs` lies after `rhs` in each dimension, where that is a constant.
+llvm::SmallVector<std::optional<int64_t>> gapsBetween(const AppliedMap &lhs,
+                                                      const AppliedMap &rhs);
 
 /// What result `position` gains when `value` grows by one, if that is constant.
 std::optional<int64_t> coefficientOf(const AppliedMap &map, unsigned position,

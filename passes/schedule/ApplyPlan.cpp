@@ -1,6 +1,7 @@
 //===- ApplyPlan.cpp - Rewrite a block to follow a plan -------------------===//
 
 #include "dialects/spec/Spec.h"
+#include "passes/schedule/Checker.h"
 #include "passes/schedule/LoopGenerator.h"
 #include "passes/schedule/Plan.h"
 
@@ -15,10 +16,10 @@ class Rewriter {
 public:
   explicit Rewriter(const Model &model) : model(model), isl(model.isl) {}
 
-  LogicalResult run(const Plan &plan) {
+  std::optional<std::string> run(const Plan &plan, Fault fault) {
     isl::schedule schedule = toSchedule(plan, 0);
-    if (!keepsDependences(schedule))
-      return failure();
+    for (const Statement *statement : model.whole().statements)
+      moved[statement].ops = statement->ops;
 
     // In another order a sum may overflow on its way to the same result.
     if (!model.whole().updates.is_empty().is_true())
@@ -48,17 +49,28 @@ public:
            decorate(loop, *active[depth]);
          },
          onMark});
+    StringRef tooComplex =
+        "the loops of its best order are too complex to write out";
     if (isl.failed())
-      return failure();
+      return tooComplex.str();
+    if (fault != Fault::None)
+      plant(fault);
+    SmallVector<Moved, 0> all(llvm::make_second_range(moved));
+    if (std::optional<std::string> why = checkLoops(model.block, all))
+      return "its new loops could not be proved right: " + *why;
+    for (const Moved &each : all)
+      for (const Moved::Copy &copy : each.copies)
+        for (Value counter : copy.counters)
+          inlineApply(counter.getDefiningOp<AffineApplyOp>());
 
     for (OpOperand &use : model.block.getTerminator()->getOpOperands())
       use.set(results.lookupOrDefault(use.get()));
     for (Operation *op : llvm::reverse(old)) {
       if (!op->use_empty())
-        return failure();
+        return tooComplex.str();
       op->erase();
     }
-    return success();
+    return std::nullopt;
   }
 
   isl::schedule toSchedule(const Plan &plan, unsigned depth) {
@@ -91,19 +103,23 @@ public:
   }
 
 private:
-  /// The search only makes legal plans. This keeps a fault in it from becoming
-  /// a wrong result.
-  bool keepsDependences(const isl::schedule &schedule) const {
-    isl::union_map times = schedule.map();
-    if (!schedule.domain().is_equal(model.whole().domain).is_true())
-      return false;
-    isl::union_map pairs =
-        model.whole().dependences.apply_domain(times).apply_range(times);
-    return pairs
-        .every_map([](const isl::map &map) {
-          return map.is_disjoint(isl::map::lex_ge(map.space().domain()));
-        })
-        .is_true();
+  /// Spoils the new loops, to show that the check can fail.
+  void plant(Fault fault) {
+    Operation *last = moved.back().second.copies.back().first;
+    SmallVector<AffineForOp> loops = loopsAround(last, &model.block);
+    if (loops.empty())
+      return;
+    AffineForOp loop = loops.front();
+    if (fault == Fault::Bound) {
+      AppliedMap upper =
+          differences(upperBoundOf(loop),
+                      {AffineMap::getConstantMap(1, loop.getContext()), {}});
+      loop.setUpperBound(upper.operands, upper.map);
+    } else if (fault == Fault::Threads) {
+      loop->setAttr(spec::threadsAttrName, UnitAttr::get(loop.getContext()));
+    } else {
+      loop->moveBefore(*model.block.getOps<AffineForOp>().begin());
+    }
   }
 
   static void decorate(AffineForOp loop, const PlannedLoop &planned) {
@@ -120,8 +136,8 @@ private:
     if (planned.jam > 1)
       loop->setAttr(spec::jamAttrName, b.getI64IntegerAttr(planned.jam));
     if (planned.threads)
- loop->setAttr(spec::threadsAttrName, b.getUnitAttr());
- if (planned.pack)
+      loop->setAttr(spec::threadsAttrName, b.getUnitAttr());
+    if (planned.pack)
       loop->setAttr(spec::packAttrName, b.getUnitAttr());
   }
 
@@ -142,27 +158,28 @@ private:
   void instantiate(OpBuilder &b, const Statement &statement,
                    const AppliedMap &counters) {
     IRMapping copies;
-    SmallVector<AffineApplyOp> values;
+    Moved::Copy &place = moved[&statement].copies.emplace_back();
+    SmallVector<Value> &values = place.counters;
     for (auto [position, counter] : llvm::enumerate(statement.counters)) {
       values.push_back(AffineApplyOp::create(
           b, counter.getLoc(), counters.map.getSubMap({unsigned(position)}),
           counters.operands));
-      copies.map(counter, values.back().getResult());
+      copies.map(counter, values.back());
     }
     for (Operation *op : statement.ops) {
       recomputeOperands(b, op, copies);
       Operation *copy = b.clone(*op, copies);
+      place.first = place.first ? place.first : copy;
       if (copy->getBlock() == &model.block)
         results.map(op->getResults(), copy->getResults());
     }
-    for (AffineApplyOp value : values)
-      inlineApply(value);
   }
 
   const Model &model;
   Isl &isl;
   DenseMap<const PlannedLoop *, unsigned> depths;
   IRMapping results;
+  llvm::MapVector<const Statement *, Moved> moved;
 };
 } // namespace
 
@@ -170,14 +187,18 @@ isl::union_pw_aff PlannedLoop::iteration() const {
   if (tile == 1)
     return row;
   isl::multi_union_pw_aff rows = row;
-  return isl::manage(isl_multi_union_pw_aff_floor(rows.scale_down(tile).release())).scale(tile).at(0);
+  return isl::manage(
+             isl_multi_union_pw_aff_floor(rows.scale_down(tile).release()))
+      .scale(tile)
+      .at(0);
 }
 
 isl::union_set dspc::instancesOf(const Plan &plan) {
   isl::union_set all;
   plan.walk([&](const Plan &part) {
     if (part.statement)
-      all = all.is_null() ? isl::union_set(part.instances) : all.unite(part.instances);
+      all = all.is_null() ? isl::union_set(part.instances)
+                          : all.unite(part.instances);
   });
   return all;
 }
@@ -186,6 +207,7 @@ isl::schedule dspc::scheduleOf(const Model &model, const Plan &plan) {
   return Rewriter(model).toSchedule(plan, 0);
 }
 
-LogicalResult dspc::applyPlan(const Model &model, const Plan &plan) {
-  return Rewriter(model).run(plan);
+std::optional<std::string> dspc::applyPlan(const Model &model, const Plan &plan,
+                                           Fault fault) {
+  return Rewriter(model).run(plan, fault);
 }

@@ -4,6 +4,7 @@
 #define DSPC_PASSES_SCHEDULE_PASSES_H
 
 #include "passes/analysis/Isl.h"
+#include "passes/schedule/Fault.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"

@@ -60,6 +60,9 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
     `spec.pack`, `spec.jam` and `spec.lanes` on loops for the passes that
     follow, and a size test in the guard.
 
+    A checker then proves from the IR alone that the new loops run every
+    iteration once and keep every dependence; if it cannot, the original stays.
+
     A version that would not clearly beat LLVM's own code, or that runs out of
     budget, is replaced by its original region.
   }];
@@ -70,6 +73,12 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
            "Mark outer parallel loops, and wavefronts of tiles, `spec.threads`">,
     Option<"explain", "explain", "bool", "false",
            "Print the old and the best order, with their estimated cycles">,
+    Option<"fault", "plant-fault", "dspc::Fault", "dspc::Fault::None",
+           "Spoil the new loops, to test their check", [{llvm::cl::values(
+             clEnumValN(dspc::Fault::None, "none", "Leave them"),
+             clEnumValN(dspc::Fault::Bound, "bound", "End a loop too soon"),
+             clEnumValN(dspc::Fault::Order, "order", "Run the last loop first"),
+             clEnumValN(dspc::Fault::Threads, "threads", "Share any loop"))}]>,
     Option<"budget", "budget", "unsigned", "dspc::defaultIslBudget",
            "The isl operations that one nest may use">];
   let dependentDialects = [

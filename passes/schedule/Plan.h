@@ -3,6 +3,7 @@
 #ifndef DSPC_PASSES_SCHEDULE_PLAN_H
 #define DSPC_PASSES_SCHEDULE_PLAN_H
 
+#include "passes/schedule/Fault.h"
 #include "passes/schedule/Model.h"
 
 #include <vector>
@@ -80,9 +81,10 @@ isl::union_set instancesOf(const Plan &plan);
 /// The schedule tree that runs the statements as `plan` says.
 isl::schedule scheduleOf(const Model &model, const Plan &plan);
 
-/// Replaces the modelled ops by loops that follow `plan`. After a failure the
-/// block is fit only to be dropped.
-mlir::LogicalResult applyPlan(const Model &model, const Plan &plan);
+/// Replaces the modelled ops by loops that follow `plan`. Otherwise says why
+/// not, and the block is fit only to be dropped.
+std::optional<std::string> applyPlan(const Model &model, const Plan &plan,
+                                     Fault fault = Fault::None);
 
 /// Reports how `plan` differs from the text.
 void reportPlan(const Plan &plan);

@@ -57,11 +57,10 @@ Prefetches dspc::findPrefetches(AffineForOp loop, unsigned lanes,
     if (auto inner = access.operation()->getParentOfType<AffineForOp>();
         inner != loop) {
       Value along = inner.getInductionVar();
-      Isl isl;
       // What a loop in between reads again is in the cache by then.
       if (llvm::any_of(countersAround(inner, loop.getBody()),
                        [&](Value other) { return !access.dependsOn(other); }) ||
-          maxTrips(isl, inner).value_or(INT64_MAX) < minWalk)
+          plainTrips(inner).value_or(INT64_MAX) < minWalk)
         continue;
       if (crossesRows(access, along))
         fetch(along, rowsAhead);

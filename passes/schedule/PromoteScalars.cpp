@@ -53,6 +53,7 @@ static SmallVector<Element> findPromotable(Isl &isl, AffineForOp loop) {
                            [&](const MemoryAccess &own) {
                              return own.operation() == other.operation();
                            }) &&
+             !element.front().plainlyMisses(other) &&
              !relationOf(element.front())
                   .is_disjoint(relationOf(other))
                   .is_true();
@@ -123,15 +124,9 @@ static SmallVector<Echo> findEchoes(AffineForOp loop) {
       if (!store.isStore() || store.array() != load.array())
         return false;
       isWritten = true;
-      auto misses = [&](const MemoryAccess &other) {
-        return store.isExact() &&
-               llvm::any_of(gapsBetween(store.subscripts(), other.subscripts()),
-                            [](std::optional<int64_t> gap) {
-                              return gap.value_or(0) != 0;
-                            });
-      };
-      return !misses(load) ||
-             (store.operation() != source->operation() && !misses(*source));
+      return !store.plainlyMisses(load) ||
+             (store.operation() != source->operation() &&
+              !store.plainlyMisses(*source));
     };
     if (llvm::none_of(accesses, mayIntervene) &&
         (isWritten || crossesLanes(load, vector->getInductionVar(), counter)))

@@ -191,8 +191,8 @@ private:
           [&](Diagnostic &remark) { remarks.push_back(std::move(remark)); });
       reportPlan(plan);
     }
-    if (failed(applyPlan(model, plan)))
-      return reject("the loops of its best order are too complex to write out");
+    if (std::optional<std::string> why = applyPlan(model, plan, options.fault))
+      return reject(*why);
     for (Diagnostic &remark : remarks)
       version.getContext()->getDiagEngine().emit(std::move(remark));
     return success();
@@ -218,7 +218,8 @@ struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
   using Base::Base;
   void runOnOperation() override {
     for (spec::VersionOp version : spec::versionsIn(getOperation()))
-      if (failed(VersionScheduler(version, {force, threads, explain, budget})
+      if (failed(VersionScheduler(version,
+                                  {force, threads, explain, fault, budget})
                      .run()))
         version.revert();
   }

@@ -20,15 +20,6 @@ static constexpr int64_t pieceBits = 256, maxRun = 8;
 /// More ops than this are not copied for a run.
 static constexpr size_t maxRunBody = 80;
 
-SmallVector<std::optional<int64_t>> dspc::gapsBetween(const AppliedMap &lhs,
-                                                      const AppliedMap &rhs) {
-  return llvm::map_to_vector(
-      subtract(lhs, rhs).map.getResults(), [](AffineExpr gap) {
-        auto number = dyn_cast<AffineConstantExpr>(gap);
-        return number ? std::optional(number.getValue()) : std::nullopt;
-      });
-}
-
 static bool isZero(std::optional<int64_t> gap) { return gap == 0; }
 
 std::optional<Neighbours> dspc::findNeighbours(const MemoryAccess &load,
@@ -104,8 +95,10 @@ static bool suitsRuns(AffineForOp loop) {
 }
 
 SmallVector<Operation *> dspc::findNarrowSums(AffineForOp loop) {
-  auto order = dyn_cast_if_present<StringAttr>(DataLayout::closest(loop).getEndianness());
-  if (spec::targetOf(loop).getVectorBits() < pieceBits || (order && order == "big") || !suitsRuns(loop))
+  auto order = dyn_cast_if_present<StringAttr>(
+      DataLayout::closest(loop).getEndianness());
+  if (spec::targetOf(loop).getVectorBits() < pieceBits ||
+      (order && order == "big") || !suitsRuns(loop))
     return {};
   SmallVector<Operation *> sums;
   for (auto [carried, next] :

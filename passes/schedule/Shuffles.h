@@ -48,10 +48,6 @@ int64_t runLength(llvm::ArrayRef<MemoryAccess> crossing, int64_t natural);
 std::optional<MemoryAccess> findForerunner(const MemoryAccess &load,
                                            mlir::Value counter);
 
-/// How far `lhs` lies after `rhs` in each dimension, where that is a constant.
-llvm::SmallVector<std::optional<int64_t>> gapsBetween(const AppliedMap &lhs,
-                                                      const AppliedMap &rhs);
-
 } // namespace dspc
 
 #endif

@@ -152,7 +152,9 @@ struct Vectorize : dspc::impl::VectorizePassBase<Vectorize> {
         remarkDone(loop.getLoc(), "vectorized " + name + ", " + Twine(lanes) +
                                       " iterations at a time");
         Isl isl;
-        int64_t most = maxTrips(isl, loop).value_or(INT64_MAX);
+        int64_t most = plainTrips(loop) == lanes
+                           ? lanes
+                           : maxTrips(isl, loop).value_or(INT64_MAX);
         requests.push_back(
             {loop, lanes, most, findPrefetches(loop, lanes, most <= lanes)});
       }
