@@ -22,6 +22,13 @@ include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations -fno-exceptions)
 
+option(DSPC_FUZZ "Instrument all code for libFuzzer and the sanitizers" OFF)
+if(DSPC_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(cmake/Dspc.cmake)
 
 add_subdirectory(machines)

@@ -9,6 +9,8 @@ packages=(
   llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools libpolly-22-dev
   clang-22 libclang-22-dev libclang-cpp22-dev libclang-rt-22-dev lld-22
   libomp-22-dev ninja-build cmake make gcc g++ python3
+  # Random programs for the tests.
+  csmith libcsmith-dev
   # LLVM's CMake package refers to this.
   zlib1g-dev
   # The libc and libgcc of programs for a machine.

@@ -141,6 +141,8 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   options.force = flags.force;
   options.rewrites = flags.rewrites;
+  if (flags.limit)
+    options.quota = Quota(*flags.limit);
   options.tuning = flags.tuning;
   // The OpenMP runtime allocates and takes locks.
   options.tuning.threads &= !flags.tuning.stack;
@@ -268,6 +270,7 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   bool changed = lowerOptOutAnnotations(module);
   FunctionAnalysisManager &fam = functionAnalyses(module, mam);
   SpecializeOptions cloning = flags.cloning;
+  cloning.quota = options.quota;
   cloning.lowersWorstCase = flags.machine.has_value();
   if (flags.specialize && !options.disabled && stage != Stage::Imported)
     specializeFunctions(module, fam, cloning);

@@ -139,6 +139,8 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   if (valueOf(text, "--specialize-min-share"))
     return forward(parseNumber(text, flags.cloning.minShare, 100));
 
+  if (valueOf(text, "--dspc-limit"))
+    return forward(parseNumber(text, flags.limit.emplace()));
   if (valueOf(text, "--dspc-l1"))
     return forward(parseSize(text, flags.tuning.l1, 1 << 10, 1 << 30));
   if (valueOf(text, "--dspc-l2"))
@@ -264,6 +266,7 @@ DSPC OPTIONS:
   --dspc-l1=BYTES, --dspc-l2=BYTES, --dspc-registers=N
                           Plan for these caches and this many vector registers
   -fdspc-force            Ignore the cost model (for testing)
+  --dspc-limit=N          Make only the first N transformations, and list all
   -fdspc-disable=NAME[,NAME...]
                           Switch off rewrites that widen what dspc can model:
 )";

@@ -29,6 +29,8 @@ struct Flags {
   Rewrites rewrites;
   /// Set by `-fparallelize`, `-fdspc-realtime`, `--dspc-l1=N` and their kin.
   Tuning tuning;
+  /// Set by `--dspc-limit=N`.
+  std::optional<unsigned> limit;
   /// Cleared by `-fno-specialize`.
   bool specialize = true;
   /// Set by `--specialize-max-size=N` and `--specialize-min-share=PERCENT`.

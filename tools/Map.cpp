@@ -76,7 +76,8 @@ public:
     mapping = map::findParallelLoops(
         program, fam, context,
         {*options.machine, options.cores, options.force,
-         [&](const DILocation *at) { return names.lookup(at); }});
+         [&](const DILocation *at) { return names.lookup(at); },
+         options.quota});
   }
 
   Error run(Stage stage) {

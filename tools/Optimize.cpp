@@ -15,6 +15,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 #include <set>
@@ -181,6 +182,10 @@ Trial Optimizer::leavePlainLoop(Nest &nest) {
 
 /// Replaces the copies of `nest` by faster ones, and erases the others.
 Trial Optimizer::improve(Nest &nest) {
+  PrettyStackTraceFormat context(
+      "dspc is optimizing the nest in line %u of the function '%s'",
+      nest.location ? nest.location.getLine() : 0,
+      nest.blocks.front()->getParent()->getName().str().c_str());
   if (!options.force && !options.machine && !options.tuning.threads &&
       nest.copies.size() == 1 && isPlainLoop(*nest.copies.front().function))
     return leavePlainLoop(nest);
@@ -212,7 +217,13 @@ Trial Optimizer::improve(Nest &nest) {
     bool pays =
         cycles && (options.force || *cycles < maxVersionShare * generalCycles);
     sizesPay &= pays || !copy.fixesSize;
-    Function *fast = pays ? runner().lower(nest) : nullptr;
+    bool isAllowed =
+        !pays ||
+        options.quota.take(isGeneral ? "the nest"
+                                     : "the version for when " +
+                                           copy.condition + " of the nest",
+                           nest.location);
+    Function *fast = pays && isAllowed ? runner().lower(nest) : nullptr;
     std::vector<Remark> remarks = runner().takeRemarks();
     if (isGeneral) {
       trial.obstacle = runner().obstacle();
@@ -222,7 +233,7 @@ Trial Optimizer::improve(Nest &nest) {
                                        "made a version of this nest for when " +
                                            copy.condition});
     }
-    if (isGeneral || fast)
+    if ((isGeneral && isAllowed) || fast)
       say(std::move(remarks), nest);
     if (fast)
       nest.copies.push_back({fast, copy.condition});

@@ -4,6 +4,7 @@
 #define DSPC_TOOLS_PIPELINE_H
 
 #include "conversions/Tuning.h"
+#include "passes/analysis/Quota.h"
 #include "passes/analysis/Rewrites.h"
 
 #include <cstdint>
@@ -39,6 +40,7 @@ struct PipelineOptions {
   bool disabled = false;
   Rewrites rewrites = {};
   Tuning tuning = {};
+  Quota quota = {};
   /// Nobody will see the affine form, so raise only what stands a chance to
   /// gain.
   bool onlyPromising = false;

@@ -2,6 +2,8 @@
 
 #include "conversions/frontend/OptOut.h"
 
+#include "passes/analysis/OptOut.h"
+
 #include "clang/AST/Attr.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Sema/ParsedAttr.h"
@@ -84,7 +86,7 @@ bool lowerOptOutAnnotations(Module &module) {
       kept.push_back(entry);
       continue;
     }
-    function->addFnAttr("dspc-off");
+    function->addFnAttr(offAttrName);
     for (Value *field : entry->operand_values())
       if (auto *global = dyn_cast<GlobalObject>(field->stripPointerCasts()))
         released.insert(global);

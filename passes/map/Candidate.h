@@ -12,6 +12,7 @@
 
 #include "dialects/dsp/Dsp.h"
 #include "machines/Machine.h"
+#include "passes/analysis/Quota.h"
 #include "passes/map/Probe.h"
 
 #include "llvm/IR/PassManager.h"
@@ -74,6 +75,7 @@ struct Options {
   bool force = false;
   /// The source's text at a location, or nothing.
   std::function<llvm::StringRef(const llvm::DILocation *)> spell;
+  Quota quota = {};
 };
 
 class Candidate {

@@ -2,6 +2,8 @@
 
 #include "passes/map/FindParallel.h"
 
+#include "passes/analysis/OptOut.h"
+
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -42,7 +44,7 @@ static bool isWorthInlining(CallBase &call, const LoopInfo &loops,
                             FunctionAnalysisManager &fam) {
   Function *callee = call.getCalledFunction();
   if (!callee || !callee->hasExactDefinition() || call.isNoInline() ||
-      callee->hasOptNone() || callee->hasFnAttribute("dspc-off") ||
+      callee->hasOptNone() || callee->hasFnAttribute(offAttrName) ||
       callee->isVarArg() || !isInlineViable(*callee).isSuccess() ||
       !AttributeFuncs::areInlineCompatible(*call.getCaller(), *callee) ||
       !fam.getResult<TargetIRAnalysis>(*callee).areInlineCompatible(
@@ -157,8 +159,7 @@ void map::exposeLoops(Module &program, FunctionAnalysisManager &fam) {
     for (auto cycle = scc_begin(&calls); !cycle.isAtEnd(); ++cycle)
       for (CallGraphNode *node : *cycle)
         if (Function *function = node->getFunction();
-            function && !function->isDeclaration() && !function->hasOptNone() &&
-            !function->hasOptSize() && !function->hasFnAttribute("dspc-off")) {
+            function && !function->isDeclaration() && !isTurnedOff(*function)) {
           inlineInto(*function, *cycle, fam);
           exposed.push_back(function);
         }

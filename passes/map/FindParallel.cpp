@@ -10,6 +10,7 @@
 #include "passes/map/FindParallel.h"
 
 #include "machines/Banks.h"
+#include "passes/analysis/OptOut.h"
 #include "passes/map/Swap.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -198,6 +199,9 @@ private:
     if (!candidate &&
         (!mayFork || !hasParallelInner(loop, room, 2 * minParallelWork, 2)))
       candidate = chooseStaged(loop, room);
+    if (candidate &&
+        !options.quota.take("the mapping of the loop", loop.getStartLoc()))
+      return;
     if (!candidate) {
       SmallVector<BasicBlock *> inner = headersOf(loop.getSubLoops());
       for (BasicBlock *next : inner)
@@ -294,10 +298,10 @@ Mapping map::findParallelLoops(Module &program, FunctionAnalysisManager &fam,
   auto interrupting = findInterrupting(program, fam);
   Finder finder(program, mapping, fam, options);
   for (Function *function : to_vector(make_pointer_range(program)))
-    if (!function->isDeclaration() && !function->hasOptNone() &&
-        !function->hasOptSize() && !function->hasAvailableExternallyLinkage() &&
+    if (!function->isDeclaration() && !isTurnedOff(*function) &&
+        !function->hasAvailableExternallyLinkage() &&
         !function->hasFnAttribute(Attribute::StrictFP) &&
-        !function->hasFnAttribute("dspc-off") &&
+
         !interrupting.contains(function))
       finder.run(*function);
   declareGlobals(program, mapping, fam, options.force);

@@ -2,6 +2,7 @@
 
 #include "passes/analysis/Facts.h"
 #include "passes/analysis/Markers.h"
+#include "passes/analysis/OptOut.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -33,7 +34,7 @@ bool dspc::isSmallHelper(const CallBase &call, const Function &parent,
   if (!isa<CallInst>(call) || !callee || callee == &parent ||
       callee->isDeclaration() || callee->isInterposable() ||
       callee->isVarArg() || call.isNoInline() ||
-      callee->hasFnAttribute("dspc-off") ||
+      callee->hasFnAttribute(offAttrName) ||
       callee->hasFnAttribute(Attribute::StrictFP))
     return false;
   unsigned size = 0;

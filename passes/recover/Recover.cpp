@@ -2,6 +2,8 @@
 
 #include "passes/recover/Steps.h"
 
+#include "passes/analysis/OptOut.h"
+
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -78,8 +80,7 @@ public:
         loops(fam.getResult<LoopAnalysis>(function)) {}
 
   std::vector<Nest> run() {
-    bool isOff = function.hasOptNone() || function.hasOptSize() ||
-                 function.hasFnAttribute("dspc-off") ||
+    bool isOff = isTurnedOff(function) ||
                  function.hasFnAttribute(Attribute::StrictFP) ||
                  function.hasFnAttribute(Attribute::NoImplicitFloat);
     for (Loop *loop : loops.getLoopsInPreorder()) {

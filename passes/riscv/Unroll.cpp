@@ -3,6 +3,7 @@
 #include "passes/riscv/Unroll.h"
 
 #include "passes/analysis/Facts.h"
+#include "passes/analysis/OptOut.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -104,8 +105,7 @@ static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
 PreservedAnalyses UnrollPass::run(Function &function,
                                   FunctionAnalysisManager &fam) {
   auto &loops = fam.getResult<LoopAnalysis>(function);
-  if (loops.empty() || function.hasOptSize() ||
-      function.hasFnAttribute("dspc-off"))
+  if (loops.empty() || isTurnedOff(function))
     return PreservedAnalyses::all();
   auto &evolution = fam.getResult<ScalarEvolutionAnalysis>(function);
   auto &dominators = fam.getResult<DominatorTreeAnalysis>(function);

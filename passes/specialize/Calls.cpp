@@ -1,6 +1,7 @@
 //===- Calls.cpp - What can be cloned, and what clang inlines -------------===//
 
 #include "passes/analysis/Facts.h"
+#include "passes/analysis/OptOut.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -26,8 +27,7 @@ Function *dspc::definedCallee(const Value &value) {
 }
 
 bool dspc::isLeftAlone(const Function &function) {
-  return function.hasFnAttribute("dspc-off") || function.hasOptNone() ||
-         function.hasOptSize() ||
+  return isTurnedOff(function) ||
          function.hasFnAttribute(Attribute::StrictFP) ||
          function.hasAvailableExternallyLinkage() ||
          function.isPresplitCoroutine();

@@ -320,6 +320,10 @@ void Specializer::makeAffordableClones(Function &function,
     growth += group.size;
     if (resultRisk && mayReturnConstant(*group.clone))
       drop(group, *resultRisk);
+    else if (!options.quota.take("the clone " +
+                                     spellCall(function, group.binding),
+                                 group.calls.front()->getDebugLoc()))
+      drop(group, "--dspc-limit is reached");
     else
       redirected += group.calls.size();
   }

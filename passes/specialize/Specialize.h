@@ -8,6 +8,8 @@
 #ifndef DSPC_PASSES_SPECIALIZE_SPECIALIZE_H
 #define DSPC_PASSES_SPECIALIZE_SPECIALIZE_H
 
+#include "passes/analysis/Quota.h"
+
 #include "llvm/IR/PassManager.h"
 
 namespace dspc {
@@ -20,6 +22,7 @@ struct SpecializeOptions {
   unsigned minShare = 50;
   /// Spend the budget on the clones that lower the worst-case time the most.
   bool lowersWorstCase = false;
+  Quota quota = {};
 };
 
 /// Clones functions of `module`, which has been through SROA, and reports each

@@ -61,11 +61,12 @@ def region_case(seed: int) -> Case:
 
 
 def is_bounded(machine: str, elf: Path, entry: str) -> bool:
+    notes = f"--annotations={elf.with_suffix('.txt')}"
     stats = run("dspc-sim", machine, elf, f"--measure={entry}", "--stats=-")
     measured = json.loads(stats)["measure"]["max_cycles"]
     found = False
     for mode in MODES:
-        command = ["dspc-wcet", machine, str(elf), f"--entry={entry}", *mode]
+        command = ["dspc-wcet", machine, str(elf), f"--entry={entry}", notes, *mode]
         done = subprocess.run([*command, "--json=-"], capture_output=True, text=True)
         if done.returncode == 1 and re.search("has no bound|not known", done.stderr):
             continue
@@ -82,6 +83,8 @@ def check(case: Case, stem: Path) -> dict[str, bool]:
     text, machine, flags, entries = case
     source, elf = stem.with_suffix(".c"), stem.with_suffix(".elf")
     source.write_text(text)
+    notes = re.findall(r"// annotation: (.*\n)", text)
+    stem.with_suffix(".txt").write_text("".join(notes))
     if "\n" in machine:
         stem.with_suffix(".yaml").write_text(machine)
         machine = str(stem.with_suffix(".yaml"))

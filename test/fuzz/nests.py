@@ -22,6 +22,10 @@ PRELUDE = """\
 #include <stdio.h>
 #include <string.h>
 
+#ifndef WATCH
+#define WATCH(room, call) call
+#endif
+
 // Arrays start in the middle of their room, so that every subscript is valid.
 enum { ROOM = 1 << 16, MIDDLE = ROOM / 2, ROWS = 512 };
 typedef struct { int n, m, p, ld, step; } Shape;
@@ -59,8 +63,9 @@ ADD_ROW(float) ADD_ROW(double) ADD_ROW(uint32_t) ADD_ROW(uint16_t) ADD_ROW(uint8
                 (i * (run % 3 ? 1 : 7) % ROWS - 256) * 90;                    \\
     T *b = run == 8 ? room[0] + MIDDLE + 3 : room[1] + MIDDLE;                \\
     errno = 0;                                                                \\
-    T result = kernel(room[0] + MIDDLE, b, room[2] + MIDDLE, rows + ROWS / 2, \\
-                      picks + ROWS / 2, &s, s.n, s.m, s.p, s.ld, s.step);     \\
+    T *a = room[0] + MIDDLE, *c = room[2] + MIDDLE, result;                   \\
+    WATCH(room, result = kernel(a, b, c, rows + ROWS / 2, picks + ROWS / 2,   \\
+                                &s, s.n, s.m, s.p, s.ld, s.step));            \\
     room[0][0] = result;                                                      \\
     uint64_t sum = errno;                                                     \\
     for (int i = 0; i < 3 * ROOM; i++) {                                      \\

@@ -15,6 +15,10 @@ PRELUDE = """\
 #include <stdio.h>
 #include <string.h>
 
+#ifndef WATCH
+#define WATCH(room, call) call
+#endif
+
 enum { MARGIN = 8, SIDE = 160, ROOM = SIDE * (SIDE + 2 * MARGIN) };
 static volatile const int sizes[] = {0, 1, 2, 7, 8, 9, 17, 63, 64, 65, 77, 128, 139};
 #define A(i, j) a[(i) * ld + (j)]
@@ -35,8 +39,8 @@ static volatile const int sizes[] = {0, 1, 2, 7, 8, 9, 17, 63, 64, 65, 77, 128, 
       narrow[i % ROOM] = state % 9 ? state >> 16 : -32768;                    \\
     }                                                                         \\
     int n = sizes[run], first = MARGIN * SIDE;                                \\
-    kernel(room[0] + first, room[1] + first, room[2] + first, narrow + first, \\
-           n, n + MARGIN + run % 3);                                          \\
+    WATCH(room, kernel(room[0] + first, room[1] + first, room[2] + first,     \\
+                       narrow + first, n, n + MARGIN + run % 3));             \\
     uint64_t sum = 0;                                                         \\
     for (int i = 0; i < 3 * ROOM; i++) {                                      \\
       T value = room[i / ROOM][i % ROOM];                                     \\

@@ -30,6 +30,38 @@ APART static uint32_t tree(int n) {
   sink = 0;
   return n < 2 ? 1 : tree(n - 1) * 3 ^ tree(n - 2);
 }
+// annotation: loop drain max 7
+APART void drain(uint32_t n) { while (n != zero) sink = n--; }
+// annotation: call dispatch targets cheap, costly, varied
+APART uint32_t dispatch(uint32_t x) {
+  static uint32_t (*volatile chosen)(uint32_t);
+  chosen = choices[x & 3];
+  x = chosen(x);
+  return sink = x;
+}
+// annotation: recursion ping depth 4
+// annotation: recursion pong depth 4
+APART uint32_t ping(uint32_t), pong(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
+                                    uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
+"""
+
+# What an annotation promises holds for arguments from 0 to 7.
+RECURSIONS = """\
+APART uint32_t ping(uint32_t n) {{
+  uint32_t a = n, b = seen, c = in[0], local[8] = {{n}};
+  {ping_before}
+  if (n != zero) b ^= pong(n - 1, a, b, c, 4, 5, 6, 7, local[c & 7], {passed});
+  {ping_after}
+  return sink = a ^ b ^ c;
+}}
+APART uint32_t pong(uint32_t n, uint32_t a, uint32_t b, uint32_t d, uint32_t e,
+    uint32_t f, uint32_t g, uint32_t h, uint32_t i, uint32_t c) {{
+  uint32_t local[8] = {{d, e, f, g, h, i}};
+  {pong_before}
+  for (uint32_t call = 0; call < {calls} && n != zero; call++) a += ping(n - 1);
+  {pong_after}
+  return sink = a ^ b ^ c;
+}}
 """
 
 MAIN = """\
@@ -185,6 +217,8 @@ class Generator:
                 f"if ({pick(['', '!'])}tries({x})) spend(25);",
                 f"{target} = choices[{x} & 3]({count});",
                 f"{target} ^= tree({pick([1, 4, 6])});",
+                pick([f"drain({x} & 7);", f"{target} = dispatch({x});"]),
+                *(f"{target} += ping({x} & 7);" for _ in self.callable[:1]),
                 f"memset(anywhere, 1, {count} * {pick([1, 5])});",
                 f"memcpy(bytes[1] + ({x} & 3), anywhere, {count} * {pick([1, 7])});",
                 pick(["wide = wide / (a | 1) + b;", "real = real / 3 + a;"]),
@@ -220,6 +254,12 @@ class Generator:
         return f"{head} {local}\n  {body}\n  sink = a ^ b ^ c;"
 
     def program(self) -> str:
+        places = ["ping_before", "ping_after", "pong_before", "pong_after"]
+        recursions = RECURSIONS.format(
+            **{place: self.block(self.random.randrange(2)) for place in places},
+            passed=self.count(),
+            calls=self.random.choice([1, 2, "(c & 1) + 1"]),
+        )
         head = f"{self.random.choice(['APART', ''])} static uint32_t helper"
         head += "(uint32_t a, uint32_t b, uint32_t c) {"
         helper = self.function(head, self.block(1))
@@ -232,7 +272,7 @@ class Generator:
             tasks.append(self.function(f"APART void {name}{start}", statement))
         calls = "".join(f" {name}();" for name in ENTRIES)
         body = " }\n".join([f"{helper} return b;", *tasks, f"void all(void) {{{calls}"])
-        return f"{PRELUDE}{body} }}\n{MAIN}"
+        return f"{PRELUDE}{recursions}{body} }}\n{MAIN}"
 
 
 def random_task(seed: int) -> str:

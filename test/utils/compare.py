@@ -22,6 +22,10 @@ class CheckError(Exception):
 
 def run(*command: str | Path) -> bytes:
     """Returns the stdout of a command that has to succeed."""
+    return finish(*command).stdout
+
+
+def finish(*command: str | Path) -> subprocess.CompletedProcess[bytes]:
     shown = shlex.join(map(str, command))
     try:
         done = subprocess.run(
@@ -38,7 +42,7 @@ def run(*command: str | Path) -> bytes:
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         said = (done.stderr or done.stdout[-2000:]).decode(errors="replace")
         raise CheckError(f"{cause}: {shown}\n{said}")
-    return done.stdout
+    return done
 
 
 def clang_flags(flags: Sequence[str]) -> list[str]:

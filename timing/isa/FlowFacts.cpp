@@ -25,7 +25,7 @@ static bool addFact(const json::Value &value, FlowFacts &facts,
                     json::Path path) {
   json::ObjectMapper object(value, path);
   std::string kind, name;
-  FlowFacts::Place place;
+  SourceLine place;
   uint64_t line = 0;
   if (!object || !object.map("kind", kind) ||
       !object.mapOptional("name", name) ||

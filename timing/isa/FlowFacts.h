@@ -9,6 +9,8 @@
 #ifndef DSPC_TIMING_ISA_FLOWFACTS_H
 #define DSPC_TIMING_ISA_FLOWFACTS_H
 
+#include "timing/isa/SourceLine.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 
@@ -22,16 +24,11 @@ struct FlowFacts {
   /// A loop whose markers have all gone is not listed.
   static llvm::Expected<FlowFacts> read(llvm::StringRef elfPath);
 
-  struct Place {
-    std::string file;
-    unsigned line = 0;
-  };
-
   /// After each pass of `entry`, and before the next in the same call of a
   /// function, `body` is passed at least `min` and at most `max` times. All
   /// copies that take part in one run of the loop lie in one function.
   struct Loop {
-    Place place;
+    SourceLine place;
     std::string entry, body;
     uint64_t min = 0, max = 0;
     /// By the compiler, and not by a pragma.
@@ -45,7 +42,7 @@ struct FlowFacts {
       uint64_t factor;
       std::string name;
     };
-    Place place;
+    SourceLine place;
     llvm::SmallVector<Term, 1> left, right;
   };
 

@@ -323,7 +323,7 @@ std::optional<uint64_t> Program::addressOf(StringRef name) const {
   return found->second;
 }
 
-std::optional<SourceLine> Program::sourceLine(uint64_t address) const {
+SourceLine Program::sourceLine(uint64_t address) const {
   // Broken debug info only costs the line numbers.
   if (!file->dwarf)
     file->dwarf = DWARFContext::create(
@@ -335,8 +335,8 @@ std::optional<SourceLine> Program::sourceLine(uint64_t address) const {
           DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
           DINameKind::None));
   if (!info || !info->Line)
-    return std::nullopt;
-  return SourceLine{info->FileName, info->Line};
+    return {};
+  return {info->FileName, info->Line};
 }
 
 std::string Program::describe(uint64_t address) const {
@@ -349,9 +349,8 @@ std::string Program::describe(uint64_t address) const {
   } else {
     os << formatv("{0:x}", address);
   }
-  if (auto source = sourceLine(address))
-    os << " (" << sys::path::filename(source->file) << ':' << source->line
-       << ')';
+  if (SourceLine source = sourceLine(address); source.line != 0)
+    os << " (" << sys::path::filename(source.file) << ':' << source.line << ')';
   return text;
 }
 

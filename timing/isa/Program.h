@@ -4,6 +4,7 @@
 #define DSPC_TIMING_ISA_PROGRAM_H
 
 #include "machines/Machine.h"
+#include "timing/isa/SourceLine.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -46,11 +47,6 @@ struct Relocation {
   uint64_t address = 0, target = 0;
   uint64_t symbol = 0;
   unsigned type = 0;
-};
-
-struct SourceLine {
-  std::string file;
-  unsigned line = 0;
 };
 
 class Program {
@@ -98,7 +94,7 @@ public:
   const Symbol *functionAt(uint64_t address) const;
   /// A global symbol wins over a local one.
   std::optional<uint64_t> addressOf(llvm::StringRef name) const;
-  std::optional<SourceLine> sourceLine(uint64_t address) const;
+  SourceLine sourceLine(uint64_t address) const;
   /// As in "main+0x1c (prog.c:12)"; the address itself where no symbol is.
   std::string describe(uint64_t address) const;
 

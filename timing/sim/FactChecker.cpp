@@ -78,7 +78,7 @@ FactChecker::total(ArrayRef<isa::FlowFacts::Restriction::Term> terms) const {
 
 FactChecker::Findings FactChecker::finish() {
   Findings findings = {loops.size() + facts.restrictions.size(), 0, {}};
-  auto violate = [&](const isa::FlowFacts::Place &place, const Twine &how) {
+  auto violate = [&](const isa::SourceLine &place, const Twine &how) {
     findings.violations.push_back(
         (place.file + ":" + Twine(place.line) + ": " + how).str());
   };

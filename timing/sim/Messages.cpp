@@ -19,7 +19,7 @@ std::string Messages::instruction(uint64_t address) const {
   std::string text = formatv("{0:x8}: {1}", address,
                              memory.find(address, 2) ? code.textAt(address)
                                                      : "(outside memory)");
-  if (program.functionAt(address) || program.sourceLine(address))
+  if (program.functionAt(address) || program.sourceLine(address).line != 0)
     text += "  in " + program.describe(address);
   return text;
 }

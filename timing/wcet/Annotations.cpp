@@ -212,8 +212,7 @@ const Annotations::Limit *Annotations::forRecursion(StringRef function) const {
 std::vector<uint64_t> Annotations::targetsOf(uint64_t call) const {
   std::vector<uint64_t> targets;
   for (const Call &entry : calls)
-    if (applies(entry, call,
-                program->sourceLine(call).value_or(isa::SourceLine())))
+    if (applies(entry, call, program->sourceLine(call)))
       append_range(targets, entry.targets);
   return targets;
 }

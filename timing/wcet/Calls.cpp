@@ -39,8 +39,7 @@ void Executor::jump(Frame &frame, unsigned block, const Value &target,
   }
   if (!targets) {
     uint64_t address = own.last().address;
-    isa::SourceLine place =
-        subject.program.sourceLine(address).value_or(isa::SourceLine());
+    isa::SourceLine place = subject.program.sourceLine(address);
     report(address,
            formatv("the targets of this {0} are not known",
                    isCall ? "call" : "jump"),
@@ -123,7 +122,7 @@ StatePtr Executor::call(Frame &frame, unsigned block, BlockId target,
     return recurse(*active, std::move(callee), from, std::move(state));
 
   bool waitsForCores =
-      routine.role == Role::Barrier || routine.name == "dspc_port_join";
+      routine.role == Role::Barrier || routine.role == Role::Join;
   if (waitsForCores && !region)
     report(own.last().address,
            "it waits for other cores, outside a call of dspc_fork");

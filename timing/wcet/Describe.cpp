@@ -68,9 +68,9 @@ static void describeBlocks(const Graph &graph, const WorstPath &path,
     auto [entry, isNew] =
         numbers.try_emplace({&routine, address}, result.blocks.size());
     if (isNew)
-      result.blocks.push_back({routine.name, address,
-                               graph.subject.program.sourceLine(first->address)
-                                   .value_or(isa::SourceLine())});
+      result.blocks.push_back(
+          {routine.name, address,
+           graph.subject.program.sourceLine(first->address)});
     return entry->second;
   };
   std::map<std::tuple<unsigned, unsigned, bool>, double> edges;
@@ -109,8 +109,7 @@ void describePath(const Graph &graph, const WorstPath &path, Result &result) {
 
   std::map<std::pair<std::string, unsigned>, double> byLine;
   for (auto [address, cycles] : byAddress) {
-    isa::SourceLine place =
-        graph.subject.program.sourceLine(address).value_or(isa::SourceLine());
+    isa::SourceLine place = graph.subject.program.sourceLine(address);
     byLine[{place.file, place.line}] += cycles;
   }
   for (const auto &[place, cycles] : byLine)

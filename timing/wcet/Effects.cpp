@@ -179,8 +179,7 @@ Value Executor::access(const Frame &frame, Site site,
     charge(frame, site, address, size, isStore, state);
   Role role = frame.routine().role;
   // What a core waits for, another one writes.
-  bool isPolled =
-      (role == Role::Waits || role == Role::Barrier) && !map.inStack(address);
+  bool isPolled = polls(role) && !map.inStack(address);
   if (inst.isStore()) {
     memory.store(state, address, size, state.registers[inst.rs2]);
     if (address.isConstant() && map.reach(address, 0).isDevice)
@@ -218,7 +217,8 @@ void Executor::execute(const Frame &frame, Site site,
   } else if (inst.op == Op::Ebreak || inst.op == Op::Ecall) {
     report(inst.address, "it traps, and trap handlers are not followed");
   } else if (inst.op == Op::Wfi &&
-             !(region && frame.routine().role == Role::Waits)) {
+             !(region &&
+               is_contained({Role::Waits, Role::Join}, frame.routine().role))) {
     report(inst.address, "it sleeps for an unknown time");
   }
 }

@@ -59,7 +59,7 @@ void Executor::report(uint64_t address, const Twine &message,
                       std::string annotation) {
   const isa::Program &program = subject.program;
   ledger.addProblem(
-      address, {program.sourceLine(address).value_or(isa::SourceLine()),
+      address, {program.sourceLine(address),
                 (message + " (at " + positionOf(program, address) + ")").str(),
                 std::move(annotation)});
 }

@@ -96,7 +96,7 @@ Trips Executor::capOf(const Frame &frame, unsigned index) const {
   // The time of a wait is counted where it is caused. What remains is the poll
   // that just misses its end, for each core.
   Role role = frame.routine().role;
-  if (role == Role::Waits || role == Role::Barrier)
+  if (polls(role))
     return {loop.isLeaf && !loop.hasStores ? 1 : subject.machine.cores,
             Origin::Runtime};
   if (role == Role::Serve && region)

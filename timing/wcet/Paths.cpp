@@ -101,9 +101,7 @@ void PathFinder::addEdges() {
     for (auto [inst, cycles] :
          zip(graph.blockOf(edge.to).code->instructions, cost.instructions))
       if (cycles > 1 && !subject.machine.pipeline.interlocks)
-        problems.try_emplace(0,
-                             subject.program.sourceLine(inst.address)
-                                 .value_or(isa::SourceLine()),
+        problems.try_emplace(0, subject.program.sourceLine(inst.address),
                              "the program has a hazard at " +
                                  positionOf(subject.program, inst.address) +
                                  "; dspc-hazards lists them all");
@@ -306,7 +304,7 @@ void PathFinder::boundRecursion(const Context &context) {
   uint64_t address =
       graph.blockOf(graph.edges[edges[inner[0]]].from).last().address;
   suspect(inner, routine.blocks[0].address() + 1,
-          {subject.program.sourceLine(address).value_or(isa::SourceLine()),
+          {subject.program.sourceLine(address),
            "the recursion of '" + routine.name + "' has no bound (at " +
                positionOf(subject.program, address) + ")",
            "recursion " + StringRef(routine.name).split('.').first.str() +
@@ -437,8 +435,7 @@ std::optional<WorstPath> PathFinder::find() {
                             : nullptr;
   if (failure) {
     result.problems.push_back(
-        {subject.program.sourceLine(graph.blockOf(graph.edges[0].to).address())
-             .value_or(isa::SourceLine()),
+        {subject.program.sourceLine(graph.blockOf(graph.edges[0].to).address()),
          "'" + result.entry + "' " + failure});
     return std::nullopt;
   }

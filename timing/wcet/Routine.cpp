@@ -22,9 +22,8 @@ static Role roleOf(StringRef name) {
              Role::EndsProgram)
       .Case("dspc_fork", Role::Fork)
       .Case("__dspc_serve", Role::Serve)
-      .Cases(
-          {"dspc_port_wait_for_work", "dspc_port_dma_wait", "dspc_port_join"},
-          Role::Waits)
+      .Cases({"dspc_port_wait_for_work", "dspc_port_dma_wait"}, Role::Waits)
+      .Case("dspc_port_join", Role::Join)
       .Case("dspc_port_barrier", Role::Barrier)
       .Default(Role::Plain);
 }
@@ -204,9 +203,8 @@ SourceLine RoutineBuilder::placeOf(const Routine::Loop &loop) const {
   std::optional<std::pair<int, SourceLine>> best;
   for (unsigned position = loop.header; position < loop.end; ++position) {
     const Routine::Block &block = routine.blocks[position];
-    std::optional<SourceLine> place =
-        subject.program.sourceLine(block.last().address);
-    if (!place)
+    SourceLine place = subject.program.sourceLine(block.last().address);
+    if (place.line == 0)
       continue;
     bool repeats = block.next == loop.header ||
                    is_contained(block.targets, loop.header),
@@ -217,8 +215,8 @@ SourceLine RoutineBuilder::placeOf(const Routine::Loop &loop) const {
          isOwn = &routine.loops[block.loop] == &loop;
     int rank = 4 * isOwn + (repeats && leaves ? 3 : leaves ? 2 : repeats);
     if (!best || rank > best->first ||
-        (rank == best->first && place->line < best->second.line))
-      best = {rank, *place};
+        (rank == best->first && place.line < best->second.line))
+      best = {rank, place};
   }
   return best ? best->second : SourceLine();
 }

@@ -32,10 +32,17 @@ enum class Role : std::uint8_t {
   Fork,
   /// The loop in which a worker takes its regions.
   Serve,
-  /// For work, a transfer or the end of a region.
+  /// For work or a transfer.
   Waits,
+  /// For the end of a region.
+  Join,
   Barrier
 };
+
+/// Whether it polls until another core or the DMA engine has done something.
+inline bool polls(Role role) {
+  return role == Role::Waits || role == Role::Join || role == Role::Barrier;
+}
 
 /// A jump to the start of another function counts as a call of it.
 struct Routine {

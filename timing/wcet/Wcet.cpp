@@ -73,8 +73,7 @@ static void warnOfFacts(const Graph &graph, Lessons &lessons) {
          concat<const unsigned>(context.wrongFacts, context.neededFacts)) {
       const isa::FlowFacts::Loop &fact = graph.subject.facts.loops[number];
       lessons.refuted.try_emplace(
-          {fact.place.file, fact.place.line},
-          isa::SourceLine{fact.place.file, fact.place.line},
+          {fact.place.file, fact.place.line}, fact.place,
           formatv("'loopbound min {0} max {1}' is too low wherever a call of "
                   "'{2}' gets here; {3}",
                   fact.min, fact.max, context.routine.name,

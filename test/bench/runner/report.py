@@ -11,7 +11,11 @@ from .compilers import POLLY_MODES, REFERENCE, Compiler
 from .measure import EMPTY_SHA256, Result
 from .programs import Program
 
-BASELINES = {"clang": (REFERENCE,), "polly": POLLY_MODES, "peers": (*POLLY_MODES, "gcc")}
+BASELINES = {
+    "clang": (REFERENCE,),
+    "polly": POLLY_MODES,
+    "peers": (*POLLY_MODES, "gcc"),
+}
 
 
 @dataclass(frozen=True)
