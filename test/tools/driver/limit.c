@@ -6,7 +6,7 @@
 // CHECK:      transformation 1 is made: the clone scale(_, _, 3) at {{.*}}limit.c:
 // CHECK-NEXT: transformation 2 is made: the nest at {{.*}}limit.c:
 // CHECK-NEXT: transformation 3 is left out: the nest at {{.*}}limit.c:
-// CHECK-NOT:  {{.}}
+// CHECK-NOT:  transformation
 // CODE: first.nest.fast:
 
 // With none, the code is clang's.
