@@ -5,6 +5,7 @@
 #include "dialects/spec/Spec.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 #include "isl/options.h"
@@ -66,7 +67,35 @@ isl::pw_aff Isl::index(Value value) {
   auto composed = value.getDefiningOp<affine::AffineApplyOp>();
   if (composed && composed.getMap().getResult(0).isPureAffine())
     return apply(composed.getMap(), composed.getOperands()).front();
+  if (Operation *op = value.getDefiningOp();
+      op && expandsSymbols && !numbers.contains(value))
+    if (isl::pw_aff function = expand(op); !function.is_null())
+      return function;
   return parameter(id(value));
+}
+
+isl::set Isl::truthOf(Value condition) {
+  if (auto test = condition.getDefiningOp<spec::SatisfiesOp>())
+    return holds(test.getSet(), test.getSymbols());
+  auto either = condition.getDefiningOp<arith::OrIOp>();
+  isl::set lhs = either ? truthOf(either.getLhs()) : isl::set(),
+           rhs = either ? truthOf(either.getRhs()) : isl::set();
+  return lhs.is_null() || rhs.is_null() ? isl::set() : lhs.unite(rhs);
+}
+
+isl::pw_aff Isl::expand(Operation *symbol) {
+  if (isa<arith::MinSIOp, arith::MaxSIOp>(symbol)) {
+    isl::pw_aff lhs = index(symbol->getOperand(0)),
+                rhs = index(symbol->getOperand(1));
+    return isa<arith::MinSIOp>(symbol) ? lhs.min(rhs) : lhs.max(rhs);
+  }
+  auto select = dyn_cast<arith::SelectOp>(symbol);
+  isl::set taken = select ? truthOf(select.getCondition()) : isl::set();
+  if (taken.is_null())
+    return {};
+  isl::pw_aff then = index(select.getTrueValue()).intersect_params(taken);
+  return then.union_add(
+      index(select.getFalseValue()).intersect_params(taken.complement()));
 }
 
 isl::pw_aff Isl::convert(AffineExpr expr, unsigned dims, ValueRange operands) {

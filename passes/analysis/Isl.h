@@ -48,6 +48,9 @@ public:
   isl::set universe() const;
   isl::pw_aff constant(int64_t number) const;
   isl::pw_aff parameter(const isl::id &id) const;
+  /// From now on, an index that is not a parameter yet is also seen through the
+  /// ops that `IslExprs` computes symbols with.
+  void expandSymbols() { expandsSymbols = true; }
   /// An index value, seen through constants and `affine.apply`.
   isl::pw_aff index(mlir::Value value);
   llvm::SmallVector<isl::pw_aff> apply(mlir::AffineMap map,
@@ -67,6 +70,9 @@ public:
                  mlir::ValueRange counters);
 
 private:
+  /// Null for an op that `IslExprs` does not make.
+  isl::pw_aff expand(mlir::Operation *symbol);
+  isl::set truthOf(mlir::Value condition);
   isl::set conditionOf(mlir::Block *block);
   isl::set requirementsOf(mlir::Operation *version);
   isl::pw_aff convert(mlir::AffineExpr expr, unsigned dims,
@@ -75,7 +81,7 @@ private:
   std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context;
   llvm::DenseMap<mlir::Value, unsigned> numbers;
   llvm::DenseMap<mlir::Block *, isl::set> domains;
-  bool gaveUp = false;
+  bool gaveUp = false, expandsSymbols = false;
 };
 
 /// An isl count; 0 after an error.

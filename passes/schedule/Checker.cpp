@@ -173,6 +173,10 @@ private:
       for (const MemoryAccess &access : part.accesses)
         part.elements.push_back(accessRelation(isl, access, &block, counters));
       part.old = siteOf(each.ops.front(), counters);
+    }
+    // The new bounds may be minima and choices among the old ones.
+    isl.expandSymbols();
+    for (auto [part, each] : llvm::zip_equal(parts, moved)) {
       for (const Moved::Copy &copy : each.copies)
         part.sites.push_back(siteOf(copy.first, copy.counters));
       if (!runsOnce(part))

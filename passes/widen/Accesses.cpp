@@ -7,6 +7,9 @@
 using namespace mlir;
 using namespace dspc;
 
+/// The guard grows with the square of the arrays, and runs before each nest.
+static constexpr size_t maxOverlapTests = 200;
+
 static constexpr size_t maxAccesses = 256, maxPieces = 9;
 /// A table that is indexed by data has fewer bytes than this.
 static constexpr int64_t maxTableBytes = 1 << 24;
@@ -123,6 +126,12 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
           "the subscripts of " + nameOf(op) +
               " have too many cases; handle the borders in loops of their own",
           true};
+
+  if (shapes.countOverlapTests() > maxOverlapTests)
+    return Reason{Blocker::Aliasing,
+                  "it has more than " + std::to_string(maxOverlapTests) +
+                      " pairs of arrays that may overlap; declare the pointers "
+                      "restrict, or split it"};
 
   if (!mayApproximate)
     for (const auto &[op, entry] : inexact)

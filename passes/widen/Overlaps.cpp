@@ -46,6 +46,14 @@ bool Shapes::mayOverlap(const Array &lhs, const Array &rhs) {
          !(sharePointer && areInterleaved(lhs, rhs));
 }
 
+size_t Shapes::countOverlapTests() {
+  size_t tests = 0;
+  for (auto [i, array] : llvm::enumerate(arrays))
+    for (const Array &other : ArrayRef(arrays).take_front(i))
+      tests += mayOverlap(array, other) ? 1 : 0;
+  return tests;
+}
+
 SmallVector<Operation *> Shapes::dropClashes() {
   SmallVector<bool> clashes;
   for (const Array &array : arrays)

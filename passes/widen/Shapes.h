@@ -20,6 +20,8 @@ public:
   /// Settles the subscripts. Drops, and returns, the accesses that touch the
   /// same memory with different types.
   llvm::SmallVector<mlir::Operation *> recover();
+  /// The pairs of arrays that the guard would have to test.
+  size_t countOverlapTests();
   void createViews();
 
   /// The subscripts that hold if `condition` does and no earlier case's.

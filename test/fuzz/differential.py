@@ -55,7 +55,7 @@ def attempt(kind: str, seed: int, keep: Path | None, source: Path | None) -> Out
             outcome.passes = passes_at_work(case, remarks)
             for line in remarks.splitlines():
                 if any(admission in line for admission in ADMISSIONS):
-                    raise CheckError(line)
+                    raise CheckError(line.partition("left to clang: ")[2])
         except EndlessError:
             outcome.status = "endless"
         except CheckError as error:
