@@ -51,6 +51,8 @@ Settings::Settings(StringRef name, StringRef text,
 
 void Settings::read(yaml::Node *node, const std::string &group,
                     SourceMgr &sources) {
+  if (!node)
+    reject(1, "invalid YAML");
   if (failed() || isa<yaml::NullNode>(node))
     return;
   std::string prefix = group.empty() ? "" : group + ".";

@@ -320,6 +320,12 @@ void Specializer::makeAffordableClones(Function &function,
     growth += group.size;
     if (resultRisk && mayReturnConstant(*group.clone))
       drop(group, *resultRisk);
+    else if (!options.lowersWorstCase &&
+             any_of(instructions(group.clone), [&](Instruction &call) {
+               return definedCallee(call) == &function;
+             }))
+      drop(group, "it calls itself with other values, so only the outermost "
+                  "call would gain");
     else if (!options.quota.take("the clone " +
                                      spellCall(function, group.binding),
                                  group.calls.front()->getDebugLoc()))

@@ -24,7 +24,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from modes import CSMITH, KINDS, EndlessError, passes_at_work
+from modes import CSMITH, KINDS, VoidError, passes_at_work
 
 from compare import CLANG, CheckError
 
@@ -56,8 +56,8 @@ def attempt(kind: str, seed: int, keep: Path | None, source: Path | None) -> Out
             for line in remarks.splitlines():
                 if any(admission in line for admission in ADMISSIONS):
                     raise CheckError(line.partition("left to clang: ")[2])
-        except EndlessError:
-            outcome.status = "endless"
+        except VoidError:
+            outcome.status = "void"
         except CheckError as error:
             outcome.status, outcome.detail = "failed", str(error)[:2000]
             if keep:
@@ -82,7 +82,7 @@ def summarize(outcomes: list[Outcome]) -> None:
     slowest = max(outcomes, key=lambda each: each.seconds)
     print(f"slowest: seed {slowest.seed}, {slowest.seconds} s")
     counts = Counter(each.status for each in outcomes)
-    print(", ".join(f"{counts[key]} {key}" for key in ("passed", "failed", "endless")))
+    print(", ".join(f"{counts[key]} {key}" for key in ("passed", "failed", "void")))
 
 
 def compare(options: argparse.Namespace) -> int:

@@ -39,8 +39,8 @@ SIGNS = {
 }
 
 
-class EndlessError(Exception):
-    """Clang's build does not end either, so the program shows nothing."""
+class VoidError(Exception):
+    """Clang's build crashes or does not end, so the program shows nothing."""
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,14 @@ def build(source: Path, *flags: str) -> tuple[Path, str]:
     return program, done.stderr.decode(errors="replace")
 
 
-def reference_output(source: Path, flags: list[str], may_be_endless: bool) -> bytes:
+def reference_output(source: Path, flags: list[str], may_be_void: bool) -> bytes:
     program = source.with_name("by-clang")
     run(CLANG, "-w", source, *clang_flags(flags), "-o", program)
-    if may_be_endless:
+    if may_be_void:
         try:
-            subprocess.run([program], capture_output=True, timeout=PATIENCE_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise EndlessError from None
+            return subprocess.check_output([program], timeout=PATIENCE_SECONDS)
+        except subprocess.SubprocessError:
+            raise VoidError from None
     return run(program)
 
 

@@ -4,6 +4,7 @@
 
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -18,6 +19,8 @@ struct Program::File {
   std::unique_ptr<ObjectFile> object;
   /// Made on first use, since a clean run needs no source lines.
   std::unique_ptr<DWARFContext> dwarf;
+
+  std::vector<const DWARFDebugLine::LineTable *> lineTables = {};
 };
 
 Program::Program() : file(std::make_unique<File>()) {}
@@ -325,18 +328,29 @@ std::optional<uint64_t> Program::addressOf(StringRef name) const {
 
 SourceLine Program::sourceLine(uint64_t address) const {
   // Broken debug info only costs the line numbers.
-  if (!file->dwarf)
+  if (!file->dwarf) {
     file->dwarf = DWARFContext::create(
         *file->object, DWARFContext::ProcessDebugRelocations::Ignore, nullptr,
         "", consumeError, consumeError);
-  auto info = file->dwarf->getLineInfoForAddress(
-      {address, SectionedAddress::UndefSection},
-      DILineInfoSpecifier(
-          DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
-          DINameKind::None));
-  if (!info || !info->Line)
-    return {};
-  return {info->FileName, info->Line};
+    // LLVM's reader takes some damage to be impossible, and traps on it.
+    CrashRecoveryContext::Enable();
+    bool isRead = CrashRecoveryContext().RunSafely([&] {
+      for (const auto &unit : file->dwarf->compile_units())
+        if (const auto *table = file->dwarf->getLineTableForUnit(unit.get()))
+          file->lineTables.push_back(table);
+    });
+    CrashRecoveryContext::Disable();
+    if (!isRead)
+      file->lineTables.clear();
+  }
+  // LLVM's own lookup also walks the tree of entries, and trusts it.
+  for (const DWARFDebugLine::LineTable *table : file->lineTables)
+    if (DILineInfo info; table->getFileLineInfoForAddress(
+            {address, SectionedAddress::UndefSection}, /*Approximate=*/false,
+            "", DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath, info))
+      return info.Line == 0 ? SourceLine()
+                            : SourceLine{info.FileName, info.Line};
+  return {};
 }
 
 std::string Program::describe(uint64_t address) const {

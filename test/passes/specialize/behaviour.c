@@ -6,7 +6,6 @@
 // RUN: dspc -O2 -g -c %s -o %t.o && llvm-dwarfdump --verify %t.o
 // RUN: llvm-nm %t.o | FileCheck %s
 // CHECK-DAG: t walk_3{{$}}
-// CHECK-DAG: t countdown_4{{$}}
 // CHECK-DAG: t ping_5{{$}}
 // CHECK-DAG: t pairs_1_2_3_4_5{{$}}
 // CHECK-DAG: t outer_6{{$}}
