@@ -88,7 +88,9 @@ private:
     Array &array = arrays[op->getResult(0)];
     array.element = type.getElementType();
     array.scope = scope;
-    array.isWritten = llvm::any_of(op->getUsers(), [](Operation *user) { return !isa<memref::PrefetchOp>(user) && spec::mayWrite(user); });
+    array.isWritten = llvm::any_of(op->getUsers(), [](Operation *user) {
+      return !isa<memref::PrefetchOp>(user) && spec::mayWrite(user);
+    });
     if (auto view = dyn_cast<spec::ViewOp>(op)) {
       array.base = view.getBase();
       array.strides = view.getStrides();
@@ -201,8 +203,11 @@ private:
                                         op.getMask(), array->alignment);
         })
         .Case([&](memref::PrefetchOp op) {
-          if ((array = find(op.getMemref(), op.getMemRefType().getElementType())))
-            LLVM::Prefetch::create(b, addressOf(*array, op.getIndices()), op.getIsWrite(), op.getLocalityHint(), op.getIsDataCache());
+          if ((array =
+                   find(op.getMemref(), op.getMemRefType().getElementType())))
+            LLVM::Prefetch::create(b, addressOf(*array, op.getIndices()),
+                                   op.getIsWrite(), op.getLocalityHint(),
+                                   op.getIsDataCache());
         })
         .Case([&](spec::DisjointOp op) { result = disjoint(op); })
         .Case([&](spec::DistinctOp op) { result = distinct(op); });

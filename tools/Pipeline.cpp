@@ -68,7 +68,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     passes.addPass(createExpandScalarsPass());
     passes.addPass(createSchedulePass(
         {.force = options.force, .threads = options.tuning.threads}));
-    
+
     passes.addPass(createPackPass());
     passes.addPass(createJamPass());
     passes.addPass(createPromoteScalarsPass());

@@ -124,10 +124,14 @@ static bool shareSubscript(ArrayRef<MemoryAccess> accesses, AffineForOp loop) {
   if (!llvm::all_of(accesses, std::mem_fn(&MemoryAccess::isExact)))
     return false;
   AppliedMap first = accesses.front().subscripts();
-  SmallVector<Value> inner = countersAround(accesses.front().operation(), loop.getBody());
+  SmallVector<Value> inner =
+      countersAround(accesses.front().operation(), loop.getBody());
   return llvm::any_of(llvm::seq(first.map.getNumResults()), [&](unsigned i) {
     return coefficientOf(first, i, loop.getInductionVar()).value_or(0) != 0 &&
-           llvm::all_of(inner, [&](Value other) { return coefficientOf(first, i, other) == 0; }) &&
+           llvm::all_of(inner,
+                        [&](Value other) {
+                          return coefficientOf(first, i, other) == 0;
+                        }) &&
            llvm::all_of(accesses, [&](const MemoryAccess &other) {
              return subtract(first, other.subscripts()).map.getResult(i) == 0;
            });
@@ -141,7 +145,8 @@ std::optional<MemoryAccess> dspc::findCarriedAccess(Isl &isl,
     if (loop.isDefinedOutsideOfLoop(access.array()))
       byArray[access.array()].push_back(access);
   for (ArrayRef<MemoryAccess> accesses : llvm::make_second_range(byArray)) {
-    if (llvm::none_of(accesses, std::mem_fn(&MemoryAccess::isStore)) || shareSubscript(accesses, loop))
+    if (llvm::none_of(accesses, std::mem_fn(&MemoryAccess::isStore)) ||
+        shareSubscript(accesses, loop))
       continue;
     SmallVector<isl::map> relations;
     isl::union_map written = isl::union_map::empty(isl.ctx());

@@ -50,15 +50,19 @@ struct Piece {
 static Value soleCounter(const Statement &statement, const MemoryAccess &access,
                          unsigned dimension) {
   Value found;
-  // The loops inside the statement count too, and those around the model do not.
+  // The loops inside the statement count too, and those around the model do
+  // not.
   SmallVector<Value> counters = statement.counters;
-  llvm::append_range(counters, countersAround(access.operation(), statement.ops.front()->getBlock()));
+  llvm::append_range(
+      counters,
+      countersAround(access.operation(), statement.ops.front()->getBlock()));
   for (Value counter : counters) {
     std::optional<int64_t> step =
         coefficientOf(access.subscripts(), dimension, counter);
     if (step == 0)
       continue;
-    if (found || std::abs(step.value_or(0)) != 1 || !llvm::is_contained(statement.counters, counter))
+    if (found || std::abs(step.value_or(0)) != 1 ||
+        !llvm::is_contained(statement.counters, counter))
       return {};
     found = counter;
   }

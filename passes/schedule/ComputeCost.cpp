@@ -245,7 +245,9 @@ private:
       std::optional<int64_t> stride = access.strideAlong(around.vector);
       // A wide vector that is not aligned spans two cache lines.
       if (stride && std::abs(*stride) == 1) {
-        unsigned bits = std::min(target.getVectorBits(), around.lanes * bitsOf(access.type().getElementType()));
+        unsigned bits =
+            std::min(target.getVectorBits(),
+                     around.lanes * bitsOf(access.type().getElementType()));
         cycles *= bits < 512 ? 1.25 : access.isStore() ? 2 : 3;
         if (std::optional<Neighbours> span =
                 findNeighbours(access, around.vector, around.lanes, natural);

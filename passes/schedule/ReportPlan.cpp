@@ -29,7 +29,8 @@ struct Reporter {
   void visitLoop(const PlannedLoop &loop) {
     Value first = loop.counters.front();
     if (loop.threads)
-      remarkAt(first, "shared " + describeLoop(first) + " among threads, where it has enough work");
+      remarkAt(first, "shared " + describeLoop(first) +
+                          " among threads, where it has enough work");
     if (loop.cuts)
       remarkAt(first,
                "cut the other loops where they meet " + describeLoop(first));

@@ -207,9 +207,11 @@ void Widener::addInPairs(Operation *sum, SmallVectorImpl<Value> &pending) {
                      [&](int64_t at) { return at % 2 * lanes + at / 2; });
     } else {
       // As one word, the pair is spread by one instruction.
-      Value low = arith::ExtUIOp::create(b, factor.getType(), pending[position]);
+      Value low =
+          arith::ExtUIOp::create(b, factor.getType(), pending[position]);
       Value high = arith::ExtUIOp::create(b, factor.getType(), now);
-      high = arith::ShLIOp::create(b, high, arith::ConstantIntOp::create(b, 16, 32));
+      high = arith::ShLIOp::create(b, high,
+                                   arith::ConstantIntOp::create(b, 16, 32));
       both = broadcast(arith::OrIOp::create(b, low, high));
       both = vector::BitCastOp::create(b, VectorType::get({2 * lanes}, half),
                                        both);

@@ -42,7 +42,7 @@ def measure(program: Path, order: int, threads: int, kernel: str = "") -> Timing
 
 def compare(folder: Path, arch: str, element: str, options: argparse.Namespace) -> None:
     def build(name: str, *flags: str) -> Path:
-        common = ["-O3", f"-march={arch}", f"-DT={element}", "-o", folder / name]
+        common = ["-O3", f"-march={arch}", f"-DT={element}", "-o", str(folder / name)]
         subprocess.check_call([options.dspc, SOURCE, *common, *flags])
         return folder / name
 

@@ -147,13 +147,13 @@ def machine_case(seed: int) -> Case:
         chip = random_chip(draw, draw.choice([2, 3, 4, 8]))
         check = on_machine(draw.choice(["quad-dsp", "octo-tile", chip, chip]), force)
         return Case(mode, kernels.program(seed, 1), check, ("mapping",))
-    text, *rest = draw.choice([bounds.task_case] * 3 + [bounds.region_case])(seed)
+    task = draw.choice([bounds.task_case] * 3 + [bounds.region_case])(seed)
 
     def check_bound(source: Path) -> str:
-        bounds.check((source.read_text(), *rest), source.with_suffix(""))
+        bounds.check((source.read_text(), *task[1:]), source.with_suffix(""))
         return ""
 
-    return Case(mode, text, check_bound)
+    return Case(mode, task[0], check_bound)
 
 
 KINDS = {"host": host_case, "csmith": csmith_case, "machines": machine_case}

@@ -7,7 +7,9 @@ prints a checksum for each run.
 
 import random
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 ELEMENTS = ["float", "double", "float", "double", "uint32_t", "uint16_t", "uint8_t"]
 COUNTERS = ["int"] * 5 + ["long", "unsigned", "size_t", "short"]
@@ -318,21 +320,26 @@ class Kernel:
         )
 
 
-def program(seed: int, count: int) -> str:
+def assemble(
+    prelude: str, kind: Callable[[random.Random], Any], seed: int, count: int
+) -> str:
+    """A program that runs `count` kernels of `kind` through the prelude's RUN."""
     kernels = {
-        f"nest_{seed}_{number}": Kernel(random.Random(f"{seed}/{number}"))
+        f"nest_{seed}_{number}": kind(random.Random(f"{seed}/{number}"))
         for number in range(count)
     }
     definitions = "\n".join(kernel.define(name) for name, kernel in kernels.items())
     runs = "".join(
         f"  RUN({kernel.element}, {name})\n" for name, kernel in kernels.items()
     )
-    return f"{PRELUDE}\n{definitions}\nint main(void) {{\n{runs}}}\n"
+    return f"{prelude}\n{definitions}\nint main(void) {{\n{runs}}}\n"
+
+
+def program(seed: int, count: int = 12) -> str:
+    return assemble(PRELUDE, Kernel, seed, count)
 
 
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    print(
-        program(int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 12), end=""
-    )
+    print(program(*map(int, sys.argv[1:])), end="")

@@ -10,6 +10,8 @@ import random
 import sys
 from collections.abc import Callable
 
+from nests import assemble
+
 PRELUDE = """\
 #include <stdint.h>
 #include <stdio.h>
@@ -144,9 +146,9 @@ class Kernel:
 
     def sweeps(self) -> str:
         rows = f"{self.loop('i', '1', 'n - 1')} {self.loop('j', '2', 'n - 2')}"
-        pairs = self.rng.choice([["AA"], ["BA", "AB"], ["AB", "BB"]])
+        pairs = self.rng.choice([["A=A"], ["B=A", "A=B"], ["A=B", "B=B"]])
         body = " ".join(
-            f"{rows} {to}(i, j) = {self.neighbours(source)};" for to, source in pairs
+            f"{rows} {pair[0]}(i, j) = {self.neighbours(pair[2])};" for pair in pairs
         )
         return f"for (int t = 0; t < n / 4; t++) {{ {body} }}"
 
@@ -216,21 +218,11 @@ class Kernel:
         )
 
 
-def program(seed: int, count: int) -> str:
-    kernels = {
-        f"recurrence_{seed}_{number}": Kernel(random.Random(f"{seed}/{number}"))
-        for number in range(count)
-    }
-    definitions = "\n".join(kernel.define(name) for name, kernel in kernels.items())
-    runs = "".join(
-        f"  RUN({kernel.element}, {name})\n" for name, kernel in kernels.items()
-    )
-    return f"{PRELUDE}\n{definitions}\nint main(void) {{\n{runs}}}\n"
+def program(seed: int, count: int = 8) -> str:
+    return assemble(PRELUDE, Kernel, seed, count)
 
 
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    print(
-        program(int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 8), end=""
-    )
+    print(program(*map(int, sys.argv[1:])), end="")
