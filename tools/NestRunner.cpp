@@ -159,7 +159,8 @@ std::vector<Verdict> NestRunner::verdicts() {
   return result;
 }
 
-/// The most bytes of buffers that are alive at once in `block`.
+/// The most bytes of buffers and local arrays that are alive at once in
+/// `block`.
 static uint64_t scratchBytes(Block &block) {
   uint64_t own = 0, inner = 0;
   for (Operation &op : block) {
@@ -167,6 +168,10 @@ static uint64_t scratchBytes(Block &block) {
       own += scratch.getType().getNumElements() *
              DataLayout::closest(&op).getTypeSize(
                  scratch.getType().getElementType());
+    // Recovery copies only local arrays of a fixed size, which is in their
+    // type.
+    if (auto local = dyn_cast<LLVM::AllocaOp>(op))
+      own += DataLayout::closest(&op).getTypeSize(local.getElemType());
     for (Region &region : op.getRegions())
       for (Block &nested : region)
         inner = std::max(inner, scratchBytes(nested));
@@ -181,8 +186,8 @@ std::optional<double> NestRunner::schedule() {
   SmallVector<spec::VersionOp> versions = spec::versionsIn(*module);
   if (versions.empty())
     return std::nullopt;
-  if (options.tuning.stack && scratchBytes(versions.front().getCode()) >
-                                  options.tuning.bufferBytes(UINT_MAX)) {
+  if (options.tuning.stack &&
+      scratchBytes(*module->getBody()) > options.tuning.bufferBytes(UINT_MAX)) {
     remarks = {{true, nullptr,
                 "loop left to clang: its local arrays need more stack than "
                 "-fdspc-realtime allows"}};
