@@ -1,8 +1,7 @@
 //===- LowerThreads.cpp - Shared loops to calls of the OpenMP runtime -----===//
 //
 //   f.loop(begin, end, values...)   runs the iterations of one range
-//   f.thread(values *)              asks the runtime for ranges until none is
-//   left
+//   f.thread(values *)              takes ranges from the runtime to the end
 //
 // The entry points are those of GCC's interface, which LLVM's runtime has too,
 // so that a program's own OpenMP code may use either.

@@ -311,3 +311,22 @@ bool MemoryAccess::plainlyMisses(const MemoryAccess &other) const {
              gapsBetween(subscripts(), other.subscripts()),
              [](std::optional<int64_t> gap) { return gap.value_or(0) != 0; });
 }
+
+static bool isZero(std::optional<int64_t> gap) { return gap == 0; }
+
+bool MemoryAccess::follows(const MemoryAccess &earlier, Value counter,
+                           int64_t distance) const {
+  return array() == earlier.array() &&
+         llvm::all_of(gapsBetween(earlier.subscripts(),
+                                  substitute(subscripts(), counter,
+                                             plus(counter, distance))),
+                      isZero);
+}
+
+std::optional<int64_t> MemoryAccess::gapInRow(const MemoryAccess &other) const {
+  if (array() != other.array())
+    return std::nullopt;
+  auto gaps = gapsBetween(subscripts(), other.subscripts());
+  return llvm::all_of(llvm::drop_end(gaps), isZero) ? gaps.back()
+                                                    : std::nullopt;
+}

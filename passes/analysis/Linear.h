@@ -36,6 +36,13 @@ public:
   /// Whether a subscript differs from that of `other` by a constant, so that
   /// the two miss each other wherever the counters are the same.
   bool plainlyMisses(const MemoryAccess &other) const;
+  /// Whether it touches what `earlier` touched `distance` iterations of
+  /// `counter` before.
+  bool follows(const MemoryAccess &earlier, mlir::Value counter,
+               int64_t distance) const;
+  /// How far it lies after `other` in one row of one array, if that is a
+  /// constant.
+  std::optional<int64_t> gapInRow(const MemoryAccess &other) const;
   bool dependsOn(mlir::Value counter) const;
   /// Whether one subscript follows both counters, as a sliding window's does.
   bool slides(mlir::Value counter, mlir::Value other) const;

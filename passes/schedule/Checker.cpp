@@ -64,10 +64,14 @@ private:
     return llvm::mismatch(lhs.loops, rhs.loops).first - lhs.loops.begin();
   }
 
+  static bool standsBefore(const Site &lhs, const Site &rhs) {
+    return lhs.op != rhs.op && precedes(lhs.op, rhs.op);
+  }
+
   /// Those of `pairs` of counters in which `from` runs before `to`, or not.
   static isl::map inOrder(const isl::map &pairs, const Site &from,
                           const Site &to, bool isBefore) {
-    bool isEarlier = from.op != to.op && precedes(from.op, to.op);
+    bool isEarlier = standsBefore(from, to);
     auto order =
         isBefore ? (isEarlier ? isl_map_lex_le_first : isl_map_lex_lt_first)
                  : (isEarlier ? isl_map_lex_gt_first : isl_map_lex_ge_first);
@@ -139,8 +143,7 @@ private:
           return pairs.apply_domain(first.counters)
               .apply_range(second.counters);
         };
-        bool isEarlier = first.op != second.op && precedes(first.op, second.op);
-        if (isEarlier && sharedLoops(first, second) == 0)
+        if (standsBefore(first, second) && sharedLoops(first, second) == 0)
           continue;
         isl::map pairs = placed(bound);
         if (!inOrder(pairs, first, second, false).is_empty().is_true())

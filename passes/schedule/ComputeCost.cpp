@@ -83,18 +83,12 @@ bool dspc::continuesRecurrence(const MemoryAccess &load,
 static bool waitsForStore(const MemoryAccess &load, ArrayRef<Operation *> ops,
                           Value counter) {
   return llvm::any_of(ops, [&](Operation *op) {
-    if (!isa<AffineStoreOp>(op) || MemoryAccess(op).array() != load.array())
-      return false;
-    AppliedMap stored = MemoryAccess(op).subscripts();
-    return llvm::any_of(
-        llvm::seq<int64_t>(1, maxWaitDistance + 1), [&](int64_t distance) {
-          AffineMap gap =
-              subtract(substitute(stored, counter, plus(counter, -distance)),
-                       load.subscripts())
-                  .map;
-          return llvm::all_of(gap.getResults(),
-                              [](AffineExpr expr) { return expr == 0; });
-        });
+    return isa<AffineStoreOp>(op) &&
+           llvm::any_of(llvm::seq<int64_t>(1, maxWaitDistance + 1),
+                        [&](int64_t distance) {
+                          return load.follows(MemoryAccess(op), counter,
+                                              distance);
+                        });
   });
 }
 

@@ -39,27 +39,37 @@ static SmallVector<Operation *> opsOf(const Group &group) {
   return ops;
 }
 
-/// Whether every lane along `position` would run the same inner iterations.
-static bool canFillLanes(const Group &group, const Statement &statement,
-                         unsigned position, unsigned outside) {
-  isl::set instances = group.domain.extract_set(statement.domain.space());
+/// Whether the values of `instances` along `position` are free of those of the
+/// `inner` loops, as in a block that is cut from a triangle.
+static bool isRectangle(const isl::set &instances, unsigned position,
+                        ArrayRef<unsigned> inner) {
   auto forAny = [](const isl::set &set, unsigned dimension) {
     return isl::manage(
         isl_set_eliminate(set.copy(), isl_dim_set, dimension, 1));
   };
-  Value counter = statement.counters[position];
   isl::set lanes = instances;
-  bool isTriangle = false;
-  for (auto [other, inner] : llvm::enumerate(statement.counters))
-    if ((outside >> other & 1) == 0) {
-      lanes = forAny(lanes, other);
-      isTriangle |= boundsDependOn(getForInductionVarOwner(inner), counter) ||
-                    boundsDependOn(getForInductionVarOwner(counter), inner);
-    }
-  // A block that is cut from a triangle may well be a rectangle.
-  return (!isTriangle || lanes.intersect(forAny(instances, position))
-                             .is_subset(instances)
-                             .is_true()) &&
+  for (unsigned other : inner)
+    lanes = forAny(lanes, other);
+  return lanes.intersect(forAny(instances, position))
+      .is_subset(instances)
+      .is_true();
+}
+
+/// Whether every lane along `position` would run the same inner iterations.
+static bool canFillLanes(const Group &group, const Statement &statement,
+                         unsigned position, unsigned outside) {
+  Value counter = statement.counters[position];
+  auto inner = llvm::filter_to_vector(
+      llvm::seq<unsigned>(statement.counters.size()),
+      [&](unsigned other) { return (outside >> other & 1) == 0; });
+  bool isTriangle = llvm::any_of(inner, [&](unsigned other) {
+    Value its = statement.counters[other];
+    return boundsDependOn(getForInductionVarOwner(its), counter) ||
+           boundsDependOn(getForInductionVarOwner(counter), its);
+  });
+  return (!isTriangle ||
+          isRectangle(group.domain.extract_set(statement.domain.space()),
+                      position, inner)) &&
          !Varying(statement.ops, counter).obstacle();
 }
 
@@ -70,17 +80,19 @@ static size_t codeSize(const Statement &statement, Value counter,
   size_t size = 0;
   for (Operation *op : statement.ops)
     op->walk([&](Operation *) { ++size; });
-  for (const MemoryAccess &access : statement.accesses)
-    if (counter && lanes > 1 && access.dependsOn(counter) &&
-        !isContiguous(access, counter) && !isInterleavedLoad(access, counter) &&
-        !isWorthPacking(access, counter, countersAround(access.operation())))
-      size +=
-          !crossesLanes(access, counter,
-                        countersAround(access.operation()).back())
-              ? 2 * lanes
-          : findForerunner(access, countersAround(access.operation()).back())
-              ? 0
-              : lanes;
+  if (!counter || lanes == 1)
+    return size;
+  for (const MemoryAccess &access : statement.accesses) {
+    SmallVector<Value> around = countersAround(access.operation());
+    if (!access.dependsOn(counter) || isContiguous(access, counter) ||
+        isInterleavedLoad(access, counter) ||
+        isWorthPacking(access, counter, around))
+      continue;
+    if (!crossesLanes(access, counter, around.back()))
+      size += size_t{2} * lanes;
+    else if (!findForerunner(access, around.back()))
+      size += lanes;
+  }
   return size;
 }
 

@@ -20,8 +20,6 @@ static constexpr int64_t pieceBits = 256, maxRun = 8;
 /// More ops than this are not copied for a run.
 static constexpr size_t maxRunBody = 80;
 
-static bool isZero(std::optional<int64_t> gap) { return gap == 0; }
-
 std::optional<Neighbours> dspc::findNeighbours(const MemoryAccess &load,
                                                Value counter, int64_t lanes,
                                                int64_t natural) {
@@ -32,15 +30,9 @@ std::optional<Neighbours> dspc::findNeighbours(const MemoryAccess &load,
     return std::nullopt;
   Neighbours span;
   for (AffineLoadOp other :
-       load.operation()->getBlock()->getOps<AffineLoadOp>()) {
-    if (other.getMemref() != load.array())
-      continue;
-    auto gaps =
-        gapsBetween(MemoryAccess(other).subscripts(), load.subscripts());
-    std::optional<int64_t> along = gaps.pop_back_val();
-    if (along && llvm::all_of(gaps, isZero))
+       load.operation()->getBlock()->getOps<AffineLoadOp>())
+    if (std::optional<int64_t> along = MemoryAccess(other).gapInRow(load))
       span = {std::max(span.below, -*along), std::max(span.above, *along)};
-  }
   int64_t width = span.below + span.above;
   return width > 0 && width <= natural ? std::optional(span) : std::nullopt;
 }
@@ -62,11 +54,8 @@ SmallVector<Operation *> dspc::findInterleavedStores(const MemoryAccess &store,
         return {};
       continue;
     }
-    auto gaps = gapsBetween(MemoryAccess(&op).subscripts(), store.subscripts());
-    std::optional<int64_t> along = gaps.pop_back_val();
-    if (along && llvm::all_of(gaps, isZero)
-            ? !byOffset.emplace(*along, &op).second
-            : isOpen)
+    std::optional<int64_t> along = MemoryAccess(&op).gapInRow(store);
+    if (along ? !byOffset.emplace(*along, &op).second : isOpen)
       return {};
   }
   if (std::ssize(byOffset) != stride ||
@@ -158,13 +147,11 @@ std::optional<MemoryAccess> dspc::findForerunner(const MemoryAccess &load,
                                                  Value counter) {
   if (load.isStore() || !load.isExact() || !load.dependsOn(counter))
     return std::nullopt;
-  AppliedMap next = substitute(load.subscripts(), counter, plus(counter, 1));
   std::optional<MemoryAccess> found;
   for (Operation &op : *load.operation()->getBlock())
     if (isa<AffineLoadOp, AffineStoreOp>(op))
       if (MemoryAccess other(&op);
-          other.array() == load.array() && (!found || other.isStore()) &&
-          llvm::all_of(gapsBetween(other.subscripts(), next), isZero))
+          (!found || other.isStore()) && load.follows(other, counter, 1))
         found = other;
   return found;
 }

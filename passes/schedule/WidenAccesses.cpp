@@ -3,7 +3,6 @@
 #include "passes/schedule/Widener.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

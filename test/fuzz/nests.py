@@ -17,16 +17,28 @@ LAYOUTS = ["flat"] * 4 + ["rows", "rows", "line", "line", "table", "strided"]
 ARRAYS = "abc"
 SIZES = "nmp"
 
+# What the RUN of each prelude builds on.
+COMMON = """\
+#ifndef WATCH
+#define WATCH(room, call) call
+#endif
+
+#define ADD_CHECKSUM(T, room, sum)                                            \\
+  for (int i = 0; i < 3 * ROOM; i++) {                                        \\
+    T value = room[i / ROOM][i % ROOM];                                       \\
+    uint64_t bits = 1;                                                        \\
+    if (value == value)                                                       \\
+      memcpy(&bits, &value, sizeof value);                                    \\
+    sum = (sum ^ bits ^ sum >> 31) * 0x9e3779b97f4a7c15u;                     \\
+  }
+"""
+
 PRELUDE = """\
 #include <errno.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-
-#ifndef WATCH
-#define WATCH(room, call) call
-#endif
 
 // Arrays start in the middle of their room, so that every subscript is valid.
 enum { ROOM = 1 << 16, MIDDLE = ROOM / 2, ROWS = 512 };
@@ -70,13 +82,7 @@ ADD_ROW(float) ADD_ROW(double) ADD_ROW(uint32_t) ADD_ROW(uint16_t) ADD_ROW(uint8
                                 &s, s.n, s.m, s.p, s.ld, s.step));            \\
     room[0][0] = result;                                                      \\
     uint64_t sum = errno;                                                     \\
-    for (int i = 0; i < 3 * ROOM; i++) {                                      \\
-      T value = room[i / ROOM][i % ROOM];                                     \\
-      uint64_t bits = 1;                                                      \\
-      if (value == value)                                                     \\
-        memcpy(&bits, &value, sizeof value);                                  \\
-      sum = (sum ^ bits ^ sum >> 31) * 0x9e3779b97f4a7c15u;                   \\
-    }                                                                         \\
+    ADD_CHECKSUM(T, room, sum)                                                \\
     printf(#kernel " %d %016llx\\n", run, (unsigned long long)sum);            \\
   }
 """
@@ -332,7 +338,7 @@ def assemble(
     runs = "".join(
         f"  RUN({kernel.element}, {name})\n" for name, kernel in kernels.items()
     )
-    return f"{prelude}\n{definitions}\nint main(void) {{\n{runs}}}\n"
+    return f"{COMMON}\n{prelude}\n{definitions}\nint main(void) {{\n{runs}}}\n"
 
 
 def program(seed: int, count: int = 12) -> str:

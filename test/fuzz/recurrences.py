@@ -17,10 +17,6 @@ PRELUDE = """\
 #include <stdio.h>
 #include <string.h>
 
-#ifndef WATCH
-#define WATCH(room, call) call
-#endif
-
 enum { MARGIN = 8, SIDE = 160, ROOM = SIDE * (SIDE + 2 * MARGIN) };
 static volatile const int sizes[] = {0, 1, 2, 7, 8, 9, 17, 63, 64, 65, 77, 128, 139};
 #define A(i, j) a[(i) * ld + (j)]
@@ -44,13 +40,7 @@ static volatile const int sizes[] = {0, 1, 2, 7, 8, 9, 17, 63, 64, 65, 77, 128, 
     WATCH(room, kernel(room[0] + first, room[1] + first, room[2] + first,     \\
                        narrow + first, n, n + MARGIN + run % 3));             \\
     uint64_t sum = 0;                                                         \\
-    for (int i = 0; i < 3 * ROOM; i++) {                                      \\
-      T value = room[i / ROOM][i % ROOM];                                     \\
-      uint64_t bits = 1;                                                      \\
-      if (value == value)                                                     \\
-        memcpy(&bits, &value, sizeof value);                                  \\
-      sum = (sum ^ bits ^ sum >> 31) * 0x9e3779b97f4a7c15u;                   \\
-    }                                                                         \\
+    ADD_CHECKSUM(T, room, sum)                                                \\
     printf(#kernel " %d %016llx\\n", n, (unsigned long long)sum);              \\
   }
 """
