@@ -1,9 +1,9 @@
 add_subdirectory(frontend)
 
 dspc_library(dspcConversions MLIR
-  SOURCES Bridge.cpp LowerAffine.cpp LowerDsp.cpp LowerToLlvm.cpp
-          LowerThreads.cpp Outline.cpp
-          LowerVersions.cpp LowerViews.cpp RaiseArithmetic.cpp RaiseControlFlow.cpp RowTests.cpp
+  SOURCES BankRecords.cpp Bridge.cpp LowerAffine.cpp LowerDsp.cpp
+          LowerThreads.cpp LowerToLlvm.cpp LowerVersions.cpp LowerViews.cpp
+          Outline.cpp RaiseArithmetic.cpp RaiseControlFlow.cpp RowTests.cpp
   LINKS dspcDsp dspcMachines dspcSpec)
 dspc_tablegen(dspcConversions Passes.td Passes.h.inc
               -gen-pass-decls -name Conversion)

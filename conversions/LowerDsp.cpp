@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "conversions/BankRecords.h"
 #include "conversions/LlvmTypes.h"
 #include "conversions/Passes.h"
-#include "machines/Banks.h"
 #include "passes/analysis/Chip.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -55,10 +55,7 @@ public:
         lower(op);
     });
     llvm::for_each(arrays, std::mem_fn(&Operation::erase));
-    for (GlobalOp global :
-         llvm::make_early_inc_range(module.getOps<GlobalOp>()))
-      lowerGlobal(global);
-    listTaken();
+    lowerGlobals(module, banks.base, std::move(use));
     return success();
   }
 
@@ -165,7 +162,7 @@ private:
   Value startOf(GlobalOp global) {
     if (global.getPartition())
       return bankAddress(number(0), *global.getOffset());
-    named.insert(global);
+    use.named.insert(global);
     return LLVM::AddressOfOp::create(b, pointer, global.getSymName());
   }
 
@@ -281,8 +278,9 @@ private:
         .Case([&](CoreIdOp) { give(coreNumber()); })
         .Case([&](BarrierOp) { call("dspc_port_barrier", {}); })
         .Case([&](BufferOp buffer) {
-          taken.emplace_back(*buffer.getOffset(),
-                             *buffer.getOffset() + bytesOf(buffer.getType()));
+          use.taken.emplace_back(*buffer.getOffset(),
+                                 *buffer.getOffset() +
+                                     bytesOf(buffer.getType()));
           give(asMemref(bankAddress(coreNumber(), *buffer.getOffset()),
                         buffer.getType()));
         })
@@ -385,87 +383,6 @@ private:
     op.erase();
   }
 
-  /// A constant of `fields` in `section`, which only the link looks for.
-  void addRecord(const Twine &name, StringRef section, ArrayRef<Type> fields,
-                 function_ref<SmallVector<Value>()> values) {
-    b.setInsertionPointToEnd(module.getBody());
-    auto type = LLVM::LLVMStructType::getLiteral(b.getContext(), fields);
-    auto record = LLVM::GlobalOp::create(b, type, /*isConstant=*/true,
-                                         LLVM::Linkage::External, name.str(),
-                                         Attribute());
-    record.setSection(section);
-    record.setVisibility_(LLVM::Visibility::Hidden);
-    b.createBlock(&record.getInitializerRegion());
-    Value all = LLVM::PoisonOp::create(b, type);
-    for (auto [position, value] : llvm::enumerate(values()))
-      all = LLVM::InsertValueOp::create(b, all, value,
-                                        static_cast<int64_t>(position));
-    LLVM::ReturnOp::create(b, all);
-  }
-
-  Value literal(Type type, uint64_t value) {
-    return LLVM::ConstantOp::create(b, type,
-                                    APInt(type.getIntOrFloatBitWidth(), value));
-  }
-
-  void lowerGlobal(GlobalOp global) {
-    b.setLoc(global.getLoc());
-    int64_t bytes = bytesOf(global.getStorage());
-    if (PartitionedType partition = global.getPartition()) {
-      taken.emplace_back(*global.getOffset(), *global.getOffset() + bytes);
-      addRecord(
-          "__dspc_pieces." + global.getSymName(), arraysSection,
-          {pointer, word, word, pointer}, [&]() -> SmallVector<Value> {
-            return {LLVM::IntToPtrOp::create(
-                        b, pointer,
-                        literal(word, banks.base + *global.getOffset())),
-                    literal(word, bytes),
-                    literal(word,
-                            partition.getSize() *
-                                bytesOf(partition.getPiece().getElementType())),
-                    global.getImage() ? Value(LLVM::AddressOfOp::create(
-                                            b, pointer, global.getSymName()))
-                                      : LLVM::ZeroOp::create(b, pointer)};
-          });
-    }
-    if (global.getPartition()
-            ? global.getImage()
-            : named.contains(global) || !global.getIsExtern()) {
-      b.setInsertionPoint(global);
-      auto type = LLVM::LLVMArrayType::get(b.getI8Type(), bytes);
-      auto object = LLVM::GlobalOp::create(
-          b, type, /*isConstant=*/false, LLVM::Linkage::External,
-          global.getSymName(), Attribute(),
-          bytesOf(global.getStorage().getElementType()));
-      if (!global.getIsExtern()) {
-        b.createBlock(&object.getInitializerRegion());
-        LLVM::ReturnOp::create(b, LLVM::ZeroOp::create(b, type));
-        if (isa_and_present<ExternalAttr>(global.getStorage().getMemorySpace()))
-          object.setSection(farZeroSection);
-      }
-    }
-    global.erase();
-  }
-
-  void listTaken() {
-    if (taken.empty())
-      return;
-    llvm::sort(taken);
-    SmallVector<uint64_t> bounds;
-    for (auto [start, end] : taken)
-      if (!bounds.empty() && start <= llvm::alignTo(bounds.back(), 16))
-        bounds.back() = std::max(bounds.back(), end);
-      else
-        bounds.append({start, end});
-    // Two modules that both lay out the banks clash on this name.
-    addRecord("__dspc_banks", takenSection,
-              SmallVector<Type>(bounds.size(), b.getI32Type()), [&] {
-                return llvm::map_to_vector(bounds, [&](uint64_t bound) {
-                  return literal(b.getI32Type(), bound);
-                });
-              });
-  }
-
   ModuleOp module;
   const Chip &chip;
   Machine::Local banks;
@@ -473,9 +390,7 @@ private:
   ImplicitLocOpBuilder b;
   Type word, pointer;
   DenseMap<Operation *, Value> coreNumbers;
-  /// The contiguous globals that some op uses.
-  DenseSet<Operation *> named;
-  SmallVector<std::pair<uint64_t, uint64_t>> taken;
+  BankUse use;
 };
 
 struct LowerDsp : dspc::impl::LowerDspPassBase<LowerDsp> {

@@ -22,15 +22,16 @@ dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
               -gen-pass-decls -name Widen)
 
 dspc_library(dspcSchedule MLIR
-  SOURCES schedule/ApplyPlan.cpp schedule/Blocking.cpp
-          schedule/Updates.cpp schedule/Checker.cpp schedule/Threads.cpp schedule/Prefetches.cpp schedule/Shuffles.cpp schedule/WidenAccesses.cpp schedule/ComputeCost.cpp schedule/Cost.cpp
-          schedule/ExpandScalars.cpp schedule/Folding.cpp schedule/InOrderCost.cpp
-          schedule/Jam.cpp schedule/Kernels.cpp
-          schedule/Lanes.cpp schedule/LoopGenerator.cpp schedule/Model.cpp
-          schedule/Pack.cpp schedule/Planner.cpp schedule/PromoteScalars.cpp
-          schedule/ReportPlan.cpp schedule/Schedule.cpp schedule/SizeTest.cpp
-          schedule/Skewing.cpp schedule/SplitBorders.cpp
-          schedule/UnrollShortLoops.cpp schedule/Vectorize.cpp
+  SOURCES schedule/ApplyPlan.cpp schedule/Blocking.cpp schedule/Checker.cpp
+          schedule/ComputeCost.cpp schedule/Cost.cpp schedule/ExpandScalars.cpp
+          schedule/Folding.cpp schedule/InOrderCost.cpp schedule/Jam.cpp
+          schedule/Kernels.cpp schedule/Lanes.cpp schedule/LoopGenerator.cpp
+          schedule/Model.cpp schedule/Pack.cpp schedule/Planner.cpp
+          schedule/Prefetches.cpp schedule/PromoteScalars.cpp
+          schedule/ReportPlan.cpp schedule/Schedule.cpp schedule/Shuffles.cpp
+          schedule/SizeTest.cpp schedule/Skewing.cpp schedule/SplitBorders.cpp
+          schedule/Threads.cpp schedule/UnrollShortLoops.cpp
+          schedule/Updates.cpp schedule/Vectorize.cpp schedule/WidenAccesses.cpp
           schedule/Widener.cpp
   LINKS dspcAnalysis)
 dspc_tablegen(dspcSchedule schedule/Passes.td schedule/Passes.h.inc

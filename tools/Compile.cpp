@@ -393,7 +393,10 @@ static void handleFatalError(void *diags, const char *message, bool isBug) {
       << message;
   // Removes the unfinished output files.
   sys::RunInterruptHandlers();
-  sys::Process::Exit(isBug ? EX_SOFTWARE : EXIT_FAILURE);
+  // Under the driver, LLVM's way to exit always reports a crash.
+  if (!isBug || StringRef(message).starts_with("IO failure on output stream"))
+    std::_Exit(EXIT_FAILURE);
+  sys::Process::Exit(EX_SOFTWARE);
 }
 
 static void printTimeReport(const clang::CodeGenOptions &codegen) {
@@ -438,6 +441,12 @@ int compile(ArrayRef<const char *> args, const Flags &flags) {
 
   ScopedFatalErrorHandler handler(handleFatalError,
                                   &compiler->getDiagnostics());
+  // Clang writes these in place.
+  const std::string sideFiles[] = {
+      compiler->getDependencyOutputOpts().OutputFile, frontend.TimeTracePath};
+  for (StringRef file : sideFiles)
+    if (!file.empty() && file != "-")
+      sys::RemoveFileOnSignal(file);
   if (!frontend.TimeTracePath.empty())
     timeTraceProfilerInitialize(frontend.TimeTraceGranularity, "dspc",
                                 frontend.TimeTraceVerbose);
@@ -456,6 +465,8 @@ int compile(ArrayRef<const char *> args, const Flags &flags) {
     printTimeReport(codegen);
   if (timeTraceProfilerEnabled())
     writeTimeTrace(*compiler);
+  for (StringRef file : sideFiles)
+    sys::DontRemoveFileOnSignal(file);
   if (frontend.DisableFree)
     BuryPointer(std::move(compiler));
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

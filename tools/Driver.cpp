@@ -269,10 +269,33 @@ static Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
   return Error::success();
 }
 
+/// Has an interrupt remove the files between jobs, and what a linker or an
+/// assembler is writing at that time.
+static void guardFiles(driver::Compilation &compilation) {
+  for (const char *temporary : compilation.getTempFiles())
+    sys::RemoveFileOnSignal(temporary);
+  auto guard = [jobs = &compilation.getJobs()](auto job) {
+    if (job != jobs->end() && !isCompileJob(*job))
+      for (StringRef output : job->getOutputFilenames())
+        sys::RemoveFileOnSignal(output);
+  };
+  guard(compilation.getJobs().begin());
+  compilation.setPostCallback([&compilation, guard](const driver::Command &done,
+                                                    int) {
+    for (StringRef output : done.getOutputFilenames())
+      if (!is_contained(compilation.getTempFiles(), output))
+        sys::DontRemoveFileOnSignal(output);
+    guard(std::next(
+        find_if(compilation.getJobs(),
+                [&](const driver::Command &job) { return &job == &done; })));
+  });
+}
+
 /// Runs the jobs and returns the status of the first one that fails.
 static int execute(driver::Driver &clangDriver,
                    driver::Compilation &compilation) {
   SmallVector<std::pair<int, const driver::Command *>> failures;
+  guardFiles(compilation);
   int status = clangDriver.ExecuteCompilation(compilation, failures);
   if (failures.empty())
     return status;

@@ -2,6 +2,8 @@
 
 #include "tools/ScopReport.h"
 
+#include "tools/Output.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
@@ -146,7 +148,7 @@ static void writeSummary(json::OStream &out, ArrayRef<ReportEntry> loops) {
 
 Error ScopReport::write(StringRef path) const {
   std::vector<ReportEntry> loops = this->loops();
-  return writeToOutput(path, [&](raw_ostream &os) {
+  return writeFile(path, [&](raw_ostream &os) {
     json::OStream out(os, /*IndentSize=*/2);
     out.object([&] {
       out.attributeArray("loops", [&] {
@@ -156,7 +158,6 @@ Error ScopReport::write(StringRef path) const {
       out.attributeObject("summary", [&] { writeSummary(out, loops); });
     });
     os << '\n';
-    return Error::success();
   });
 }
 

@@ -4,6 +4,7 @@
 #include "passes/specialize/Specialize.h"
 #include "tools/Help.h"
 #include "tools/Map.h"
+#include "tools/Output.h"
 #include "tools/machine/TextPasses.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -26,11 +27,7 @@ static int fail(const Twine &message) {
 }
 
 static int write(Expected<std::string> text, StringRef output) {
-  Error error =
-      !text ? text.takeError() : writeToOutput(output, [&](raw_ostream &os) {
-        os << *text;
-        return Error::success();
-      });
+  Error error = !text ? text.takeError() : dspc::writeFile(output, *text);
   return error ? fail(toString(std::move(error))) : EXIT_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 
 #include "timing/sim/Simulator.h"
 #include "tools/Help.h"
+#include "tools/Output.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -61,38 +62,21 @@ namespace {
 class Report {
 public:
   Error open(const cl::opt<std::string> &option) {
-    if (!option.getNumOccurrences())
-      return Error::success();
-    path = option;
-    if (path.empty() || path == "-") {
-      os = path.empty() ? &errs() : &outs();
-      return Error::success();
-    }
-    std::error_code problem;
-    os = &file.emplace(path, problem);
-    return check(problem);
+    isForStderr = option.getNumOccurrences() != 0 && option.empty();
+    return option.empty() ? Error::success() : explain(file.open(option));
   }
-
-  Error close() {
-    if (!file)
-      return Error::success();
-    file->close();
-    std::error_code problem = file->error();
-    file->clear_error();
-    return check(problem);
-  }
-
-  raw_ostream *os = nullptr;
+  Error close() { return explain(file.keep()); }
+  raw_ostream *os() const { return isForStderr ? &errs() : file.stream(); }
 
 private:
-  Error check(std::error_code problem) const {
-    return problem ? createStringError("cannot write '" + path +
-                                       "': " + problem.message())
-                   : Error::success();
+  static Error explain(Error error) {
+    return error
+               ? createStringError("cannot write " + toString(std::move(error)))
+               : Error::success();
   }
 
-  std::string path;
-  std::optional<raw_fd_ostream> file;
+  Output file;
+  bool isForStderr = false;
 };
 
 } // namespace
@@ -130,7 +114,8 @@ int main(int argc, char **argv) {
   ExitOnError check("dspc-sim: error: ");
   Machine machine = check(loadMachine(machineName));
   isa::Program program = check(isa::Program::load(programPath, machine));
-  Report stats, profile, trace, timeline;
+  // Static, so that an exit on an error discards the unfinished files.
+  static Report stats, profile, trace, timeline;
   check(stats.open(statsPath));
   check(profile.open(profilePath));
   check(trace.open(tracePath));
@@ -146,9 +131,9 @@ int main(int argc, char **argv) {
   options.maxCycles = maxCycles;
   options.frequency = frequency;
   options.keepGoing = keepGoing;
-  options.profile = profile.os;
-  options.trace = trace.os;
-  options.timeline = timeline.os;
+  options.profile = profile.os();
+  options.trace = trace.os();
+  options.timeline = timeline.os();
   options.checkRaces = !noRaceCheck;
   std::optional<isa::FlowFacts> facts;
   if (checkFlowFacts)
@@ -167,13 +152,13 @@ int main(int argc, char **argv) {
     WithColor::note(errs(), "dspc-sim")
         << "hazards in all: " << result.hazards << '\n';
   if (result.measurement && result.errors.empty())
-    printMeasurement(*result.measurement, /*withFigures=*/!stats.os);
-  if (profile.os)
-    sim::printProfile(result, *profile.os);
-  if (profile.os && sim::hasDevices(machine))
-    sim::printUsage(result, *profile.os);
-  if (stats.os)
-    sim::printStats(result, *stats.os);
+    printMeasurement(*result.measurement, /*withFigures=*/!stats.os());
+  if (profile.os())
+    sim::printProfile(result, *profile.os());
+  if (profile.os() && sim::hasDevices(machine))
+    sim::printUsage(result, *profile.os());
+  if (stats.os())
+    sim::printStats(result, *stats.os());
   for (Report *report : {&stats, &profile, &trace, &timeline})
     check(report->close());
   return result.errors.empty() ? *result.exitStatus : EXIT_FAILURE;

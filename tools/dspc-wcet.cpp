@@ -2,6 +2,7 @@
 
 #include "timing/wcet/Wcet.h"
 #include "tools/Help.h"
+#include "tools/Output.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileUtilities.h"
@@ -9,6 +10,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -51,18 +53,11 @@ static cl::opt<unsigned> effort(
         "Spend n million steps on unrolling, up to 100; the default is 20"),
     cl::cat(category));
 
-static Error write(StringRef path, function_ref<void(raw_ostream &)> print) {
-  return writeToOutput(path, [&](raw_ostream &os) {
-    print(os);
-    return Error::success();
-  });
-}
-
 static Error draw(const wcet::Result &result, StringRef path) {
   auto print = [&](raw_ostream &os) { wcet::printDot(result, os); };
   std::string format = sys::path::extension(path).ltrim('.').lower();
   if (!is_contained({"svg", "png", "pdf"}, format))
-    return write(path, print);
+    return writeFile(path, print);
   ErrorOr<std::string> dot = sys::findProgramByName("dot");
   if (!dot)
     return createStringError("a picture needs Graphviz's dot, from the package "
@@ -73,7 +68,9 @@ static Error draw(const wcet::Result &result, StringRef path) {
             sys::fs::createTemporaryFile("dspc-wcet", "", *name))
       return createFileError("a temporary file", problem);
   FileRemover removeSource(source), removePicture(picture);
-  if (Error error = write(source, print))
+  sys::RemoveFileOnSignal(source);
+  sys::RemoveFileOnSignal(picture);
+  if (Error error = writeFile(source, print))
     return error;
   if (sys::ExecuteAndWait(*dot,
                           {"dot", "-T" + format, "-o", picture, source}) != 0)
@@ -81,7 +78,7 @@ static Error draw(const wcet::Result &result, StringRef path) {
   auto bytes = MemoryBuffer::getFile(picture);
   if (!bytes)
     return createFileError(picture, bytes.getError());
-  return write(path, [&](raw_ostream &os) { os << (*bytes)->getBuffer(); });
+  return writeFile(path, (*bytes)->getBuffer());
 }
 
 static Expected<ExitStatus> run() {
@@ -101,10 +98,11 @@ static Expected<ExitStatus> run() {
   if (Error error =
           graphPath.empty() ? Error::success() : draw(*result, graphPath))
     return error;
-  if (Error error = jsonPath.empty() ? Error::success()
-                                     : write(jsonPath, [&](raw_ostream &os) {
-                                         wcet::printJson(*result, os);
-                                       }))
+  if (Error error = jsonPath.empty()
+                        ? Error::success()
+                        : writeFile(jsonPath, [&](raw_ostream &os) {
+                            wcet::printJson(*result, os);
+                          }))
     return error;
   if (jsonPath != "-" && graphPath != "-")
     wcet::printText(*result, outs());

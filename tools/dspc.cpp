@@ -3,8 +3,13 @@
 #include "tools/Driver.h"
 
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Signals.h"
 
 int main(int argc, const char **argv) {
   llvm::InitLLVM init(argc, argv);
-  return dspc::runDriver(llvm::ArrayRef(argv, argc));
+  int status = dspc::runDriver(llvm::ArrayRef(argv, argc));
+  // On a full disk, clang leaves its unfinished files to these.
+  if (status != EXIT_SUCCESS)
+    llvm::sys::RunInterruptHandlers();
+  return status;
 }

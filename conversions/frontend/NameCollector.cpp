@@ -151,6 +151,7 @@ public:
 
 private:
   void collect(const Stmt *body);
+  void nameCrowdedMacros(const Stmt *body);
   CharSourceRange macroUseAround(SourceLocation at) const;
   void addSpelling(SourceLocation at, const Expr *expr);
   void add(SourceLocation at, StringRef text);
@@ -161,7 +162,26 @@ private:
 
 } // namespace
 
+/// A macro that holds a loop and also a call or another loop can only be named
+/// as a whole.
+void NameCollector::nameCrowdedMacros(const Stmt *body) {
+  const SourceManager &sources = context->getSourceManager();
+  llvm::DenseMap<SourceLocation, const Stmt *> firstIn;
+  walk(body, [&](const Stmt *stmt) {
+    if (!isa<CallExpr>(stmt) && !findCounter(stmt))
+      return;
+    SourceLocation at = stmt->getBeginLoc();
+    if (macroUseAround(at).isInvalid())
+      return;
+    auto [first, isNew] = firstIn.try_emplace(sources.getFileLoc(at), stmt);
+    if (!isNew && !(isa<CallExpr>(stmt) && isa<CallExpr>(first->second)))
+      add(at, Lexer::getSourceText(macroUseAround(at), sources,
+                                   context->getLangOpts()));
+  });
+}
+
 void NameCollector::collect(const Stmt *body) {
+  nameCrowdedMacros(body);
   walk(body, [&](const Stmt *stmt) {
     const auto *expr = dyn_cast<Expr>(stmt);
     if (const auto *call = dyn_cast<CallExpr>(stmt)) {

@@ -7,20 +7,83 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/CommandLine.h"
 
+#include "isl/mat.h"
 #include "isl/options.h"
+
+#include <cmath>
+#include <random>
 
 using namespace mlir;
 using namespace dspc;
 
-Isl::Isl(unsigned budget) : context(isl_ctx_alloc(), isl_ctx_free) {
+static llvm::cl::opt<unsigned> starvingSeed(
+    "dspc-starve", llvm::cl::Hidden, llvm::cl::value_desc("seed"),
+    llvm::cl::desc(
+        "For tests: let some analyses run out of budget, at random"));
+
+static unsigned starved(unsigned budget) {
+  if (starvingSeed == 0)
+    return budget;
+  static std::mt19937 random(starvingSeed);
+  if (random() % 4 != 0)
+    return budget;
+  unsigned bits = 6 + random() % 12;
+  return 1 + random() % (1U << bits);
+}
+
+Isl::Isl(unsigned budget)
+    : context(isl_ctx_alloc(), isl_ctx_free), budget(starved(budget)) {
   isl_options_set_on_error(context.get(), ISL_ON_ERROR_CONTINUE);
   // To isl, 0 means no limit.
-  isl_ctx_set_max_operations(context.get(), std::max(budget, 1U));
+  isl_ctx_set_max_operations(context.get(), std::max(this->budget, 1U));
 }
 
 bool Isl::failed() const {
   return gaveUp || isl_ctx_last_error(context.get()) != isl_error_none;
+}
+
+/// The bits of the coefficients in `row`, without the largest. One stride in a
+/// constraint is harmless, but several multiply whenever constraints are added.
+static double excessBits(isl_mat *constraints, int row) {
+  double sum = 0, largest = 0;
+  for (int column : llvm::seq(1, isl_mat_cols(constraints))) {
+    isl::val number =
+        isl::manage(isl_mat_get_element_val(constraints, row, column));
+    double bits =
+        std::log2(std::max(std::abs(isl_val_get_d(number.get())), 1.0));
+    sum += bits;
+    largest = std::max(largest, bits);
+  }
+  return sum - largest;
+}
+
+double dspc::weightOf(const isl::union_set &sets) {
+  constexpr double constraintsPerUnit = 400, bitsPerUnit = 24;
+  double weight = 0;
+  sets.foreach_set([&](const isl::set &set) {
+    return set.foreach_basic_set([&](const isl::basic_set &piece) {
+      for (auto matrixOf : {isl_basic_set_equalities_matrix,
+                            isl_basic_set_inequalities_matrix}) {
+        isl_mat *constraints = matrixOf(piece.get(), isl_dim_cst, isl_dim_param,
+                                        isl_dim_set, isl_dim_div);
+        for (int row = 0; row < isl_mat_rows(constraints); ++row)
+          weight += 1 / constraintsPerUnit +
+                    excessBits(constraints, row) / bitsPerUnit;
+        isl_mat_free(constraints);
+      }
+      return isl::stat::ok();
+    });
+  });
+  return std::max(weight, 1.0);
+}
+
+void Isl::weigh(const isl::set &set) {
+  auto share =
+      static_cast<unsigned long>(std::max(budget / weightOf(set), 1.0));
+  if (share < isl_ctx_get_max_operations(context.get()))
+    isl_ctx_set_max_operations(context.get(), share);
 }
 
 isl::id Isl::id(Value value) {
@@ -208,6 +271,7 @@ isl::set Isl::domainOf(Operation *op) {
 isl::set Isl::forSome(isl::set set, ValueRange values) {
   for (Value value : values)
     set = set.project_out_param(id(value));
+  weigh(set);
   return set;
 }
 

@@ -38,6 +38,9 @@ public:
   /// Whether the budget ran out or something could not be modelled.
   bool failed() const;
   void fail() { gaveUp = true; }
+  /// Divides the budget by the `weightOf` a set that the analysis will work on,
+  /// if it is the heaviest so far.
+  void weigh(const isl::set &set);
 
   isl::id id(mlir::Value value);
   isl::id id(const llvm::Twine &name) const;
@@ -79,6 +82,7 @@ private:
                       mlir::ValueRange operands);
 
   std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context;
+  unsigned budget;
   llvm::DenseMap<mlir::Value, unsigned> numbers;
   llvm::DenseMap<mlir::Block *, isl::set> domains;
   bool gaveUp = false, expandsSymbols = false;
@@ -88,6 +92,11 @@ private:
 inline unsigned count(isl::size size) {
   return static_cast<unsigned>(std::max(size.release(), 0));
 }
+
+/// How much longer than usual one of isl's operations takes on `sets`: 1 for
+/// those of ordinary loops. isl counts its steps, but neither the size of the
+/// tables that they go over nor that of the numbers in them.
+double weightOf(const isl::union_set &sets);
 
 /// The value of `number`, if it is an integer that fits.
 std::optional<int64_t> toInteger(const isl::val &number);

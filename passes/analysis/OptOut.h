@@ -3,6 +3,7 @@
 #ifndef DSPC_PASSES_ANALYSIS_OPTOUT_H
 #define DSPC_PASSES_ANALYSIS_OPTOUT_H
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Function.h"
 
 namespace dspc {
@@ -15,6 +16,12 @@ constexpr llvm::StringLiteral offAttrName = "dspc-off";
 inline bool isTurnedOff(const llvm::Function &function) {
   return function.hasFnAttribute(offAttrName) || function.hasOptNone() ||
          function.hasOptSize();
+}
+
+/// Whether `#pragma dspc off` stands before `loop`.
+inline bool isTurnedOff(const llvm::Loop &loop) {
+  return llvm::getOptionalBoolLoopAttribute(
+             &loop, "llvm.loop.distribute.enable") == false;
 }
 
 } // namespace dspc

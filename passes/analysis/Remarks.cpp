@@ -52,9 +52,10 @@ std::string dspc::quoted(Location location, const Twine &otherwise) {
 }
 
 std::string dspc::describeLoop(Value counter) {
-  // The loop that copies a structure is named after an expression.
+  // A loop that copies a structure, or is in a macro, is named after an
+  // expression.
   if (StringRef name = spellingOf(counter.getLoc());
-      !name.empty() && name.find_first_of("[.*>") == StringRef::npos)
+      !name.empty() && name.find_first_of("[.*>(") == StringRef::npos)
     return ("loop '" + name + "'").str();
   if (auto place = counter.getLoc()->findInstanceOf<FileLineColLoc>())
     return "the loop on line " + std::to_string(place.getLine());

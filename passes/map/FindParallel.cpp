@@ -72,11 +72,6 @@ private:
     return map_to_vector(loops, [](Loop *loop) { return loop->getHeader(); });
   }
 
-  static bool isOptedOut(const Loop &loop) {
-    return getOptionalBoolLoopAttribute(&loop, "llvm.loop.distribute.enable") ==
-           false;
-  }
-
   /// Null if `loop` cannot be mapped so, or is too short.
   std::unique_ptr<Candidate> attempt(Loop &loop, bool isParallel, int64_t room,
                                      double leastWork,
@@ -85,7 +80,7 @@ private:
         std::make_unique<Candidate>(loop, isParallel, room, fam, options);
     std::string obstacle = candidate->obstacle;
     if (any_of(loop.getLoopsInPreorder(),
-               [](Loop *inner) { return isOptedOut(*inner); }))
+               [](Loop *inner) { return isTurnedOff(*inner); }))
       obstacle = "it holds a loop that is opted out";
     if (obstacle.empty() && !options.force &&
         !candidate->requireWork(leastWork))
@@ -189,7 +184,7 @@ private:
   /// `phase` is set inside the body of a mapped loop.
   void visit(BasicBlock *header, bool mayFork, int64_t room,
              std::optional<unsigned> phase) {
-    if (isOptedOut(loopAt(header)))
+    if (isTurnedOff(loopAt(header)))
       return;
     std::unique_ptr<Candidate> candidate =
         mayFork ? chooseParallel(loopAt(header), room) : nullptr;

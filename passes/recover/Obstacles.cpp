@@ -20,9 +20,7 @@ using namespace dspc;
 static constexpr unsigned maxHelperSize = 160;
 
 bool dspc::isOptedOut(const Loop &loop) {
-  // `#pragma dspc off` arrives as the first of these.
-  return getOptionalBoolLoopAttribute(&loop, "llvm.loop.distribute.enable") ==
-             false ||
+  return isTurnedOff(loop) ||
          getOptionalBoolLoopAttribute(&loop, "llvm.loop.vectorize.enable") ==
              false ||
          getOptionalIntLoopAttribute(&loop, "llvm.loop.vectorize.width") == 1;

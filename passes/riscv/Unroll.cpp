@@ -58,9 +58,7 @@ static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
                             const Machine::Pipeline &pipeline,
                             const StringMap<uint64_t> &writtenBounds) {
   if (loop.getNumBlocks() != 1 ||
-      hasUnrollTransformation(&loop) != TM_Unspecified ||
-      getOptionalBoolLoopAttribute(&loop, "llvm.loop.distribute.enable") ==
-          false ||
+      hasUnrollTransformation(&loop) != TM_Unspecified || isTurnedOff(loop) ||
       !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
     return 1;
   unsigned size = 1, path = 0, written = 0;

@@ -230,42 +230,48 @@ private:
     unitsFor(variance).arithmetic += busy * steps * count;
   }
 
+  /// For an access that differs between the lanes, of `vectors` vectors that
+  /// would take `each` cycles if they were aligned. Counts the shuffles that
+  /// stand in for loads.
+  double laneCycles(const MemoryAccess &access, const Variance &variance,
+                    double vectors, double each) {
+    double plain = vectors * each;
+    std::optional<int64_t> stride = access.strideAlong(around.vector);
+    if (stride && std::abs(*stride) == 1) {
+      // A wide vector that is not aligned spans two cache lines.
+      unsigned bits =
+          std::min(target.getVectorBits(),
+                   around.lanes * bitsOf(access.type().getElementType()));
+      double cycles = plain * (bits < 512 ? 1.25 : access.isStore() ? 2 : 3);
+      std::optional<Neighbours> span =
+          findNeighbours(access, around.vector, around.lanes, natural);
+      if (!span || around.isLeftToLlvm || span->below == 0)
+        return cycles;
+      unitsFor(variance).arithmetic += 0.33 * vectors;
+      return cycles * (0.5 * natural / around.lanes);
+    }
+    if (!around.isLeftToLlvm &&
+        crossesLanes(access, around.vector, around.innermost))
+      return findForerunner(access, around.innermost) ? 0
+                                                      : plain * transposeFactor;
+    if (stride && std::abs(*stride) <= maxInterleave &&
+        (around.isLeftToLlvm || !access.isStore() ||
+         !findInterleavedStores(access, around.vector).empty()))
+      return 3 * plain;
+    return around.lanes * (variance.rows ? around.rows : 1) * (each + 0.75);
+  }
+
   void countAccess(const MemoryAccess &access) {
     Variance variance = variances.of(access);
     double vectors = copies(variance, access.type().getElementType());
-    double elements = around.lanes * (variance.rows ? around.rows : 1);
     double each = access.isStore() ? 1 : 0.5, cycles = vectors * each;
     if (variance.lanes) {
-      std::optional<int64_t> stride = access.strideAlong(around.vector);
-      // A wide vector that is not aligned spans two cache lines.
-      if (stride && std::abs(*stride) == 1) {
-        unsigned bits =
-            std::min(target.getVectorBits(),
-                     around.lanes * bitsOf(access.type().getElementType()));
-        cycles *= bits < 512 ? 1.25 : access.isStore() ? 2 : 3;
-        if (std::optional<Neighbours> span =
-                findNeighbours(access, around.vector, around.lanes, natural);
-            span && !around.isLeftToLlvm) {
-          double shifts = span->below == 0 ? 0 : vectors;
-          unitsFor(variance).arithmetic += 0.33 * shifts;
-          cycles *= span->below == 0 ? 1 : 0.5 * natural / around.lanes;
-        }
-      } else if (!around.isLeftToLlvm &&
-                 crossesLanes(access, around.vector, around.innermost))
-        cycles = findForerunner(access, around.innermost)
-                     ? 0
-                     : vectors * each * transposeFactor;
-      else if (stride && std::abs(*stride) <= maxInterleave &&
-               (around.isLeftToLlvm || !access.isStore() ||
-                !findInterleavedStores(access, around.vector).empty()))
-        cycles *= 3;
-      else
-        cycles = elements * (each + 0.75);
-      if (isWorthPacking(access, around.vector, around.packed)) {
+      double inPlace = laneCycles(access, variance, vectors, each);
+      if (isWorthPacking(access, around.vector, around.packed))
         hoisted.stores +=
-            2 * cycles * around.rows / around.reuse * around.trips;
-        cycles = vectors * each;
-      }
+            2 * inPlace * around.rows / around.reuse * around.trips;
+      else
+        cycles = inPlace;
     }
     // The next row loads the same.
     if (around.rows > 1 && findForerunner(access, around.jammed))

@@ -142,6 +142,7 @@ void Model::findDependences() {
   conflicts.unite(conflicts.reverse()).foreach_map([&](isl::map pairs) {
     const Statement &from = Statement::named(pairs.domain_tuple_id()),
                     &to = Statement::named(pairs.range_tuple_id());
+    isl.weigh(pairs.wrap());
     isl::map order = runsBefore(from, to, pairs.space());
     if (&from != &to && from.update && to.update &&
         from.update->kind == to.update->kind) {

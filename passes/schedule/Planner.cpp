@@ -70,7 +70,8 @@ Plan Planner::leaf(const Statement &statement, const Group &group) {
 
 Plan Planner::inTextOrder(const Group &group, unsigned fixed, unsigned depth) {
   std::vector<Plan> parts;
-  for (ArrayRef<const Statement *> left = group.statements; !left.empty();) {
+  for (ArrayRef<const Statement *> left = group.statements;
+       !left.empty() && !model.isl.failed();) {
     const Statement &first = *left.front();
     if (first.counters.size() == depth) {
       parts.push_back(leaf(first, group));

@@ -16,6 +16,7 @@ using namespace mlir;
 using namespace dspc;
 
 static constexpr unsigned maxPieces = 128, maxParameters = 6;
+static constexpr double maxWeight = 2;
 static constexpr int maxSkew = 4, maxShift = 16;
 static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
 /// Enough recurrences at once to fill the arithmetic units.
@@ -53,15 +54,19 @@ static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
   // still point forward in the text, so that the scheduler cannot fail.
   isl::union_map loosened =
       group.dependences.project_out_all_params().coalesce();
+  if (loosened.is_null() || weightOf(loosened.wrap()) > maxWeight)
+    return {};
   isl_ctx *context = group.domain.ctx().get();
   isl_options_set_schedule_max_coefficient(context, maxSkew);
   isl_options_set_schedule_max_constant_term(context, maxShift);
   isl_options_set_schedule_whole_component(context, 1);
-  isl::schedule_node node = isl::schedule_constraints::on_domain(group.domain)
-                                .set_validity(loosened)
-                                .compute_schedule()
-                                .root()
-                                .child(0);
+  // The C++ binding would copy the constraints, which crashes if they are null.
+  isl::schedule schedule =
+      isl::manage(isl_schedule_constraints_compute_schedule(
+          isl_schedule_constraints_set_validity(
+              isl_schedule_constraints_on_domain(group.domain.copy()),
+              loosened.release())));
+  isl::schedule_node node = schedule.root().child(0);
   if (!node.isa<isl::schedule_node_band>().is_true())
     return {};
   isl::multi_union_pw_aff band =

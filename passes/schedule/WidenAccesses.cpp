@@ -255,78 +255,85 @@ SmallVector<Value> Widener::pieceOf(const MemoryAccess &access, Value along,
       substitute(access.subscripts(), along, plus(start, lowest)), lane);
 }
 
+SmallVector<Value> Widener::loadColumns(const MemoryAccess &access, Value along,
+                                        Value start, int64_t count) {
+  SmallVector<Value> vectors;
+  for (int64_t row : llvm::seq(count)) {
+    SmallVector<Value> pieces;
+    for (int64_t lane = row; lane < lanes; lane += count)
+      pieces.push_back(vector::LoadOp::create(
+          b, VectorType::get({count}, access.type().getElementType()),
+          copies.lookupOrDefault(access.array()),
+          pieceOf(access, along, start, count, lane)));
+    vectors.push_back(join(b, pieces));
+  }
+  transposeSquares(b, vectors);
+  return vectors;
+}
+
+void Widener::storeColumns(const MemoryAccess &access, Value along, Value start,
+                           SmallVector<Value> vectors) {
+  auto count = static_cast<int64_t>(vectors.size());
+  transposeSquares(b, vectors);
+  for (int64_t lane : llvm::seq(lanes)) {
+    Value row = vectors[lane % count];
+    Value piece = shuffle(b, row, row, count,
+                          [&](int64_t at) { return lane - lane % count + at; });
+    vector::StoreOp::create(b, piece, copies.lookupOrDefault(access.array()),
+                            pieceOf(access, along, start, count, lane));
+  }
+}
+
+SmallVector<Value> Widener::widenRun(AffineForOp inner,
+                                     ArrayRef<MemoryAccess> turned, Value start,
+                                     int64_t count,
+                                     SmallVector<Value> carried) {
+  Value along = inner.getInductionVar();
+  DenseMap<Operation *, SmallVector<Value>> columns;
+  auto columnOf = [&](Operation *op, int64_t step) -> Value & {
+    bool rises = MemoryAccess(op).strideAlong(along) == 1;
+    return columns[op][rises ? step : count - 1 - step];
+  };
+  for (const MemoryAccess &access : turned) {
+    copies.map(along, start);
+    prefetch(access);
+    columns[access.operation()] =
+        access.isStore() ? SmallVector<Value>(count)
+                         : loadColumns(access, along, start, count);
+  }
+
+  DenseMap<Operation *, SmallVector<Value>> factors;
+  for (Operation *sum : findNarrowSums(inner))
+    if (count > 1 && varying.contains(sum->getResult(0)))
+      factors.try_emplace(sum);
+  for (int64_t step : llvm::seq(count)) {
+    AppliedMap value = plus(start, step);
+    copies.map(along,
+               AffineApplyOp::create(b, value.map, value.operands).getResult());
+    copies.map(inner.getRegionIterArgs(), carried);
+    for (Operation &op : inner.getBody()->without_terminator()) {
+      b.setLoc(op.getLoc());
+      if (factors.contains(&op))
+        addInPairs(&op, factors[&op]);
+      else if (!columns.contains(&op))
+        widen(&op);
+      else if (isa<AffineStoreOp>(op))
+        columnOf(&op, step) = vectorOf(op.getOperand(0));
+      else
+        copies.map(op.getResult(0), columnOf(&op, step));
+    }
+    carried = passedTo(inner.getYieldedValues(), inner.getResults());
+  }
+
+  for (const MemoryAccess &access : turned)
+    if (access.isStore())
+      storeColumns(access, along, start, columns[access.operation()]);
+  return carried;
+}
+
 void Widener::widenInRuns(AffineForOp inner, ArrayRef<MemoryAccess> crossing,
                           int64_t length) {
   Value along = inner.getInductionVar();
-  auto widenRun = [&](Value start, int64_t count, SmallVector<Value> carried) {
-    DenseMap<Operation *, SmallVector<Value>> columns;
-    auto columnOf = [&](Operation *op, int64_t step) -> Value & {
-      bool rises = MemoryAccess(op).strideAlong(along) == 1;
-      return columns[op][rises ? step : count - 1 - step];
-    };
-    ArrayRef<MemoryAccess> turned =
-        crossing.take_front(count > 1 ? crossing.size() : 0);
-    for (const MemoryAccess &access : turned) {
-      SmallVector<Value> &vectors = columns[access.operation()];
-      vectors.resize(count);
-      copies.map(along, start);
-      prefetch(access);
-      if (access.isStore())
-        continue;
-      for (int64_t row : llvm::seq(count)) {
-        SmallVector<Value> pieces;
-        for (int64_t lane = row; lane < lanes; lane += count)
-          pieces.push_back(vector::LoadOp::create(
-              b, VectorType::get({count}, access.type().getElementType()),
-              copies.lookupOrDefault(access.array()),
-              pieceOf(access, along, start, count, lane)));
-        vectors[row] = join(b, pieces);
-      }
-      transposeSquares(b, vectors);
-    }
-
-    DenseMap<Operation *, SmallVector<Value>> factors;
-    for (Operation *sum : findNarrowSums(inner))
-      if (count > 1 && varying.contains(sum->getResult(0)))
-        factors.try_emplace(sum);
-    for (int64_t step : llvm::seq(count)) {
-      AppliedMap value = plus(start, step);
-      copies.map(
-          along,
-          AffineApplyOp::create(b, value.map, value.operands).getResult());
-      copies.map(inner.getRegionIterArgs(), carried);
-      for (Operation &op : inner.getBody()->without_terminator()) {
-        b.setLoc(op.getLoc());
-        if (factors.contains(&op))
-          addInPairs(&op, factors[&op]);
-        else if (!columns.contains(&op))
-          widen(&op);
-        else if (isa<AffineStoreOp>(op))
-          columnOf(&op, step) = vectorOf(op.getOperand(0));
-        else
-          copies.map(op.getResult(0), columnOf(&op, step));
-      }
-      carried = passedTo(inner.getYieldedValues(), inner.getResults());
-    }
-
-    for (const MemoryAccess &access : turned) {
-      if (!access.isStore())
-        continue;
-      SmallVector<Value> &vectors = columns[access.operation()];
-      transposeSquares(b, vectors);
-      for (int64_t lane : llvm::seq(lanes)) {
-        Value row = vectors[lane % count];
-        Value piece = shuffle(b, row, row, count, [&](int64_t at) {
-          return lane - lane % count + at;
-        });
-        vector::StoreOp::create(b, piece,
-                                copies.lookupOrDefault(access.array()),
-                                pieceOf(access, along, start, count, lane));
-      }
-    }
-    return carried;
-  };
-
   auto createLoop = [&](const AppliedMap &lower, const AppliedMap &upper,
                         int64_t step, ValueRange inits) {
     auto created = AffineForOp::create(
@@ -351,12 +358,12 @@ void Widener::widenInRuns(AffineForOp inner, ArrayRef<MemoryAccess> crossing,
     b.setInsertionPointToEnd(block);
   };
   enter(branch.getThenBlock());
-  AffineYieldOp::create(
-      b, widenRun(start, length, ValueRange(runs.getRegionIterArgs())));
+  AffineYieldOp::create(b, widenRun(inner, crossing, start, length,
+                                    ValueRange(runs.getRegionIterArgs())));
   enter(branch.getElseBlock());
   AffineForOp rest =
       createLoop(plus(start, 0), upper, 1, runs.getRegionIterArgs());
-  AffineYieldOp::create(b, widenRun(rest.getInductionVar(), 1,
+  AffineYieldOp::create(b, widenRun(inner, {}, rest.getInductionVar(), 1,
                                     ValueRange(rest.getRegionIterArgs())));
   b.setInsertionPointAfter(rest);
   AffineYieldOp::create(b, rest.getResults());

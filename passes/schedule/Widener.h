@@ -72,6 +72,17 @@ private:
   /// accesses move whole pieces of rows, and then what is left of it.
   void widenInRuns(mlir::affine::AffineForOp inner,
                    llvm::ArrayRef<MemoryAccess> crossing, int64_t length);
+  /// Copies `count` iterations from `start` on, and returns what they carry.
+  llvm::SmallVector<mlir::Value>
+  widenRun(mlir::affine::AffineForOp inner, llvm::ArrayRef<MemoryAccess> turned,
+           mlir::Value start, int64_t count,
+           llvm::SmallVector<mlir::Value> carried);
+  /// A vector for each iteration of a run, from the lanes' pieces of rows.
+  llvm::SmallVector<mlir::Value> loadColumns(const MemoryAccess &access,
+                                             mlir::Value along,
+                                             mlir::Value start, int64_t count);
+  void storeColumns(const MemoryAccess &access, mlir::Value along,
+                    mlir::Value start, llvm::SmallVector<mlir::Value> vectors);
   /// Where `lane` has its piece of a run that starts at `start`.
   llvm::SmallVector<mlir::Value> pieceOf(const MemoryAccess &access,
                                          mlir::Value along, mlir::Value start,

@@ -69,11 +69,9 @@ static const Loop *loopAround(CallBase &call, FunctionAnalysisManager &fam) {
 bool dspc::isRedirectable(CallBase &call, FunctionAnalysisManager &fam) {
   if (call.isMustTailCall() || isLeftAlone(*call.getFunction()))
     return false;
-  // This is how `#pragma dspc off` arrives.
   for (const Loop *loop = loopAround(call, fam); loop;
        loop = loop->getParentLoop())
-    if (getOptionalBoolLoopAttribute(loop, "llvm.loop.distribute.enable") ==
-        false)
+    if (isTurnedOff(*loop))
       return false;
   return true;
 }

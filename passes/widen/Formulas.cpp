@@ -258,7 +258,9 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
   optional<isl::pw_aff> function = evaluatePiecewise(op, isUnsigned);
   if (!function)
     return nullopt;
-  function = function->gist(domain.intersect(guard.assumptions())).coalesce();
+  isl::set context = domain.intersect(guard.assumptions());
+  isl.weigh(context);
+  function = function->gist(context).coalesce();
   bool isInvariant = guard.isInvariant(value);
   if (count(function->n_piece()) > (isInvariant && !keepPieces ? 1 : maxPieces))
     return nullopt;

@@ -256,6 +256,7 @@ bool Guard::assume(const isl::set &condition, const isl::set &domain) {
       count(narrowed.n_basic_set()) > maxCases || isSpecialCase(narrowed))
     return false;
   assumed = narrowed;
+  isl.weigh(assumed);
   return true;
 }
 

@@ -48,6 +48,7 @@ bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips,
   isl::pw_aff counter = guard.addCounter(loop.getInductionVar());
   isl::set started = around.domain.intersect(counter.ge_set(isl.constant(0)));
   isl::set exact = started.intersect(counter.lt_set(trips));
+  isl.weigh(exact);
   if (!around.sure.is_null())
     guard.assumeEntered(exact.intersect(around.sure));
 

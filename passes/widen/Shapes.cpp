@@ -251,6 +251,7 @@ void Shapes::assignSubscripts(Array &array) {
     for (auto [range, subscript] : llvm::zip_equal(array.ranges, subscripts)) {
       isl::set values = guard.image(subscript, access.domain);
       range = range.is_null() ? values : range.unite(values).coalesce();
+      isl.weigh(range);
     }
     splitCases(access, subscripts);
   }

@@ -112,7 +112,7 @@ def on_machine(machine: str, flags: list[str]) -> Callable[[Path], str]:
 def host_case(seed: int) -> Case:
     draw = random.Random(f"host/{seed}")
     text = draw.choice([nests, nests, recurrences]).program(seed, 1)
-    mode = draw.choice(["plain", "plain", "forced", "forced", "threads", "sanitizer"])
+    mode = draw.choice([*["plain", "forced"] * 2, "threads", "sanitizer", "starved"])
     flags = [draw.choice(["-O2", "-O3"]), *draw.choice(flags_for_each_width())]
     if mode == "forced" or (mode != "plain" and draw.random() < 0.7):
         flags.append(FORCE)
@@ -120,6 +120,9 @@ def host_case(seed: int) -> Case:
     if mode == "threads":
         check = on_host([*flags, "-fparallelize"], draw.randint(2, 5))
         return Case(mode, text, check, (*passes, "threads"))
+    if mode == "starved":
+        flags += [f"-mllvm=-dspc-starve={seed + 1}", "-fparallelize"]
+        return Case(mode, text, on_host(flags, 2))
     if mode == "sanitizer":
         # The trace is taken without optimization, which would fuse nothing.
         return Case(mode, text, under_sanitizer([*flags, "-ffp-contract=off"]), passes)

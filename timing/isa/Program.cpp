@@ -149,8 +149,33 @@ template <typename ElfFile> Error Program::readRelocations(const ElfFile &elf) {
   return Error::success();
 }
 
+/// LLVM's reader of debug information believes every size.
+template <typename ElfFile> static Error checkSizes(const ElfFile &elf) {
+  constexpr uint64_t maxUnpackedBytes = 1 << 30;
+  auto headers = elf.sections();
+  if (!headers)
+    return headers.takeError();
+  uint64_t room = maxUnpackedBytes;
+  for (const auto &header : *headers) {
+    if (header.sh_type == ELF::SHT_NOBITS)
+      continue;
+    auto bytes = elf.getSectionContents(header);
+    if (!bytes)
+      return bytes.takeError();
+    typename ElfFile::Elf_Chdr packing;
+    if (!(header.sh_flags & ELF::SHF_COMPRESSED) ||
+        bytes->size() < sizeof packing)
+      continue;
+    std::memcpy(&packing, bytes->data(), sizeof packing);
+    if (packing.ch_size > room)
+      return createStringError("its compressed sections claim more than 1 GiB");
+    room -= packing.ch_size;
+  }
+  return Error::success();
+}
+
 template <typename ElfFile> Error Program::readAll(const ElfFile &elf) {
-  if (Error error = elf.sections().takeError())
+  if (Error error = checkSizes(elf))
     return error;
   if (Error error = readHeaders(elf))
     return error;

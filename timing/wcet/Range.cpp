@@ -2,6 +2,8 @@
 
 #include "timing/wcet/Range.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -10,7 +12,7 @@ namespace dspc::wcet {
 
 static uint64_t lowestBit(uint64_t value) { return value & -value; }
 static uint64_t lowMask(unsigned count) {
-  return count >= 64 ? ~0ULL : (1ULL << count) - 1;
+  return llvm::maskTrailingOnes<uint64_t>(std::min(count, 64U));
 }
 static Wide magnitude(Wide value) { return value < 0 ? -value : value; }
 

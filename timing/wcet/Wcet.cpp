@@ -129,7 +129,7 @@ static void bound(const Subject &subject, isa::BlockId entry,
 
 /// The first difference between the machine and the one that the program has
 /// been linked for.
-static StringRef compare(const Machine &a, const Machine &b) {
+static StringRef findDifference(const Machine &a, const Machine &b) {
   auto pipeline = [](const Machine &m) {
     const Machine::Pipeline &p = m.pipeline;
     return std::tuple(p.interlocks, p.latencies, p.branchOperandDelay,
@@ -167,7 +167,7 @@ static Error checkMachine(const Machine &machine, StringRef path,
       path.str() + " (the machine that it is built for)", linkedFor);
   if (!own)
     return own.takeError();
-  if (StringRef difference = compare(machine, *own); !difference.empty())
+  if (StringRef difference = findDifference(machine, *own); !difference.empty())
     return createStringError(path +
                              ": it is built for a machine with another " +
                              difference + " than " + machine.name +

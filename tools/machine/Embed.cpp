@@ -2,7 +2,7 @@
 
 #include "tools/machine/Embed.h"
 
-#include "tools/machine/Objects.h"
+#include "tools/Output.h"
 #include "tools/machine/StackDepth.h"
 
 #include "clang/Basic/TargetOptions.h"
@@ -21,20 +21,9 @@ using namespace dspc;
 static constexpr StringLiteral bitcodeSection = ".dspc.bitcode";
 static constexpr size_t sealBytes = 16;
 
-/// Changes with all that the program gets from `object`, and with the amount of
-/// bitcode, since `ld -r` joins that of several.
+/// The amount of bitcode counts too, since `ld -r` joins that of several.
 static std::string sealOf(const InputObject &object, size_t keptBytes) {
-  std::string all;
-  raw_string_ostream os(all);
-  os << keptBytes;
-  for (object::ELFSectionRef section : object.elf().sections())
-    if ((section.getFlags() & ELF::SHF_ALLOC) != 0)
-      os << ' ' << cantFail(section.getName()) << ' ' << section.getSize()
-         << ' ' << section.getFlags() << ' '
-         << (section.isBSS() ? 0
-                             : xxh3_64bits(cantFail(section.getContents())));
-  for (const InputObject::Global &global : object.globals())
-    os << ' ' << global.name << ' ' << global.isDefined << global.isWeak;
+  std::string all = object.fingerprint() + " " + utostr(keptBytes);
   return utohexstr(xxh3_64bits(all), /*LowerCase=*/false, sealBytes);
 }
 

@@ -2,7 +2,9 @@
 
 #include "tools/machine/InputObject.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace llvm::object;
@@ -54,4 +56,18 @@ SmallVector<StringRef, 1> InputObject::sections(StringRef name) const {
     if (cantFail(section.getName()) == name)
       found.push_back(cantFail(section.getContents()));
   return found;
+}
+
+std::string InputObject::fingerprint() const {
+  std::string all;
+  raw_string_ostream os(all);
+  for (ELFSectionRef section : object->sections())
+    if ((section.getFlags() & ELF::SHF_ALLOC) != 0)
+      os << ' ' << cantFail(section.getName()) << ' ' << section.getSize()
+         << ' ' << section.getFlags() << ' '
+         << (section.isBSS() ? 0
+                             : xxh3_64bits(cantFail(section.getContents())));
+  for (const Global &global : symbols)
+    os << ' ' << global.name << ' ' << global.isDefined << global.isWeak;
+  return utohexstr(xxh3_64bits(all));
 }

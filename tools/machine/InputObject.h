@@ -44,6 +44,10 @@ public:
   /// The contents of each section of that name.
   llvm::SmallVector<llvm::StringRef, 1> sections(llvm::StringRef name) const;
 
+  /// A digest of all that a program gets from it. It changes when `ld -r` or
+  /// `objcopy` has made what dspc keeps in the object untrue.
+  std::string fingerprint() const;
+
 private:
   llvm::Error check();
 

@@ -2,6 +2,7 @@
 
 #include "tools/machine/Link.h"
 
+#include "tools/Output.h"
 #include "tools/machine/Objects.h"
 #include "tools/machine/Placement.h"
 #include "tools/machine/Runtime.h"
@@ -105,8 +106,8 @@ private:
     riscv::Assembler assembler(machine);
     std::vector<riscv::Source> sources;
     for (const InputObject &object : inputs.objects)
-      if (Error error = sourceOf(assembler, object.bytes())
-                            .moveInto(sources.emplace_back()))
+      if (Error error =
+              sourceOf(assembler, object).moveInto(sources.emplace_back()))
         return error;
     Expected<std::vector<std::string>> padded =
         riscv::pad(assembler, sources, machine.pipeline,

@@ -3,28 +3,19 @@
 #include "tools/machine/Objects.h"
 
 #include "passes/riscv/Lift.h"
+#include "tools/Output.h"
 
 #include "clang/Options/Options.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
-#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
-using namespace llvm::object;
 using namespace dspc;
 
 /// It holds a line with the object's fingerprint, and then the text.
 static constexpr StringLiteral sourceSection = ".dspc.source";
-
-Error dspc::writeFile(StringRef path, StringRef bytes) {
-  return writeToOutput(path, [&](raw_ostream &os) {
-    os << bytes;
-    return Error::success();
-  });
-}
 
 riscv::PadOptions dspc::padOptions(const Flags &flags, bool isWhole) {
   return {.isWhole = isWhole,
@@ -32,40 +23,15 @@ riscv::PadOptions dspc::padOptions(const Flags &flags, bool isWhole) {
           .log = flags.delayVerbosity != 0 ? &errs() : nullptr};
 }
 
-/// Changes when `ld -r` or `objcopy` has made the kept text untrue.
-static Expected<std::string> fingerprint(const ELFObjectFileBase &object) {
-  std::string all;
-  StringRef name, bytes;
-  for (ELFSectionRef section : object.sections()) {
-    if ((section.getFlags() & ELF::SHF_ALLOC) == 0)
-      continue;
-    if (Error error = joinErrors(section.getName().moveInto(name),
-                                 section.getContents().moveInto(bytes)))
-      return error;
-    all += (name + " " + Twine(section.getSize()) + " " +
-            Twine(section.isBSS() ? 0 : xxh3_64bits(bytes)))
-               .str();
-  }
-  for (ELFSymbolRef symbol : object.symbols()) {
-    if (Error error = symbol.getName().moveInto(name))
-      return error;
-    if (symbol.getBinding() != ELF::STB_LOCAL)
-      all += (name + " " + Twine(symbol.getBinding())).str();
-  }
-  return utohexstr(xxh3_64bits(all)) + "\n";
-}
-
 static Error keepSource(StringRef bytes, StringRef text, raw_ostream &os) {
-  std::unique_ptr<ObjectFile> object =
-      cantFail(ObjectFile::createELFObjectFile({bytes, "object"}));
-  std::string kept =
-      cantFail(fingerprint(cast<ELFObjectFileBase>(*object))) + text.str();
+  InputObject object = cantFail(InputObject::read({bytes, "object"}));
+  std::string kept = object.fingerprint() + "\n" + text.str();
   objcopy::ConfigManager config;
   config.Common.AddSection.emplace_back(sourceSection,
                                         MemoryBuffer::getMemBuffer(kept));
   config.Common.SetSectionFlags[sourceSection] = {
       sourceSection, objcopy::SecExclude | objcopy::SecReadonly};
-  return objcopy::executeObjcopyOnBinary(config, *object, os);
+  return objcopy::executeObjcopyOnBinary(config, object.elf(), os);
 }
 
 Error dspc::writePadded(const riscv::Assembler &assembler,
@@ -83,9 +49,11 @@ Error dspc::writePadded(const riscv::Assembler &assembler,
     return bytes.takeError();
   if (assembler.triple.getOS() != Triple::UnknownOS)
     return writeFile(path, *bytes);
-  return writeToOutput(path, [&](raw_ostream &os) {
-    return keepSource(*bytes, source.text, os);
-  });
+  std::string whole;
+  raw_string_ostream os(whole);
+  if (Error error = keepSource(*bytes, source.text, os))
+    return error;
+  return writeFile(path, whole);
 }
 
 Error dspc::assembleAndPad(ArrayRef<const char *> args, const Flags &flags) {
@@ -123,39 +91,27 @@ Error dspc::assembleAndPad(ArrayRef<const char *> args, const Flags &flags) {
       flags, given.getLastArgValue(options::OPT_o, "-"), /*asObject=*/true);
 }
 
+static Expected<std::string> textOf(const riscv::Assembler &assembler,
+                                    const InputObject &object) {
+  if (object.elf().getArch() != assembler.triple.getArch())
+    return createStringError("it is an object for " +
+                             Triple::getArchTypeName(object.elf().getArch()) +
+                             ", not " + assembler.triple.getArchName());
+  // Assembling it again would hide this from the linker.
+  if (std::string abi = riscv::abiOf(object.elf());
+      abi != assembler.options.ABIName)
+    return createStringError("it has the ABI " + abi + ", not " +
+                             assembler.options.ABIName);
+  for (StringRef text : object.sections(sourceSection))
+    if (text.consume_front(object.fingerprint() + "\n"))
+      return text.str();
+  return riscv::lift(assembler, object.elf());
+}
+
 Expected<riscv::Source> dspc::sourceOf(const riscv::Assembler &assembler,
-                                       MemoryBufferRef buffer) {
-  auto read = [&]() -> Expected<std::string> {
-    std::unique_ptr<ObjectFile> file;
-    if (Error error = ObjectFile::createELFObjectFile(buffer).moveInto(file))
-      return error;
-    auto &object = cast<ELFObjectFileBase>(*file);
-    if (object.getArch() != assembler.triple.getArch())
-      return createStringError("it is an object for " +
-                               Triple::getArchTypeName(object.getArch()) +
-                               ", not " + assembler.triple.getArchName());
-    // Assembling it again would hide this from the linker.
-    if (std::string abi = riscv::abiOf(object);
-        abi != assembler.options.ABIName)
-      return createStringError("it has the ABI " + abi + ", not " +
-                               assembler.options.ABIName);
-    for (SectionRef section : object.sections()) {
-      StringRef name, text;
-      if (Error error = section.getName().moveInto(name))
-        return error;
-      if (name != sourceSection)
-        continue;
-      std::string now;
-      if (Error error = joinErrors(section.getContents().moveInto(text),
-                                   fingerprint(object).moveInto(now)))
-        return error;
-      if (text.consume_front(now))
-        return text.str();
-    }
-    return riscv::lift(assembler, object);
-  };
-  Expected<std::string> text = read();
+                                       const InputObject &object) {
+  Expected<std::string> text = textOf(assembler, object);
   if (!text)
-    return createFileError(buffer.getBufferIdentifier(), text.takeError());
-  return riscv::Source{buffer.getBufferIdentifier().str(), std::move(*text)};
+    return createFileError(object.name(), text.takeError());
+  return riscv::Source{object.name().str(), std::move(*text)};
 }

@@ -5,6 +5,7 @@
 
 #include "passes/riscv/Pad.h"
 #include "tools/Flags.h"
+#include "tools/machine/InputObject.h"
 
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -26,9 +27,7 @@ llvm::Error assembleAndPad(llvm::ArrayRef<const char *> args,
 
 /// The text that `object` has kept, or else what its code can be lifted to.
 llvm::Expected<riscv::Source> sourceOf(const riscv::Assembler &assembler,
-                                       llvm::MemoryBufferRef object);
-
-llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
+                                       const InputObject &object);
 
 } // namespace dspc
 

@@ -4,7 +4,7 @@
 
 #include "machines/Banks.h"
 #include "machines/Devices.h"
-#include "tools/machine/Objects.h"
+#include "tools/Output.h"
 #include "tools/machine/Target.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -9,6 +9,7 @@
 
 #include "passes/analysis/Markers.h"
 #include "passes/riscv/Assembler.h"
+#include "tools/Output.h"
 #include "tools/machine/Embed.h"
 
 #include "clang/Options/Options.h"
@@ -272,10 +273,9 @@ private:
 
   Expected<InputObject> compile(ArrayRef<std::string> line, StringRef name) {
     if (Error error =
-            writeToOutput(workshop.path("program.bc"), [&](raw_ostream &os) {
+            writeFile(workshop.path("program.bc"), [&](raw_ostream &os) {
               WriteBitcodeToFile(*whole, os,
                                  /*ShouldPreserveUseListOrder=*/true);
-              return Error::success();
             }))
       return error;
     if (workshop.compile(line) != 0)

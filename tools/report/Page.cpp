@@ -2,6 +2,8 @@
 
 #include "tools/report/Page.h"
 
+#include "tools/Output.h"
+
 #include "clang/Basic/IdentifierTable.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
@@ -181,7 +183,7 @@ Error dspc::writePage(const ScopReport &report, const Journal &journal,
       said.push_back(remark);
   }
 
-  return writeToOutput(path, [&](raw_ostream &os) {
+  return writeFile(path, [&](raw_ostream &os) {
     os << "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
           "<meta name=viewport content=\"width=device-width\">\n<title>dspc: "
        << escaped(join(make_first_range(files), ", ")) << "</title>\n<style>\n"
@@ -190,6 +192,5 @@ Error dspc::writePage(const ScopReport &report, const Journal &journal,
     for (auto [number, file] : enumerate(files))
       printFile(number, file.first, file.second, os);
     os << "</div>\n";
-    return Error::success();
   });
 }

@@ -36,3 +36,15 @@ void trace_all(int n, float *level) {
   for (int tick = 0; tick < n; tick++)
     trace(level[tick]);
 }
+
+float scale(int);
+
+#define FADE(level, n)                                                         \
+  float factor = scale(n);                                                     \
+  for (int tick = 1; tick < (n); tick++)                                       \
+  (level)[tick] += (level)[tick - 1] * factor
+
+void fade(int n, float *level) {
+  // MISSED-DAG: source-names.c:[[@LINE+1]]:3: remark: loop left to clang: the loop on line [[@LINE+1]] must keep its order
+  FADE(level, n);
+}
