@@ -60,10 +60,12 @@ static double excessBits(isl_mat *constraints, int row) {
 }
 
 double dspc::weightOf(const isl::union_set &sets) {
-  constexpr double constraintsPerUnit = 400, bitsPerUnit = 24;
+  constexpr double constraintsPerUnit = 400, bitsPerUnit = 24,
+                   divisionsPerUnit = 2;
   double weight = 0;
   sets.foreach_set([&](const isl::set &set) {
     return set.foreach_basic_set([&](const isl::basic_set &piece) {
+      weight += std::pow(count(piece.dim(isl::dim::div)) / divisionsPerUnit, 2);
       for (auto matrixOf : {isl_basic_set_equalities_matrix,
                             isl_basic_set_inequalities_matrix}) {
         isl_mat *constraints = matrixOf(piece.get(), isl_dim_cst, isl_dim_param,

@@ -282,6 +282,7 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
     runs *= extent / stretch * std::ceil(stretch / together);
     iterations *= extent;
   }
+  priced += plan.ops.size();
   double compute = runs * computeCycles(plan.ops, around, processor),
          memory = 0;
   for (Operation *op : plan.ops)

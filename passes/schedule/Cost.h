@@ -134,7 +134,12 @@ public:
   /// The memory that one run of `plan` touches.
   double bytesOf(const Plan &plan, const Extents &extents);
 
+  /// Whether so many operations have been priced that the search should end.
+  bool isSpent() const { return priced > maxPriced; }
+
 private:
+  static constexpr size_t maxPriced = 50'000;
+
   const Footprint &footprintOf(mlir::Operation *access);
   void visit(const Plan &plan, const Extents &given, Cost &cost);
   void addWork(const Plan &plan, Cost &cost);
@@ -150,6 +155,7 @@ private:
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;
   llvm::DenseSet<llvm::hash_code> charged;
+  size_t priced = 0;
 };
 
 } // namespace dspc

@@ -143,7 +143,8 @@ std::optional<Planner::Choice> Planner::bestKernel(const Group &group,
       continue;
     for (const Candidate *rows : choices) {
       // On a scalar core, lanes are only a second loop that is jammed.
-      if (rows == vector || (!rows && costs.target().getCore()))
+      if (rows == vector || (!rows && costs.target().getCore()) ||
+          costs.isSpent())
         continue;
       Kernel kernel = common;
       for (const Candidate *candidate : llvm::drop_begin(choices)) {

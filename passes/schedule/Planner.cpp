@@ -163,7 +163,8 @@ Planner::keepTogether(const Group &group, const Scope &scope) {
     members |= uint64_t(1) << statement->number;
   auto [entry, isNew] = known.try_emplace({members, scope.fixed, scope.tiling});
   std::optional<Choice> &best = entry->second;
-  if (!isNew || model.isl.failed() || known.size() > maxGroups)
+  if (!isNew || model.isl.failed() || known.size() > maxGroups ||
+      costs.isSpent())
     return best;
 
   SmallVector<Candidate, 0> band;

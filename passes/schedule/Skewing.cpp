@@ -12,6 +12,8 @@
 
 #include "isl/schedule.h"
 
+#include "isl/mat.h"
+
 using namespace mlir;
 using namespace dspc;
 
@@ -39,6 +41,33 @@ static bool isTractable(const isl::union_map &dependences) {
       .is_true();
 }
 
+/// Whether dependent iterations move in step. If one counter goes twice as fast
+/// as its partner, their distance grows, and no tile holds both.
+static bool isStencil(const isl::union_map &dependences) {
+  return dependences
+      .every_map([](const isl::map &pairs) {
+        return isl::boolean(
+            pairs
+                .foreach_basic_map([](const isl::basic_map &piece) {
+                  isl_mat *rows = isl_basic_map_equalities_matrix(
+                      piece.get(), isl_dim_cst, isl_dim_in, isl_dim_out,
+                      isl_dim_param, isl_dim_div);
+                  bool isUnit = true;
+                  for (int row = 0; row < isl_mat_rows(rows); ++row)
+                    for (int column = 1; column < isl_mat_cols(rows); ++column)
+                      isUnit &= isl::manage(
+                                    isl_mat_get_element_val(rows, row, column))
+                                    .abs()
+                                    .le(1)
+                                    .is_true();
+                  isl_mat_free(rows);
+                  return isUnit ? isl::stat::ok() : isl::stat::error();
+                })
+                .is_ok());
+      })
+      .is_true();
+}
+
 /// With a bound such as `n / 4`, isl takes minutes to write out a wavefront.
 static bool hasDividedBound(const Statement *statement) {
   const isl::set &domain = statement->domain;
@@ -54,7 +83,10 @@ static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
   // still point forward in the text, so that the scheduler cannot fail.
   isl::union_map loosened =
       group.dependences.project_out_all_params().coalesce();
-  if (loosened.is_null() || weightOf(loosened.wrap()) > maxWeight)
+  // The scheduler intersects them with the domain again.
+  if (loosened.is_null() ||
+      weightOf(loosened.wrap().unite(group.domain)) > maxWeight ||
+      !isStencil(loosened))
     return {};
   isl_ctx *context = group.domain.ctx().get();
   isl_options_set_schedule_max_coefficient(context, maxSkew);

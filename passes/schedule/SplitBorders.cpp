@@ -59,10 +59,13 @@ static isl::set findInside(Isl &isl, AffineForOp loop) {
   Value counter = loop.getInductionVar();
   isl::set all = isl.domainOf(loop.getBody()->getTerminator()), inside = all;
   auto isLong = [&](const isl::set &part) {
+    isl.weigh(part);
     isl::set values = part.unbind_params(isl.tuple(counter));
-    std::optional<Window> window = windowAround(values);
-    return values.is_empty().is_false() &&
-           (!window || window->size > maxBorder);
+    isl::set far = isl::set::universe(values.space())
+                       .lower_bound_si(isl::dim::set, 0, maxBorder);
+    return isl::manage(isl_set_sum(values.copy(), far.release()))
+        .is_disjoint(values)
+        .is_false();
   };
   loop.getBody()->walk<WalkOrder::PreOrder>([&](AffineIfOp branch) {
     if (!llvm::is_contained(composed(constraintsOf(branch)).operands, counter))
@@ -73,11 +76,12 @@ static isl::set findInside(Isl &isl, AffineForOp loop) {
     // A remainder never settles, and is slow to project.
     if (!reached.intersect(taken).involves_locals().is_false())
       return;
-    isl::set always =
-        inside.subtract(isl.forSome(reached.subtract(taken), inner)).coalesce();
-    isl::set never =
-        inside.subtract(isl.forSome(reached.intersect(taken), inner))
-            .coalesce();
+    auto without = [&](const isl::set &instances) {
+      return inside.subtract(isl.forSome(instances, inner).remove_divs())
+          .coalesce();
+    };
+    isl::set always = without(reached.subtract(taken)),
+             never = without(reached.intersect(taken));
     if (isLong(always) != isLong(never))
       inside = isLong(always) ? always : never;
   });

@@ -259,7 +259,7 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
   if (!function)
     return nullopt;
   isl::set context = domain.intersect(guard.assumptions());
-  isl.weigh(context);
+  isl.weigh(context.intersect(function->domain()));
   function = function->gist(context).coalesce();
   bool isInvariant = guard.isInvariant(value);
   if (count(function->n_piece()) > (isInvariant && !keepPieces ? 1 : maxPieces))

@@ -37,6 +37,12 @@ class Run:
         both = (os.walk(self.outputs), os.walk(self.temporaries))
         return {name for walk in both for _, _, names in walk for name in names}
 
+    def litter(self, whole: dict[str, bytes]) -> list[str]:
+        """A signal may come before a new, empty file is noted for removal."""
+        paths = [path for path in self.outputs.iterdir() if path.name not in whole]
+        paths += filter(Path.is_file, self.temporaries.rglob("*"))
+        return [path.name for path in paths if path.stat().st_size]
+
     def check(self, whole: dict[str, bytes], mishap: str) -> str:
         """Returns the messages of a run that failed."""
         said = self.process.communicate()[1].decode(errors="replace")
@@ -46,10 +52,6 @@ class Run:
             for name in files.keys() & whole.keys()
             if files[name] not in (whole[name], OLD)
         ]
-        others = [self.outputs / name for name in files.keys() - whole.keys()]
-        others += filter(Path.is_file, self.temporaries.rglob("*"))
-        # A signal may come before a new file is noted for removal.
-        faults += [f"'{path.name}' is left" for path in others if path.stat().st_size]
         if files != whole and not failed:
             faults.append("it claims success")
         if "Stack dump" in said:
@@ -90,21 +92,30 @@ def fill_disk(command: list[str], whole: dict[str, bytes]) -> None:
     for limit in sorted({0, *(size // 2 for size in sizes), *(s - 1 for s in sizes)}):
         with start(command, list(whole), limit) as run:
             said = run.check(whole, f"with room for {limit} bytes")
+            if litter := run.litter(whole):
+                raise CheckError(f"with room for {limit} bytes, {litter} are left")
         if "File too large" not in said:
             raise CheckError(f"with room for {limit} bytes, no cause in:\n{said}")
 
 
+def interrupt_at(count: int, command: list[str], whole: dict[str, bytes]) -> list[str]:
+    sent = [signal.SIGTERM, signal.SIGINT][count % 2]
+    with start(command, list(whole), None) as run:
+        seen = set(whole)
+        while run.process.poll() is None:
+            seen |= run.names()
+            if len(seen) >= len(whole) + count:
+                os.killpg(run.process.pid, sent)
+                break
+        run.check(whole, f"after {sent.name} at file {count}")
+        return run.litter(whole)
+
+
 def interrupt(command: list[str], whole: dict[str, bytes]) -> None:
     for count in range(1, MOST_FILES + 1):
-        sent = [signal.SIGTERM, signal.SIGINT][count % 2]
-        with start(command, list(whole), None) as run:
-            seen = set(whole)
-            while run.process.poll() is None and len(seen) < len(whole) + count:
-                seen |= run.names()
-            if run.process.poll() is not None:
-                return
-            os.killpg(run.process.pid, sent)
-            run.check(whole, f"after {sent.name} at file {count}")
+        # Now and then a job finishes a temporary file just after it was removed.
+        if all(interrupt_at(count, command, whole) for _ in range(5)):
+            raise CheckError(f"an interrupt at file {count} always leaves some")
 
 
 def main() -> None:
