@@ -2,8 +2,8 @@ dspc_library(dspcPipeline MLIR
   SOURCES Map.cpp NestRunner.cpp Optimize.cpp Pipeline.cpp
   LINKS dspcConversions dspcMap dspcRecover dspcSchedule dspcWiden)
 
-add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Flags.cpp
-               PollyLoops.cpp Prerequisites.cpp ScopReport.cpp
+add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Extension.cpp Flags.cpp
+               Jobs.cpp PollyLoops.cpp Prerequisites.cpp ScopReport.cpp
                machine/Dependency.cpp
                machine/BackEnd.cpp machine/Embed.cpp machine/InputObject.cpp
                machine/Inputs.cpp machine/Link.cpp machine/LinkerScript.cpp

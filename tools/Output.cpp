@@ -17,7 +17,7 @@ Output::~Output() {
 
 Error Output::open(StringRef name) {
   path = name;
-  if (name == "-" ||
+  if (name == "-" || sys::fs::is_symlink_file(name) ||
       (sys::fs::exists(name) && !sys::fs::is_regular_file(name))) {
     std::error_code problem;
     os = std::make_unique<raw_fd_ostream>(name, problem);

@@ -9,8 +9,8 @@
 
 namespace dspc {
 
-/// A file that gets its name at `keep`. `-`, a device or a pipe is written
-/// directly.
+/// A file that gets its name at `keep`. `-`, a device, a pipe or a link such as
+/// /dev/stdout is written directly.
 class Output {
 public:
   Output() = default;

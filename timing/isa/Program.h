@@ -68,10 +68,6 @@ public:
   llvm::ArrayRef<Segment> segments() const { return segmentList; }
   /// By address. In a file without section headers, one for each segment.
   llvm::ArrayRef<Section> sections() const { return sectionList; }
-  auto executableSections() const {
-    return llvm::make_filter_range(
-        sections(), [](const Section &section) { return section.executable; });
-  }
   /// By address, without mapping symbols and the assembler's `.L` labels.
   llvm::ArrayRef<Symbol> symbols() const { return symbolList; }
   /// Those that apply to `sections()`, by address.
