@@ -113,9 +113,7 @@ Error Assembler::parse(const Source &source, StreamerMaker makeStreamer,
   context.setObjectFileInfo(sections.get());
   context.setUseNamesOnTempLabels(true);
   if (reading.addLines) {
-    SmallString<128> folder;
-    if (!sys::fs::current_path(folder))
-      context.setCompilationDir(folder);
+    context.setCompilationDir(reading.folder);
     context.setGenDwarfForAssembly(true);
     context.setGenDwarfRootFile(source.name, source.text);
   }

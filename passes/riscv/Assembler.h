@@ -34,6 +34,8 @@ public:
     std::vector<std::string> includeFolders;
     /// Describe the text itself in line tables.
     bool addLines = false;
+    /// The folder that those name.
+    std::string folder;
   };
   /// Expands macros, includes and pseudo-instructions, as a compiler's output
   /// has them expanded: one instruction or label to a line.

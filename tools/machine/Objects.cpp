@@ -78,11 +78,15 @@ Error dspc::assembleAndPad(ArrayRef<const char *> args, const Flags &flags) {
   for (StringRef definition : given.getAllArgValues(options::OPT_defsym))
     prefix += definition.str() + ";";
   std::string expanded;
-  if (Error error = assembler
-                        .expand({input.str(), prefix + text.str()},
-                                {given.getAllArgValues(options::OPT_I),
-                                 given.hasArg(options::OPT_debug_info_kind_EQ)})
-                        .moveInto(expanded))
+  if (Error error =
+          assembler
+              .expand(
+                  {input.str(), prefix + text.str()},
+                  {given.getAllArgValues(options::OPT_I),
+                   given.hasArg(options::OPT_debug_info_kind_EQ),
+                   given.getLastArgValue(options::OPT_fdebug_compilation_dir_EQ)
+                       .str()})
+              .moveInto(expanded))
     return error;
   return writePadded(
       assembler,
