@@ -61,7 +61,9 @@ def build(source: Path, *flags: str) -> tuple[Path, str]:
 
 def reference_output(source: Path, flags: list[str], may_be_void: bool) -> bytes:
     program = source.with_name("by-clang")
-    run(CLANG, "-w", source, *clang_flags(flags), "-o", program)
+    # C lets a compiler drop an endless loop without effects, but dspc need not.
+    keep_endless = ["-fno-finite-loops"] * may_be_void
+    run(CLANG, "-w", source, *clang_flags(flags), *keep_endless, "-o", program)
     if may_be_void:
         try:
             return subprocess.check_output([program], timeout=PATIENCE_SECONDS)
