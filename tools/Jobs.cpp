@@ -183,6 +183,9 @@ static int execute(driver::Driver &clangDriver,
   SmallVector<std::pair<int, const driver::Command *>> failures;
   guardFiles(compilation);
   int status = clangDriver.ExecuteCompilation(compilation, failures);
+  // What a job that was skipped would have replaced must stay.
+  for (const char *result : make_second_range(compilation.getResultFiles()))
+    sys::DontRemoveFileOnSignal(result);
   if (failures.empty())
     return status;
 

@@ -10,9 +10,8 @@
 #include "passes/schedule/Lanes.h"
 #include "passes/schedule/Planner.h"
 
-#include "isl/schedule.h"
-
 #include "isl/mat.h"
+#include "isl/schedule.h"
 
 using namespace mlir;
 using namespace dspc;
@@ -41,31 +40,28 @@ static bool isTractable(const isl::union_map &dependences) {
       .is_true();
 }
 
-/// Whether dependent iterations move in step. If one counter goes twice as fast
-/// as its partner, their distance grows, and no tile holds both.
+/// Fails if one counter goes faster than its partner in `pairs`.
+static isl::stat requireUnitSteps(const isl::basic_map &pairs) {
+  isl_mat *rows =
+      isl_basic_map_equalities_matrix(pairs.get(), isl_dim_cst, isl_dim_in,
+                                      isl_dim_out, isl_dim_param, isl_dim_div);
+  bool isUnit = true;
+  for (int row = 0; row < isl_mat_rows(rows); ++row)
+    for (int column = 1; column < isl_mat_cols(rows); ++column) {
+      isl::val factor = isl::manage(isl_mat_get_element_val(rows, row, column));
+      isUnit &= factor.abs().le(1).is_true();
+    }
+  isl_mat_free(rows);
+  return isUnit ? isl::stat::ok() : isl::stat::error();
+}
+
+/// Whether dependent iterations move in step. Otherwise their distance grows,
+/// and no tile holds both.
 static bool isStencil(const isl::union_map &dependences) {
-  return dependences
-      .every_map([](const isl::map &pairs) {
-        return isl::boolean(
-            pairs
-                .foreach_basic_map([](const isl::basic_map &piece) {
-                  isl_mat *rows = isl_basic_map_equalities_matrix(
-                      piece.get(), isl_dim_cst, isl_dim_in, isl_dim_out,
-                      isl_dim_param, isl_dim_div);
-                  bool isUnit = true;
-                  for (int row = 0; row < isl_mat_rows(rows); ++row)
-                    for (int column = 1; column < isl_mat_cols(rows); ++column)
-                      isUnit &= isl::manage(
-                                    isl_mat_get_element_val(rows, row, column))
-                                    .abs()
-                                    .le(1)
-                                    .is_true();
-                  isl_mat_free(rows);
-                  return isUnit ? isl::stat::ok() : isl::stat::error();
-                })
-                .is_ok());
-      })
-      .is_true();
+  auto inStep = [](const isl::map &pairs) {
+    return pairs.foreach_basic_map(requireUnitSteps);
+  };
+  return dependences.foreach_map(inStep).is_ok();
 }
 
 /// With a bound such as `n / 4`, isl takes minutes to write out a wavefront.
