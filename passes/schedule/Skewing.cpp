@@ -112,7 +112,10 @@ loopOver(const isl::union_pw_aff &row, unsigned fixed,
   PlannedLoop loop;
   loop.row = row;
   row.foreach_pw_aff([&](const isl::pw_aff &function) {
-    const Statement &statement = Statement::named(function.domain().tuple_id());
+    // Unlike its domain, this takes no step of the budget, and so is never
+    // null.
+    const Statement &statement = Statement::named(
+        isl::manage(isl_pw_aff_get_tuple_id(function.get(), isl_dim_in)));
     Value moved;
     for (auto [position, counter] : llvm::enumerate(statement.counters)) {
       if ((fixed >> position & 1) != 0 ||
