@@ -46,7 +46,11 @@ public:
            instantiate(b, Statement::named(name), counters);
          },
          [&](AffineForOp loop, unsigned depth) {
-           decorate(loop, *active[depth]);
+           // A loop that no mark has announced is none of the plan's.
+           if (depth < active.size() && active[depth])
+             decorate(loop, *active[depth]);
+           else
+             isl.fail();
          },
          onMark});
     StringRef tooComplex =
