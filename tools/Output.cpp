@@ -10,7 +10,7 @@ static Error blame(StringRef path, std::error_code problem) {
 }
 
 Output::~Output() {
-  closeStream();
+  std::ignore = closeStream();
   if (temporary)
     consumeError(temporary->discard());
 }
