@@ -9,8 +9,8 @@
 
 namespace dspc {
 
-/// A file that gets its name at `keep`. `-`, a device, a pipe or a link such as
-/// /dev/stdout is written directly.
+/// A file that gets its name at `keep`; a link to it stays. `-`, a device, a
+/// pipe or an open file such as /dev/stdout is written directly.
 class Output {
 public:
   Output() = default;
@@ -23,9 +23,8 @@ public:
   llvm::Error keep();
 
 private:
-  std::error_code closeStream();
-
-  std::string path;
+  /// As the user gave it, and with links followed.
+  std::string path, target;
   std::optional<llvm::sys::fs::TempFile> temporary;
   std::unique_ptr<llvm::raw_fd_ostream> os;
 };
@@ -34,6 +33,9 @@ private:
 llvm::Error writeFile(llvm::StringRef path,
                       llvm::function_ref<void(llvm::raw_ostream &)> print);
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
+/// In place, and so only for files that a failed run discards.
+llvm::Error appendToFile(llvm::StringRef path,
+                         llvm::function_ref<void(llvm::raw_ostream &)> print);
 
 } // namespace dspc
 

@@ -44,15 +44,33 @@ bool Isl::failed() const {
   return gaveUp || isl_ctx_last_error(context.get()) != isl_error_none;
 }
 
-/// The bits of the coefficients in `row`, without the largest. One stride in a
-/// constraint is harmless, but several multiply whenever constraints are added.
-static double excessBits(isl_mat *constraints, int row) {
+void dspc::forEachConstraint(const isl::basic_set &set,
+                             function_ref<void(ArrayRef<double>, bool)> visit) {
+  SmallVector<double, 32> sizes;
+  for (bool isEquality : {true, false}) {
+    auto matrixOf = isEquality ? isl_basic_set_equalities_matrix
+                               : isl_basic_set_inequalities_matrix;
+    isl_mat *rows = matrixOf(set.get(), isl_dim_cst, isl_dim_param, isl_dim_set,
+                             isl_dim_div);
+    for (int row = 0; row < isl_mat_rows(rows); ++row) {
+      sizes.clear();
+      for (int column : llvm::seq(1, isl_mat_cols(rows))) {
+        isl::val factor =
+            isl::manage(isl_mat_get_element_val(rows, row, column));
+        sizes.push_back(std::abs(isl_val_get_d(factor.get())));
+      }
+      visit(sizes, isEquality);
+    }
+    isl_mat_free(rows);
+  }
+}
+
+/// The bits of `factors`, without the largest. One stride in a constraint is
+/// harmless, but several multiply whenever constraints are added.
+static double excessBits(ArrayRef<double> factors) {
   double sum = 0, largest = 0;
-  for (int column : llvm::seq(1, isl_mat_cols(constraints))) {
-    isl::val number =
-        isl::manage(isl_mat_get_element_val(constraints, row, column));
-    double bits =
-        std::log2(std::max(std::abs(isl_val_get_d(number.get())), 1.0));
+  for (double factor : factors) {
+    double bits = std::log2(std::max(factor, 1.0));
     sum += bits;
     largest = std::max(largest, bits);
   }
@@ -66,15 +84,9 @@ double dspc::weightOf(const isl::union_set &sets) {
   sets.foreach_set([&](const isl::set &set) {
     return set.foreach_basic_set([&](const isl::basic_set &piece) {
       weight += std::pow(count(piece.dim(isl::dim::div)) / divisionsPerUnit, 2);
-      for (auto matrixOf : {isl_basic_set_equalities_matrix,
-                            isl_basic_set_inequalities_matrix}) {
-        isl_mat *constraints = matrixOf(piece.get(), isl_dim_cst, isl_dim_param,
-                                        isl_dim_set, isl_dim_div);
-        for (int row = 0; row < isl_mat_rows(constraints); ++row)
-          weight += 1 / constraintsPerUnit +
-                    excessBits(constraints, row) / bitsPerUnit;
-        isl_mat_free(constraints);
-      }
+      forEachConstraint(piece, [&](ArrayRef<double> factors, bool) {
+        weight += 1 / constraintsPerUnit + excessBits(factors) / bitsPerUnit;
+      });
       return isl::stat::ok();
     });
   });

@@ -65,7 +65,7 @@ public:
   /// to hold. The answer is remembered, so no block may be erased meanwhile.
   isl::set domainOf(mlir::Operation *op);
 
-  /// `set` with some value chosen for each of `values`.
+  /// `set` with some value chosen for each of `values`. The result is weighed.
   isl::set forSome(isl::set set, mlir::ValueRange values);
   /// The one-dimensional set of what `function` gives as `counters` range over
   /// `domain`, or a superset.
@@ -92,6 +92,12 @@ private:
 inline unsigned count(isl::size size) {
   return static_cast<unsigned>(std::max(size.release(), 0));
 }
+
+/// Shows `visit` the absolute values of each constraint's coefficients, and
+/// whether it is an equality.
+void forEachConstraint(
+    const isl::basic_set &set,
+    llvm::function_ref<void(llvm::ArrayRef<double>, bool)> visit);
 
 /// How much longer than usual one of isl's operations takes on `sets`: 1 for
 /// those of ordinary loops. isl counts its steps, but neither the size of the

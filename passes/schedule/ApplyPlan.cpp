@@ -17,7 +17,7 @@ public:
   explicit Rewriter(const Model &model) : model(model), isl(model.isl) {}
 
   std::optional<std::string> run(const Plan &plan, Fault fault) {
-    isl::schedule schedule = toSchedule(plan, 0);
+    isl::schedule schedule = scheduleOf(plan);
     for (const Statement *statement : model.whole().statements)
       moved[statement].ops = statement->ops;
 
@@ -34,25 +34,20 @@ public:
         op->moveBefore(model.roots().front());
       else
         old.push_back(op);
-    SmallVector<const PlannedLoop *> active;
-    auto onMark = [&](const isl::id &mark) {
-      const auto *loop = static_cast<const PlannedLoop *>(mark.user());
-      active.resize(depths.at(loop));
-      active.push_back(loop);
-    };
     generateLoops(
         isl, schedule, old.front(),
         {[&](OpBuilder &b, const isl::id &name, const AppliedMap &counters) {
            instantiate(b, Statement::named(name), counters);
          },
-         [&](AffineForOp loop, unsigned depth) {
-           // A loop that no mark has announced is none of the plan's.
-           if (depth < active.size() && active[depth])
-             decorate(loop, *active[depth]);
-           else
+         [&](AffineForOp loop, unsigned depth, ArrayRef<isl::id> marks) {
+           // Where isl has approximated a domain, it may not see that the
+           // plan's loops fix a statement's counters, and adds loops over them.
+           if (depth >= marks.size())
              isl.fail();
-         },
-         onMark});
+           else
+             decorate(loop,
+                      *static_cast<const PlannedLoop *>(marks[depth].user()));
+         }});
     StringRef tooComplex =
         "the loops of its best order are too complex to write out";
     if (isl.failed())
@@ -75,35 +70,6 @@ public:
       op->erase();
     }
     return std::nullopt;
-  }
-
-  isl::schedule toSchedule(const Plan &plan, unsigned depth) {
-    if (plan.statement)
-      return isl::schedule::from_domain(plan.instances);
-    isl::schedule result;
-    for (const Plan &inner : plan.body) {
-      isl::schedule next = toSchedule(inner, depth + (plan.loop ? 1 : 0));
-      result = &inner == &plan.body.front() ? next : result.sequence(next);
-    }
-    if (!plan.loop)
-      return result;
-
-    const PlannedLoop &loop = *plan.loop;
-    depths[&loop] = depth;
-    auto band = result.insert_partial_schedule(loop.iteration())
-                    .root()
-                    .child(0)
-                    .as<isl::schedule_node_band>();
-    // Tests inside an outer loop cost less than a copy of it for each case.
-    bool isOuter = false;
-    plan.body.front().walk(
-        [&](const Plan &inner) { isOuter |= inner.loop.has_value(); });
-    if (isOuter && loop.lanes == 1)
-      band = band.member_set_ast_loop_atomic(0);
-    return band
-        .insert_mark(
-            isl::id::alloc(isl.ctx(), "loop", const_cast<PlannedLoop *>(&loop)))
-        .schedule();
   }
 
 private:
@@ -181,7 +147,6 @@ private:
 
   const Model &model;
   Isl &isl;
-  DenseMap<const PlannedLoop *, unsigned> depths;
   IRMapping results;
   llvm::MapVector<const Statement *, Moved> moved;
 };
@@ -207,8 +172,32 @@ isl::union_set dspc::instancesOf(const Plan &plan) {
   return all;
 }
 
-isl::schedule dspc::scheduleOf(const Model &model, const Plan &plan) {
-  return Rewriter(model).toSchedule(plan, 0);
+isl::schedule dspc::scheduleOf(const Plan &plan) {
+  if (plan.statement)
+    return isl::schedule::from_domain(plan.instances);
+  isl::schedule result;
+  for (const Plan &inner : plan.body) {
+    isl::schedule next = scheduleOf(inner);
+    result = &inner == &plan.body.front() ? next : result.sequence(next);
+  }
+  if (!plan.loop)
+    return result;
+
+  const PlannedLoop &loop = *plan.loop;
+  auto band = result.insert_partial_schedule(loop.iteration())
+                  .root()
+                  .child(0)
+                  .as<isl::schedule_node_band>();
+  // Tests inside an outer loop cost less than a copy of it for each case.
+  bool isOuter = false;
+  plan.body.front().walk(
+      [&](const Plan &inner) { isOuter |= inner.loop.has_value(); });
+  if (isOuter && loop.lanes == 1)
+    band = band.member_set_ast_loop_atomic(0);
+  return band
+      .insert_mark(
+          isl::id::alloc(band.ctx(), "loop", const_cast<PlannedLoop *>(&loop)))
+      .schedule();
 }
 
 std::optional<std::string> dspc::applyPlan(const Model &model, const Plan &plan,

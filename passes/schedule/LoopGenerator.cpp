@@ -24,8 +24,9 @@ struct Generator {
       auto branch = node.as<isl::ast_node_if>();
       generateBranch(branch, exprs.alternatives(branch.cond()), b);
     } else if (node.isa<isl::ast_node_mark>().is_true()) {
-      callbacks.mark(node.as<isl::ast_node_mark>().id());
+      marks.push_back(node.as<isl::ast_node_mark>().id());
       generate(node.as<isl::ast_node_mark>().node(), b);
+      marks.pop_back();
     } else if (node.isa<isl::ast_node_block>().is_true()) {
       for (const isl::ast_node &child :
            childrenOf(node.as<isl::ast_node_block>()))
@@ -52,7 +53,7 @@ struct Generator {
                                     toInteger(node.inc().val()).value_or(1));
     // isl calls its counters c0, c1 and so on, by their dimension.
     std::string name = node.iterator().id().name();
-    callbacks.loop(loop, std::stoi(name.substr(1)));
+    callbacks.loop(loop, std::stoi(name.substr(1)), marks);
     exprs.bind(name, loop.getInductionVar());
     OpBuilder inside = OpBuilder::atBlockTerminator(loop.getBody());
     generate(node.body(), inside);
@@ -90,6 +91,7 @@ struct Generator {
   IslExprs exprs;
   Location location;
   const LoopCallbacks &callbacks;
+  SmallVector<isl::id> marks = {};
   unsigned instances = 0;
 };
 } // namespace

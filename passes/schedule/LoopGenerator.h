@@ -12,10 +12,11 @@ struct LoopCallbacks {
   llvm::function_ref<void(mlir::OpBuilder &, const isl::id &,
                           const AppliedMap &)>
       statement;
-  /// Sees each new loop, with the number of schedule dimensions around it.
-  llvm::function_ref<void(mlir::affine::AffineForOp, unsigned)> loop;
-  /// Sees each mark, before what is below it.
-  llvm::function_ref<void(const isl::id &)> mark;
+  /// Sees each new loop, with the number of schedule dimensions and the marks
+  /// around it, outermost first.
+  llvm::function_ref<void(mlir::affine::AffineForOp, unsigned,
+                          llvm::ArrayRef<isl::id>)>
+      loop;
 };
 
 /// Inserts the loops of `schedule` before `position`, which is in specialized

@@ -229,7 +229,8 @@ private:
       AffineStoreOp::create(inside, location, element, buffer, to.map,
                             to.operands);
     };
-    auto decorate = [&](AffineForOp created, unsigned depth) {
+    auto decorate = [&](AffineForOp created, unsigned depth,
+                        ArrayRef<isl::id>) {
       AffineForOp vector = getForInductionVarOwner(operand.counters.back());
       created->setLoc(vector.getLoc());
       if (depth + 1 == operand.counters.size() &&
@@ -239,7 +240,7 @@ private:
         created.getInductionVar().setLoc(vector.getInductionVar().getLoc());
       }
     };
-    generateLoops(isl, schedule, start, {copy, decorate, {}});
+    generateLoops(isl, schedule, start, {copy, decorate});
 
     b.setInsertionPoint(load);
     AppliedMap place = placeOf(

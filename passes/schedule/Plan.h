@@ -79,7 +79,7 @@ struct Plan {
 isl::union_set instancesOf(const Plan &plan);
 
 /// The schedule tree that runs the statements as `plan` says.
-isl::schedule scheduleOf(const Model &model, const Plan &plan);
+isl::schedule scheduleOf(const Plan &plan);
 
 /// Replaces the modelled ops by loops that follow `plan`. Otherwise says why
 /// not, and the block is fit only to be dropped.

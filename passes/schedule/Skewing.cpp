@@ -10,7 +10,6 @@
 #include "passes/schedule/Lanes.h"
 #include "passes/schedule/Planner.h"
 
-#include "isl/mat.h"
 #include "isl/schedule.h"
 
 using namespace mlir;
@@ -40,28 +39,35 @@ static bool isTractable(const isl::union_map &dependences) {
       .is_true();
 }
 
-/// Fails if one counter goes faster than its partner in `pairs`.
-static isl::stat requireUnitSteps(const isl::basic_map &pairs) {
-  isl_mat *rows =
-      isl_basic_map_equalities_matrix(pairs.get(), isl_dim_cst, isl_dim_in,
-                                      isl_dim_out, isl_dim_param, isl_dim_div);
-  bool isUnit = true;
-  for (int row = 0; row < isl_mat_rows(rows); ++row)
-    for (int column = 1; column < isl_mat_cols(rows); ++column) {
-      isl::val factor = isl::manage(isl_mat_get_element_val(rows, row, column));
-      isUnit &= factor.abs().le(1).is_true();
-    }
-  isl_mat_free(rows);
-  return isUnit ? isl::stat::ok() : isl::stat::error();
-}
-
 /// Whether dependent iterations move in step. Otherwise their distance grows,
 /// and no tile holds both.
 static bool isStencil(const isl::union_map &dependences) {
-  auto inStep = [](const isl::map &pairs) {
-    return pairs.foreach_basic_map(requireUnitSteps);
+  bool inStep = true;
+  auto check = [&](ArrayRef<double> factors, bool isEquality) {
+    inStep &= !isEquality ||
+              llvm::all_of(factors, [](double factor) { return factor <= 1; });
   };
-  return dependences.foreach_map(inStep).is_ok();
+  isl::stat status = dependences.wrap().foreach_set([&](const isl::set &pairs) {
+    return pairs.foreach_basic_set([&](const isl::basic_set &piece) {
+      forEachConstraint(piece, check);
+      return isl::stat::ok();
+    });
+  });
+  return status.is_ok() && inStep;
+}
+
+/// The dependences of `group` for isl's scheduler; null if it would take long.
+static isl::union_map loosenedDependences(const Group &group) {
+  if (!isTractable(group.dependences))
+    return {};
+  // Without the sizes the dependences are more, and much simpler. All of them
+  // still point forward in the text, so that the scheduler cannot fail.
+  isl::union_map loosened =
+      group.dependences.project_out_all_params().coalesce();
+  // The scheduler intersects them with the domain again.
+  return weightOf(loosened.wrap().unite(group.domain)) > maxWeight
+             ? isl::union_map()
+             : loosened;
 }
 
 /// With a bound such as `n / 4`, isl takes minutes to write out a wavefront.
@@ -73,16 +79,8 @@ static bool hasDividedBound(const Statement *statement) {
 
 /// The rows of the outermost band, if all statements are in it.
 static SmallVector<isl::union_pw_aff> permutableRows(const Group &group) {
-  if (!isTractable(group.dependences))
-    return {};
-  // Without the sizes the dependences are more, and much simpler. All of them
-  // still point forward in the text, so that the scheduler cannot fail.
-  isl::union_map loosened =
-      group.dependences.project_out_all_params().coalesce();
-  // The scheduler intersects them with the domain again.
-  if (loosened.is_null() ||
-      weightOf(loosened.wrap().unite(group.domain)) > maxWeight ||
-      !isStencil(loosened))
+  isl::union_map loosened = loosenedDependences(group);
+  if (loosened.is_null() || !isStencil(loosened))
     return {};
   isl_ctx *context = group.domain.ctx().get();
   isl_options_set_schedule_max_coefficient(context, maxSkew);

@@ -126,7 +126,7 @@ static FailureOr<SmallVector<AffineForOp>> split(AffineForOp loop) {
         b.clone(op, copies);
       inlineApply(counter);
     };
-    auto decorate = [&](AffineForOp copy, unsigned) {
+    auto decorate = [&](AffineForOp copy, unsigned, ArrayRef<isl::id>) {
       copy.getInductionVar().setLoc(loop.getInductionVar().getLoc());
       if (&part == &parts[1])
         insides.push_back(copy);
@@ -145,7 +145,7 @@ static FailureOr<SmallVector<AffineForOp>> split(AffineForOp loop) {
                         .as<isl::schedule_node_band>()
                         .member_set_ast_loop_atomic(0)
                         .schedule(),
-                    loop, {copyBody, decorate, {}});
+                    loop, {copyBody, decorate});
   }
   if (isl.failed())
     return failure();

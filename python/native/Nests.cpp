@@ -126,8 +126,7 @@ private:
         tilesOf(choice.plan, isl::union_map::from_domain(domain));
     return json::Object{
         {"plan", json::fixUTF8(plan)},
-        {"map",
-         textOf(scheduleOf(model, choice.plan).map().gist_domain(domain))},
+        {"map", textOf(scheduleOf(choice.plan).map().gist_domain(domain))},
         {"tiles", textOf(tiles.gist_domain(domain))},
         {"tile_sizes", std::move(tileSizes)},
         {"cycles", choice.cost.total}};

@@ -3,10 +3,10 @@
 #include "tools/report/Journal.h"
 
 #include "tools/ChainedHandler.h"
+#include "tools/Output.h"
 
 #include "clang/Basic/SourceManager.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/LineIterator.h"
 
@@ -110,17 +110,9 @@ Error Journal::appendTo(StringRef path) const {
   json::Object texts;
   for (const auto &[name, text] : sources)
     texts[name] = text;
-  std::error_code problem;
-  raw_fd_ostream os(path, problem, sys::fs::OF_Append);
-  if (!problem) {
-    os << json::Value(
-              json::Object{{"remarks", remarks}, {"sources", std::move(texts)}})
-       << '\n';
-    os.close();
-    problem = os.error();
-    os.clear_error();
-  }
-  return problem ? createFileError(path, problem) : Error::success();
+  json::Value entry =
+      json::Object{{"remarks", remarks}, {"sources", std::move(texts)}};
+  return appendToFile(path, [&](raw_ostream &os) { os << entry << '\n'; });
 }
 
 Error Journal::read(StringRef path) {

@@ -1,5 +1,5 @@
-// For some constant strides isl writes a loop here that the plan does not have.
-// Those versions are dropped.
+// For some constant strides isl does not see that the rows of a wavefront fix
+// both counters, and adds a loop of its own. Those versions are dropped.
 // RUN: %same-output %s -O2 -fdspc-force -fparallelize
 
 #include <stdio.h>
