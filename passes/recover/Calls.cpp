@@ -2,8 +2,14 @@
 
 #include "passes/recover/Steps.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/MustExecute.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -14,12 +20,35 @@ using namespace dspc;
 /// The instructions that one summary may look at, in all callees.
 static constexpr unsigned maxSummarized = 3000;
 
+/// Whether no loop of `function` can run for ever, as `for (;;)` may. Otherwise
+/// its calls could neither move nor go.
+static bool loopsEnd(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  if (mayContainIrreducibleControl(function, &loops))
+    return false;
+  // C11 lets most loops be taken to end; before it, they have to be counted.
+  auto open = filter_to_vector(loops.getLoopsInPreorder(), [](Loop *loop) {
+    return !isMustProgress(loop);
+  });
+  if (open.empty())
+    return true;
+  TargetLibraryInfoImpl known(function.getParent()->getTargetTriple());
+  TargetLibraryInfo library(known);
+  AssumptionCache assumptions(function);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  return none_of(open, [&](Loop *loop) {
+    return isa<SCEVCouldNotCompute>(
+        evolution.getSymbolicMaxBackedgeTakenCount(loop));
+  });
+}
+
 namespace {
 /// LLVM infers such attributes too, but only later in its pipeline.
 class Summarizer {
 public:
   std::optional<MemoryEffects> ofCall(const CallBase &call) {
-    const Function *callee = call.getCalledFunction();
+    Function *callee = call.getCalledFunction();
     if (!callee || !isa<CallInst>(call) || call.hasOperandBundles() ||
         call.isVolatile() || call.hasFnAttr(Attribute::ReturnsTwice) ||
         call.doesNotReturn() || call.isConvergent())
@@ -38,7 +67,7 @@ public:
       return std::nullopt;
     std::optional<MemoryEffects> found = ofBody(*callee);
     active.erase(callee);
-    return found;
+    return found && loopsEnd(*callee) ? found : std::nullopt;
   }
 
 private:
@@ -194,7 +223,7 @@ void dspc::expandMemoryCalls(Function &copy, FunctionAnalysisManager &fam) {
     auto &call = cast<MemIntrinsic>(instruction);
     auto fits = [&](Type *type) {
       if (!type || !keepsBits(type, *copy.getParent()) ||
-          !layout.typeSizeEqualsStoreSize(type))
+          layout.getTypeSizeInBits(type) != layout.getTypeAllocSizeInBits(type))
         return false;
       uint64_t size = layout.getTypeAllocSize(type);
       auto *fill = dyn_cast<MemSetInst>(&call);
