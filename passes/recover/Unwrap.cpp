@@ -81,14 +81,16 @@ static std::optional<Ring> matchRing(PHINode &phi, Loop &loop,
   if (std::abs(step) != 1 || !offsetOf(tested) || !invariant(limit) ||
       !invariant(other))
     return std::nullopt;
-  // Unsigned and signed agree as long as the tested value is not negative.
-  if (CmpInst::isUnsigned(wraps) && *offsetOf(tested) < 0)
-    return std::nullopt;
+  bool isUnsigned = CmpInst::isUnsigned(wraps);
   wraps = ICmpInst::getSignedPredicate(wraps);
   int64_t beyond =
       wraps == (step > 0 ? CmpInst::ICMP_SGT : CmpInst::ICMP_SLT) ? step : 0;
   if (beyond == 0 && wraps != CmpInst::ICMP_EQ &&
       wraps != (step > 0 ? CmpInst::ICMP_SGE : CmpInst::ICMP_SLE))
+    return std::nullopt;
+  // Unsigned and signed agree as long as neither the tested value nor the limit
+  // is negative. The guard sees only the last index, which must not hide that.
+  if (isUnsigned && *offsetOf(tested) < std::max<int64_t>(beyond, 0))
     return std::nullopt;
   const SCEV *last = evolution.getAddExpr(
       invariant(limit),

@@ -75,6 +75,19 @@ KERNEL reset_by_data(int n, int at, float *to, float *ring) {
   }
 }
 
+// The largest unsigned limit is never passed, although one more than it is 0.
+// CHECK-LABEL: func internal @unsigned_limit.nest(
+//       CHECK:   spec.may_access
+KERNEL unsigned_limit(int n, unsigned limit, float *to, float *ring) {
+  for (int j = 0; j < 3; j++) {
+    unsigned at = 0;
+    for (int i = 0; i < n; i++) {
+      to[i] += ring[at];
+      at = at > limit ? 0 : at + 1;
+    }
+  }
+}
+
 // The index starts at each place, and just outside the ring.
 __attribute__((optnone)) int main(void) {
   for (int length = 1; length < 40; length++)
@@ -85,6 +98,7 @@ __attribute__((optnone)) int main(void) {
       reset_at_end(length, at, to, ring);
       counting_down(length, at, to, ring);
       reset_by_data(length, at, to, ring);
+      unsigned_limit(length, at, to, ring);
       printDigest("to", to, length);
     }
 }
