@@ -3,10 +3,10 @@
 #include "machines/Machine.h"
 
 #include "machines/Settings.h"
+#include "machines/TextFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/TargetParser/RISCVISAInfo.h"
 
 using namespace llvm;
@@ -197,14 +197,13 @@ Expected<Machine> dspc::loadMachine(StringRef nameOrPath) {
       return parseMachine(stemOf(file), text);
     names.push_back(stemOf(file));
   }
-  ErrorOr<std::unique_ptr<MemoryBuffer>> file =
-      MemoryBuffer::getFile(nameOrPath);
+  Expected<std::string> file = readUpTo(nameOrPath, maxFileBytes);
   if (!file)
     return createStringError(
         "cannot read the machine file '" + nameOrPath +
-        "': " + file.getError().message() +
+        "': " + toString(file.takeError()) +
         "; the shipped machines are: " + join(names, ", "));
-  return parseMachine(nameOrPath, (*file)->getBuffer());
+  return parseMachine(nameOrPath, *file);
 }
 
 void dspc::listMachines(raw_ostream &os) {

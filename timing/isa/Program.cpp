@@ -5,6 +5,7 @@
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -256,6 +257,8 @@ Expected<Program> Program::load(StringRef path, const Machine &machine) {
                   toString(std::move(error)));
   };
 
+  if (sys::fs::get_file_type(path) == sys::fs::file_type::character_file)
+    return reject("a device, not an ELF file");
   Program program;
   auto buffer = MemoryBuffer::getFile(path, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false);

@@ -2,9 +2,10 @@
 
 #include "timing/wcet/Annotations.h"
 
+#include "machines/TextFile.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -144,10 +145,10 @@ Expected<Annotations> Annotations::read(StringRef path,
   annotations.program = &program;
   if (path.empty())
     return annotations;
-  auto buffer = MemoryBuffer::getFile(path);
-  if (!buffer)
-    return createFileError(path, buffer.getError());
-  StringRef text = (*buffer)->getBuffer();
+  Expected<std::string> bytes = readUpTo(path, maxFileSize);
+  if (!bytes)
+    return createFileError(path, bytes.takeError());
+  StringRef text = *bytes;
   if (text.size() > maxFileSize)
     return createStringError(path +
                              ": an annotation file may have at most 1 MB");
