@@ -64,7 +64,8 @@ public:
     llvm::sort(use.taken);
     SmallVector<uint64_t> bounds;
     for (auto [start, end] : use.taken)
-      if (!bounds.empty() && start <= llvm::alignTo(bounds.back(), 16))
+      if (!bounds.empty() &&
+          start <= llvm::alignTo(bounds.back(), bankAlignment))
         bounds.back() = std::max(bounds.back(), end);
       else
         bounds.append({start, end});

@@ -24,6 +24,11 @@ uint64_t dspc::freeBankBytes(const Machine &machine) {
   return size - std::min(size, bankStackBytes(machine) + runtimeBankBytes);
 }
 
+double dspc::transferRate(const Machine &machine) {
+  return machine.dma ? machine.dma->bytesPerCycle
+                     : 4.0 / (machine.external.wait + 4);
+}
+
 std::vector<size_t> dspc::residencyOrder(ArrayRef<uint64_t> sizes,
                                          uint64_t room) {
   auto numbers = seq(sizes.size());

@@ -16,6 +16,9 @@
 
 namespace dspc {
 
+/// Of every buffer and piece.
+constexpr int64_t bankAlignment = 16;
+
 /// Pairs of 32-bit offsets: the ranges that buffers and pieces take in the
 /// banks of every core. It is not loaded.
 constexpr llvm::StringLiteral takenSection = ".dspc.taken";
@@ -33,6 +36,9 @@ constexpr uint64_t runtimeBankBytes = 512;
 uint64_t bankStackBytes(const Machine &machine);
 /// 0 on a machine without banks.
 uint64_t freeBankBytes(const Machine &machine);
+
+/// The bytes a cycle that DMA moves, or else about what a core copies.
+double transferRate(const Machine &machine);
 
 /// The order in which objects of these sizes get their chance of a place in
 /// `room` bytes of banks: small ones first, since tables and state are used the

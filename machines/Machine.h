@@ -59,6 +59,8 @@ struct Machine {
   };
 
   struct Dma {
+    /// The most that a transfer moves each time it gets the bus.
+    static constexpr uint64_t burstBytes = 32;
     unsigned channels = 0, setup = 0;
     double bytesPerCycle = 0;
   };
@@ -92,6 +94,8 @@ struct Machine {
     return llvm::is_contained(extensions, extension);
   }
   unsigned integerRegisters() const { return has("e") ? 16 : 32; }
+  /// Whether the registers of machines/Devices.h exist.
+  bool hasDevices() const { return cores > 1 || dma; }
 };
 
 /// Reads the shipped machine called `nameOrPath`, or else that file. An error

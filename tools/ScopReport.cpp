@@ -25,11 +25,6 @@ static StringRef nameOf(Blocker blocker) {
   return blockerNames[to_underlying(blocker)];
 }
 
-/// File names and quoted source text may be in any encoding.
-static std::string asUtf8(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 bool ScopReport::has(const Verdict &verdict) const {
   return entries.contains(placeOf(verdict));
 }
@@ -105,16 +100,16 @@ Error ScopReport::read(StringRef json) {
 
 static void writeEntry(json::OStream &out, const ReportEntry &entry) {
   const Verdict &verdict = entry.verdict;
-  out.attribute("file", asUtf8(verdict.file));
+  out.attribute("file", json::fixUTF8(verdict.file));
   out.attribute("line", verdict.line);
   out.attribute("column", verdict.column);
-  out.attribute("function", asUtf8(verdict.function));
+  out.attribute("function", json::fixUTF8(verdict.function));
   out.attribute("status", nameOf(verdict.status));
   out.attribute("versioned", verdict.versioned);
   out.attribute("polly", entry.polly);
   out.attributeArray("reasons", [&] {
     for (const Reason &reason : verdict.reasons)
-      out.value(asUtf8(reason.text));
+      out.value(json::fixUTF8(reason.text));
   });
   out.attributeArray("blockers", [&] {
     for (const Reason &reason : verdict.reasons)

@@ -155,7 +155,7 @@ int main(int argc, char **argv) {
     printMeasurement(*result.measurement, /*withFigures=*/!stats.os());
   if (profile.os())
     sim::printProfile(result, *profile.os());
-  if (profile.os() && sim::hasDevices(machine))
+  if (profile.os() && machine.hasDevices())
     sim::printUsage(result, *profile.os());
   if (stats.os())
     sim::printStats(result, *stats.os());

@@ -2,6 +2,8 @@
 
 #include "passes/map/Builder.h"
 
+#include "passes/map/Costs.h"
+
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
@@ -108,8 +110,8 @@ void map::replaceWindow(WindowOp window, Value address) {
   MapBuilder b(window);
   window.getAddress().replaceAllUsesWith(address);
   if (!window.getRowBytes().use_empty())
-    window.getRowBytes().replaceAllUsesWith(b.multiply(
-        window.getPitch() ? window.getPitch() : window.getSize(),
-        b.number(bytesOf(window.getArray().getType().getElementType()))));
+    window.getRowBytes().replaceAllUsesWith(
+        b.multiply(window.getPitch() ? window.getPitch() : window.getSize(),
+                   b.number(elementBytes(window))));
   window.erase();
 }

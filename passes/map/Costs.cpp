@@ -56,7 +56,7 @@ int64_t map::stripOf(LoopOp loop, const Chip &chip) {
   return static_cast<int64_t>(llvm::divideCeil(loop.getTrips(), chip.cores));
 }
 
-static int64_t elementBytes(WindowOp window) {
+int64_t map::elementBytes(WindowOp window) {
   return bytesOf(window.getArray().getType().getElementType());
 }
 
@@ -85,11 +85,6 @@ static std::optional<int64_t> growthOf(WindowOp window) {
 
 int64_t map::bufferElements(WindowOp window, int64_t tile) {
   return window.getMostElements() + growthOf(window).value_or(0) * (tile - 1);
-}
-
-static double rateOf(const Machine &machine) {
-  return machine.dma ? machine.dma->bytesPerCycle
-                     : 4.0 / (machine.external.wait + 4);
 }
 
 namespace {
@@ -138,7 +133,7 @@ double map::sequentialCycles(LoopOp loop, const Chip &chip) {
   Traffic traffic;
   for (WindowOp window : windowsOf(loop))
     traffic.add(window);
-  double rate = rateOf(chip.machine);
+  double rate = transferRate(chip.machine);
   return traffic.once / rate +
          loop.getTrips() *
              std::max(cycles + loop.getDirect().convertToDouble() *
@@ -160,7 +155,7 @@ double map::parallelCycles(LoopOp loop, const Chip &chip) {
         getConstantIntValue(window.getStep()) <= 0)
       traffic.add(window);
   }
-  double rate = rateOf(machine),
+  double rate = transferRate(machine),
          waits = loop.getDirect().convertToDouble() *
                  std::max<double>(machine.external.wait, remoteWait),
          transfers = loop.getTrips() * traffic.perIteration / rate;
@@ -197,7 +192,7 @@ Tiling map::chooseTiling(LoopOp loop, const Chip &chip, int64_t room) {
   for (WindowOp window : windows)
     traffic.add(window);
   auto trips = static_cast<int64_t>(loop.getTrips());
-  double rate = rateOf(chip.machine),
+  double rate = transferRate(chip.machine),
          cores = loop.getParallel() ? chip.cores : coresAt(loop);
   if (loop.getParallel())
     trips = stripOf(loop, chip);

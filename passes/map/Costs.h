@@ -7,11 +7,9 @@
 
 namespace dspc::map {
 
-/// Of every buffer and piece.
-constexpr int64_t bankAlignment = 16;
-
 llvm::SmallVector<dsp::LoopOp> loopsIn(mlir::ModuleOp module);
 llvm::SmallVector<dsp::WindowOp> windowsOf(dsp::LoopOp loop);
+int64_t elementBytes(dsp::WindowOp window);
 /// 0 if its function has none.
 int64_t phaseOf(mlir::Operation *op);
 /// How many cores run `loop` at once.

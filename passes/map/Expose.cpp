@@ -3,6 +3,7 @@
 #include "passes/map/FindParallel.h"
 
 #include "passes/analysis/OptOut.h"
+#include "passes/analysis/RunPasses.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -122,12 +123,6 @@ static void narrowComparisons(Function &function) {
   }
 }
 
-template <typename... Passes>
-static void run(Function &function, FunctionAnalysisManager &fam,
-                Passes... passes) {
-  (fam.invalidate(function, passes.run(function, fam)), ...);
-}
-
 static void inlineInto(Function &function, ArrayRef<CallGraphNode *> cycle,
                        FunctionAnalysisManager &fam) {
   SmallVector<CallBase *> calls;
@@ -148,8 +143,8 @@ static void inlineInto(Function &function, ArrayRef<CallGraphNode *> cycle,
     InlineFunction(*call, info, /*MergeAttributes=*/true);
   }
   fam.invalidate(function, PreservedAnalyses::none());
-  run(function, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(),
-      SimplifyCFGPass());
+  runPasses(function, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(),
+            SimplifyCFGPass());
 }
 
 void map::exposeLoops(Module &program, FunctionAnalysisManager &fam) {
@@ -170,12 +165,13 @@ void map::exposeLoops(Module &program, FunctionAnalysisManager &fam) {
       fam.clear(*function, function->getName());
       function->eraseFromParent();
     } else if (!fam.getResult<LoopAnalysis>(*function).empty()) {
-      run(*function, fam, LoopSimplifyPass(), LCSSAPass(),
-          createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
-                                          /*UseMemorySSA=*/true));
+      runPasses(*function, fam, LoopSimplifyPass(), LCSSAPass(),
+                createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                                /*UseMemorySSA=*/true));
       rewriteResults(*function, fam);
       narrowComparisons(*function);
-      run(*function, fam, InstSimplifyPass(), LoopSimplifyPass(), LCSSAPass());
+      runPasses(*function, fam, InstSimplifyPass(), LoopSimplifyPass(),
+                LCSSAPass());
     }
   }
 }

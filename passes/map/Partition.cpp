@@ -81,8 +81,7 @@ private:
                            int64_t strip) const {
     std::optional<int64_t> step = getConstantIntValue(window.getStep());
     MemRefType whole = global.getStorage();
-    int64_t swept = std::abs(step.value_or(0)) * strip *
-                    bytesOf(window.getArray().getType().getElementType()) /
+    int64_t swept = std::abs(step.value_or(0)) * strip * elementBytes(window) /
                     bytesOf(whole.getElementType());
     int64_t piece = std::max<int64_t>(
         swept, llvm::divideCeil(whole.getNumElements(), chip.cores));

@@ -22,7 +22,6 @@ using std::optional;
 static constexpr int64_t maxCounted = 1 << 20;
 /// The most room for a window whose size is not known.
 static constexpr int64_t maxQuota = 32 << 10;
-static constexpr int64_t bufferAlignment = 16;
 static constexpr double loneTransferCycles = 120;
 /// To start an element of a reduction's copy, and to add it in at the end.
 static constexpr double combineCycles = 16;
@@ -249,8 +248,7 @@ bool Candidate::assignRoles() {
 
 bool Candidate::stage() {
   const Machine &machine = options.machine;
-  double wait = machine.external.wait,
-         rate = machine.dma ? machine.dma->bytesPerCycle : 4 / (wait + 4);
+  double wait = machine.external.wait, rate = transferRate(machine);
   auto bytesOf = [&](const Window &window) {
     return window.rows ? spans->multiply(window.size, window.rows)
                        : window.size;
@@ -293,7 +291,7 @@ bool Candidate::stage() {
   int64_t unknown = count_if(windows, [&](const Window &window) {
     return window.isStaged && !constantOf(bytesOf(window));
   });
-  bytes = bufferAlignment * count_if(carried, [](const Carried &one) {
+  bytes = bankAlignment * count_if(carried, [](const Carried &one) {
             return one.role != dsp::Access::Update;
           });
   for (Window &window : windows) {
@@ -303,8 +301,8 @@ bool Candidate::stage() {
       window.limit =
           constantOf(bytesOf(window))
               .value_or(alignDown(std::min(room / (2 * unknown + 1), maxQuota),
-                                  bufferAlignment));
-      int64_t taken = alignTo(window.limit, bufferAlignment);
+                                  bankAlignment));
+      int64_t taken = alignTo(window.limit, bankAlignment);
       window.isStaged =
           bytes + taken <= room &&
           spans->require(spans->number(1), window.size) &&

@@ -14,6 +14,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "machines/Banks.h"
 #include "passes/analysis/Cleanup.h"
 #include "passes/analysis/Remarks.h"
 #include "passes/map/Builder.h"
@@ -199,9 +200,7 @@ private:
   }
 
   Value inBytes(WindowOp window, Value elements) {
-    return b.multiply(
-        elements,
-        b.number(bytesOf(window.getArray().getType().getElementType())));
+    return b.multiply(elements, b.number(elementBytes(window)));
   }
 
   template <typename Transfer>

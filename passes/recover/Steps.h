@@ -3,6 +3,7 @@
 #ifndef DSPC_PASSES_RECOVER_STEPS_H
 #define DSPC_PASSES_RECOVER_STEPS_H
 
+#include "passes/analysis/RunPasses.h"
 #include "passes/recover/Nest.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -12,13 +13,6 @@ class ScalarEvolution;
 } // namespace llvm
 
 namespace dspc {
-
-/// Runs `passes` in order. A pass manager would let its callbacks skip them.
-template <typename... Passes>
-void runPasses(llvm::Function &function, llvm::FunctionAnalysisManager &fam,
-               Passes... passes) {
-  (fam.invalidate(function, passes.run(function, fam)), ...);
-}
 
 /// The source's spelling of `instruction` in quotes, or else `otherwise`.
 std::string quoted(const llvm::Instruction &instruction, Speller spell,

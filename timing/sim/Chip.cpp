@@ -25,7 +25,7 @@ static uint64_t lookaheadOf(const Machine &machine) {
 static std::optional<Device> deviceOf(const Machine &machine,
                                       const Request &request) {
   int64_t address = SignExtend64(request.address, machine.xlen);
-  if (!hasDevices(machine) || request.atomic ||
+  if (!machine.hasDevices() || request.atomic ||
       request.size != machine.xlen / 8 || address % 8 ||
       address < to_underlying(Device::DmaSource) ||
       address > to_underlying(Device::Wake))

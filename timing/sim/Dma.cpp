@@ -11,7 +11,7 @@ using namespace llvm;
 using namespace dspc;
 using namespace dspc::sim;
 
-static constexpr uint64_t burstBytes = 32, rateScale = 1'000'000;
+static constexpr uint64_t rateScale = 1'000'000;
 
 DmaEngine::DmaEngine(const Machine &machine, const Memory &memory)
     : machine(machine), memory(memory),
@@ -114,7 +114,8 @@ uint64_t DmaEngine::cyclesFor(uint64_t bytes) const {
 
 Burst DmaEngine::nextBurst() const {
   const Transfer &transfer = queue.front();
-  unsigned bytes = std::min(burstBytes, transfer.rowBytes - column);
+  unsigned bytes =
+      std::min(Machine::Dma::burstBytes, transfer.rowBytes - column);
   // Rounding the running total is what carries the fractions.
   unsigned cycles =
       cyclesFor(row * transfer.rowBytes + column + bytes) - cyclesUsed;

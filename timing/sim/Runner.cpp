@@ -18,7 +18,7 @@ Shared::Shared(const Machine &machine, const isa::Program &program,
     : machine(machine), program(program), options(options), memory(memory),
       code(machine, program, memory), semihost(machine, options, memory, code),
       messages(machine, program, memory, code) {
-  if (options.checkRaces && hasDevices(machine))
+  if (options.checkRaces && machine.hasDevices())
     races.emplace(machine, program.entry());
   if (options.timeline)
     timeline.emplace(machine);

@@ -12,11 +12,6 @@
 
 namespace dspc::sim {
 
-/// Whether the registers of machines/Devices.h exist.
-inline bool hasDevices(const Machine &machine) {
-  return machine.cores > 1 || machine.dma;
-}
-
 struct Options {
   /// The program's name comes first.
   std::vector<std::string> arguments;

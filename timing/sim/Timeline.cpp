@@ -11,11 +11,6 @@ using namespace dspc::sim;
 
 static constexpr size_t maxSlices = 100'000;
 
-/// A symbol's name may be any bytes, and JSON must be UTF-8.
-static std::string asText(StringRef bytes) {
-  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
-}
-
 Timeline::Timeline(const Machine &machine)
     : activities(machine.cores), transfers(machine.dma ? machine.cores : 0),
       slicesPerTrack(maxSlices / (activities.size() + transfers.size() + 1)) {}
@@ -81,7 +76,7 @@ void Timeline::print(const Messages &messages, StringRef measured,
                         const Slice *slice) {
     json.object([&] {
       json.attribute("ph", phase);
-      json.attribute("name", asText(name));
+      json.attribute("name", json::fixUTF8(name));
       json.attribute("pid", 1);
       json.attribute("tid", tracks);
       if (slice) {
@@ -122,8 +117,8 @@ void Timeline::print(const Messages &messages, StringRef measured,
       return "transfers";
     }
     args["started"] = slice.started;
-    args["from"] = asText(messages.describeData(slice.source));
-    args["to"] = asText(messages.describeData(slice.target));
+    args["from"] = json::fixUTF8(messages.describeData(slice.source));
+    args["to"] = json::fixUTF8(messages.describeData(slice.target));
     return messages.nameOfData(slice.source) + " to " +
            messages.nameOfData(slice.target);
   };
@@ -131,7 +126,7 @@ void Timeline::print(const Messages &messages, StringRef measured,
   json.object([&] {
     json.attributeArray("traceEvents", [&] {
       printEvent("M", "process_name",
-                 json::Object{{"name", asText(messages.machine.name)}},
+                 json::Object{{"name", json::fixUTF8(messages.machine.name)}},
                  nullptr);
       if (!measured.empty())
         printTrack("measured", calls, describeCall);

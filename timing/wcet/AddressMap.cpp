@@ -10,8 +10,7 @@ using namespace llvm;
 
 namespace dspc::wcet {
 
-static constexpr uint64_t burstBytes = 32, maxTransferBytes = 1 << 28,
-                          maxStackOffset = 1 << 24;
+static constexpr uint64_t maxTransferBytes = 1 << 28, maxStackOffset = 1 << 24;
 
 Range Transfer::extent(const Value &pitch) const {
   auto below = [](const Value &count) {
@@ -52,7 +51,9 @@ AddressMap::AddressMap(const Machine &machine, const isa::Program &program)
                             machine.local ? machine.local->remoteWait : 0, 1U});
   rotationCycles =
       (machine.cores - 1) * Count(hold) + 1 +
-      (machine.dma ? machine.cores * burstCycles(machine, burstBytes) : 0);
+      (machine.dma
+           ? machine.cores * burstCycles(machine, Machine::Dma::burstBytes)
+           : 0);
 }
 
 Value AddressMap::initialStackPointer(unsigned core) const {
@@ -112,7 +113,7 @@ Reach AddressMap::reach(const Range &address, unsigned core) const {
       overlaps(address, machine.external.base, machine.external.size) ||
       (machine.rom && overlaps(address, machine.rom->base, machine.rom->size));
   result.isDevice =
-      (machine.dma || machine.cores > 1) && address.isConstant() &&
+      machine.hasDevices() && address.isConstant() &&
       address.signedFirst() < 0 &&
       address.signedFirst() >= static_cast<int64_t>(Device::DmaSource);
   // A real board's own devices are taken to answer like its memory.
@@ -136,7 +137,8 @@ AddressMap::timeOf(const Transfer &transfer, unsigned core,
     bytes = std::min(bytes, machine.local ? machine.local->size() : bytes);
   if (!machine.dma || product(rows, bytes) > maxTransferBytes)
     return std::nullopt;
-  Count bursts = std::max<Count>(rows * divideCeil(bytes, burstBytes), 1);
+  Count bursts =
+      std::max<Count>(rows * divideCeil(bytes, Machine::Dma::burstBytes), 1);
   // A burst may lose a cycle to a bank, and take one from its core.
   Count each = 2 + (isShared ? rotationCycles : 0);
   bool mayLeave = transfer.rows.range.bounds(false).max > 1

@@ -12,7 +12,6 @@
 
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 using namespace dspc;
@@ -62,11 +61,7 @@ MachineBackEnd::MachineBackEnd(clang::CompilerInstance &compiler,
   if (!flags.pads() ||
       (!wantsObject && frontend.ProgramAction != clang::frontend::EmitAssembly))
     return;
-  sys::fs::createUniquePath("dspc-%%%%%%%%%%%%.s", unpadded,
-                            /*MakeAbsolute=*/true);
-  remover.setFile(unpadded);
-  sys::RemoveFileOnSignal(unpadded);
-  output = std::exchange(frontend.OutputFile, std::string(unpadded));
+  unpadded.emplace(frontend.OutputFile, "s");
   frontend.ProgramAction = clang::frontend::EmitAssembly;
   // Comments would be half of the text, which is read several times.
   if (wantsObject)
@@ -74,16 +69,17 @@ MachineBackEnd::MachineBackEnd(clang::CompilerInstance &compiler,
 }
 
 Error MachineBackEnd::finish() {
-  if (unpadded.empty())
+  if (!unpadded)
     return Error::success();
-  ErrorOr<std::unique_ptr<MemoryBuffer>> text = MemoryBuffer::getFile(unpadded);
+  ErrorOr<std::unique_ptr<MemoryBuffer>> text =
+      MemoryBuffer::getFile(unpadded->temporary);
   if (!text)
-    return createFileError(unpadded, text.getError());
+    return createFileError(unpadded->temporary, text.getError());
   const clang::TargetOptions &target = compiler.getTargetOpts();
   riscv::Assembler assembler(Triple(target.Triple), target.FeaturesAsWritten,
                              target.ABI);
   return writePadded(assembler,
                      {compiler.getCodeGenOpts().MainFileName,
                       mendFileNumbers((*text)->getBuffer())},
-                     flags, output.empty() ? "-" : output, wantsObject);
+                     flags, unpadded->destination, wantsObject);
 }

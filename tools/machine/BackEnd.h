@@ -4,8 +4,8 @@
 #define DSPC_TOOLS_MACHINE_BACKEND_H
 
 #include "tools/Flags.h"
+#include "tools/machine/Detour.h"
 
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 namespace clang {
@@ -30,10 +30,8 @@ private:
   clang::CompilerInstance &compiler;
   const Flags &flags;
   std::optional<llvm::RegisterTargetPassConfigCallback> scheduling;
-  /// Where the compiler writes assembly instead; empty if it does not.
-  llvm::SmallString<128> unpadded;
-  llvm::FileRemover remover;
-  std::string output;
+  /// Set if the compiler writes assembly there instead.
+  std::optional<Detour> unpadded;
   bool wantsObject = false;
 };
 

@@ -9,7 +9,6 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -68,13 +67,8 @@ Embedder::Embedder(clang::CompilerInstance &compiler, const Flags &flags,
         codegen.OptimizationRemarkAnalysis = {};
     codegen.OptRecordFile.clear();
   }
-  if (!keepsModule || !wantsObject)
-    return;
-  sys::fs::createUniquePath("dspc-%%%%%%%%%%%%.o", unsealed,
-                            /*MakeAbsolute=*/true);
-  remover.setFile(unsealed);
-  sys::RemoveFileOnSignal(unsealed);
-  output = std::exchange(frontend.OutputFile, std::string(unsealed));
+  if (keepsModule && wantsObject)
+    unsealed.emplace(frontend.OutputFile, "o");
 }
 
 std::vector<std::string> Embedder::flagsToRecord() const {
@@ -134,7 +128,7 @@ bool Embedder::afterOptimization(Module &module) {
 }
 
 Error Embedder::finish() {
-  if (unsealed.empty())
+  if (!unsealed)
     return Error::success();
-  return sealBitcode(unsealed, output.empty() ? "-" : output);
+  return sealBitcode(unsealed->temporary, unsealed->destination);
 }

@@ -5,9 +5,8 @@
 
 #include "conversions/SourceNames.h"
 #include "tools/Flags.h"
+#include "tools/machine/Detour.h"
 #include "tools/machine/InputObject.h"
-
-#include "llvm/Support/FileUtilities.h"
 
 namespace clang {
 class CompilerInstance;
@@ -44,9 +43,8 @@ private:
   const Flags &flags;
   bool keepsModule = false, keepsFrames = false;
   /// Where the compiler writes the object instead.
-  llvm::SmallString<128> unsealed;
-  llvm::FileRemover remover;
-  std::string output, kept;
+  std::optional<Detour> unsealed;
+  std::string kept;
 };
 
 /// The bitcode in `object`, unless `ld -r` or `objcopy` has made it untrue.
