@@ -1,4 +1,4 @@
 dspc_library(dspcSpecialize
-  SOURCES Calls.cpp Clone.cpp Decisions.cpp Folding.cpp Specialize.cpp
-          WorstCase.cpp
+  SOURCES Calls.cpp Chains.cpp Clone.cpp Decisions.cpp Folding.cpp
+          Specialize.cpp WorstCase.cpp
   LINKS dspcAnalysis)

@@ -4,7 +4,9 @@
 #include "passes/analysis/OptOut.h"
 #include "passes/specialize/Cloning.h"
 
+#include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -24,6 +26,16 @@ Function *dspc::definedCallee(const Value &value) {
   const auto *call = dyn_cast<CallBase>(&value);
   Function *callee = call ? call->getCalledFunction() : nullptr;
   return callee && !callee->isDeclaration() ? callee : nullptr;
+}
+
+SmallVector<Function *> dspc::calleesFirst(Module &module) {
+  SmallVector<Function *> order;
+  CallGraph graph(module);
+  for (auto cycle = scc_begin(&graph); !cycle.isAtEnd(); ++cycle)
+    for (const CallGraphNode *node : *cycle)
+      if (Function *function = node->getFunction())
+        order.push_back(function);
+  return order;
 }
 
 bool dspc::isLeftAlone(const Function &function) {
@@ -76,14 +88,14 @@ bool dspc::isRedirectable(CallBase &call, FunctionAnalysisManager &fam) {
   return true;
 }
 
-/// Whether clang inlines `call` at any size, since that removes the callee.
-static bool isOnlyCall(const CallBase &call) {
+bool dspc::isOnlyCall(const CallBase &call) {
   const Function *callee = definedCallee(call);
   return callee && callee->hasLocalLinkage() && callee->hasOneUse() &&
          !call.isNoInline() && callee != call.getFunction();
 }
 
-SmallSetVector<Function *, 4> dspc::findPrivateCallees(Function &function) {
+SmallSetVector<Function *, 4> dspc::findPrivateCallees(Function &function,
+                                                       int64_t enough) {
   SmallSetVector<Function *, 4> found;
   auto scan = [&](Function &caller) {
     for (Instruction &instruction : instructions(caller)) {
@@ -98,8 +110,10 @@ SmallSetVector<Function *, 4> dspc::findPrivateCallees(Function &function) {
     }
   };
   scan(function);
-  for (size_t scanned = 0; scanned < found.size();)
-    scan(*found[scanned++]);
+  for (size_t next = 0; next < found.size() && enough > 0; ++next) {
+    enough -= found[next]->getInstructionCount();
+    scan(*found[next]);
+  }
   return found;
 }
 
@@ -126,9 +140,10 @@ Inlining dspc::forecastInlining(CallBase &call, FunctionAnalysisManager &fam) {
                : Inlining::Unlikely;
 
   // Clang works from the bottom up, so the callee will have grown by then.
-  int64_t grown = cost.getCost();
-  for (const Function *merged : findPrivateCallees(callee))
-    grown += merged->getInstructionCount() * InlineConstants::getInstrCost();
+  int64_t grown = cost.getCost(), each = InlineConstants::getInstrCost();
+  int64_t room = cost.getThreshold() / inliningMargin - grown;
+  for (const Function *merged : findPrivateCallees(callee, room / each + 1))
+    grown += merged->getInstructionCount() * each;
   return grown * inliningMargin < cost.getThreshold() ? Inlining::Likely
                                                       : Inlining::Possible;
 }

@@ -3,6 +3,8 @@
 #ifndef DSPC_PASSES_SPECIALIZE_CLONING_H
 #define DSPC_PASSES_SPECIALIZE_CLONING_H
 
+#include "passes/analysis/Quota.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Instructions.h"
@@ -25,6 +27,8 @@ using Binding = llvm::SmallVector<llvm::Constant *, 8>;
 /// The function that `value` calls, if it is a call and the body is here.
 llvm::Function *definedCallee(const llvm::Value &value);
 
+llvm::SmallVector<llvm::Function *> calleesFirst(llvm::Module &module);
+
 /// Whether the source asks that `function` stay as it is, or stay small.
 bool isLeftAlone(const llvm::Function &function);
 
@@ -41,10 +45,14 @@ enum class Inlining : std::uint8_t { Likely, Possible, Unlikely };
 Inlining forecastInlining(llvm::CallBase &call,
                           llvm::FunctionAnalysisManager &fam);
 
+/// Whether clang inlines `call` at any size, since that removes the callee.
+bool isOnlyCall(const llvm::CallBase &call);
+
 /// The static functions that clang merges into `function`, directly or not,
-/// because nothing else calls them.
+/// because nothing else calls them. It may stop once they have `enough`
+/// operations.
 llvm::SmallSetVector<llvm::Function *, 4>
-findPrivateCallees(llvm::Function &function);
+findPrivateCallees(llvm::Function &function, int64_t enough = INT64_MAX);
 
 /// The operations of `function` and of what may be inlined into it.
 int64_t sizeAfterInlining(llvm::Function &function,
@@ -53,6 +61,12 @@ int64_t sizeAfterInlining(llvm::Function &function,
 /// Cloning makes calls the only ones to their callees, and clang inlines those
 /// at any size. This prevents it for `call` unless it was due anyway.
 void keepOutOfLine(llvm::CallBase &call, llvm::FunctionAnalysisManager &fam);
+
+// Chains.cpp
+
+/// Keeps enough calls out of line that clang inlines no long chain whole.
+void cutLongChains(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
+                   const Quota &quota);
 
 // Decisions.cpp
 

@@ -105,10 +105,14 @@ KnownValues::KnownValues(Module &module, FunctionAnalysisManager &fam) {
           forecastInlining(cast<CallBase>(call), fam) != Inlining::Unlikely)
         inlinable.insert(&call);
   }
-  while (std::exchange(changed, false))
-    for (const Function &function : module)
+  // Up and down by turns, so that knowledge crosses a chain in one sweep.
+  SmallVector<Function *> order = calleesFirst(module);
+  while (std::exchange(changed, false)) {
+    std::ranges::reverse(order);
+    for (const Function *function : order)
       for (const Instruction &instruction : instructions(function))
         visit(instruction);
+  }
 }
 
 Knowledge KnownValues::of(const Value *value) const {

@@ -9,9 +9,7 @@
 
 #include "passes/specialize/Cloning.h"
 
-#include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SmallBitVector.h"
-#include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -400,17 +398,9 @@ void Specializer::specialize(Function &function) {
       discard(*callee);
 }
 
-static SmallVector<Function *> calleesFirst(Module &module) {
-  SmallVector<Function *> order;
-  CallGraph graph(module);
-  for (auto cycle = scc_begin(&graph); !cycle.isAtEnd(); ++cycle)
-    for (const CallGraphNode *node : *cycle)
-      if (Function *function = node->getFunction())
-        order.push_back(function);
-  return order;
-}
-
 void Specializer::run() {
+  // First, since the forecasts of inlining walk each chain to its end.
+  cutLongChains(module, fam, options.quota);
   SmallVector<Function *> order = calleesFirst(module);
   for (Function *function : reverse(order))
     if (!function->isDeclaration() && !isLeftAlone(*function))

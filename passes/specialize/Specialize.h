@@ -25,8 +25,9 @@ struct SpecializeOptions {
   Quota quota = {};
 };
 
-/// Clones functions of `module`, which has been through SROA, and reports each
-/// decision as an LLVM remark of the pass "dspc". Leaves nothing in `fam`.
+/// Clones functions of `module`, which has been through SROA, and cuts its long
+/// chains of calls. Reports each decision as an LLVM remark of the pass "dspc".
+/// Leaves nothing in `fam`.
 void specializeFunctions(llvm::Module &module,
                          llvm::FunctionAnalysisManager &fam,
                          const SpecializeOptions &options);
