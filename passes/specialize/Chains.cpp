@@ -18,11 +18,11 @@ using namespace dspc;
 /// The most calls in a row that are left to the inliner.
 static constexpr unsigned maxChainLength = 32;
 
-static SmallVector<CallBase *> findCuts(Module &module,
+static SmallVector<CallBase *> findCuts(ArrayRef<Function *> order,
                                         FunctionAnalysisManager &fam) {
   SmallVector<CallBase *> cuts;
   DenseMap<const Function *, unsigned> lengths;
-  for (Function *function : calleesFirst(module)) {
+  for (Function *function : order) {
     unsigned longest = 0;
     for (Instruction &instruction : instructions(*function)) {
       auto *call = dyn_cast<CallBase>(&instruction);
@@ -42,9 +42,9 @@ static SmallVector<CallBase *> findCuts(Module &module,
   return cuts;
 }
 
-void dspc::cutLongChains(Module &module, FunctionAnalysisManager &fam,
-                         const Quota &quota) {
-  SmallVector<CallBase *> cuts = findCuts(module, fam);
+void dspc::cutLongChains(Module &module, ArrayRef<Function *> order,
+                         FunctionAnalysisManager &fam, const Quota &quota) {
+  SmallVector<CallBase *> cuts = findCuts(order, fam);
   if (cuts.empty())
     return;
   // A cut hides constants, both from the callee and from its callers.

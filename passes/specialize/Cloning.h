@@ -65,8 +65,9 @@ void keepOutOfLine(llvm::CallBase &call, llvm::FunctionAnalysisManager &fam);
 // Chains.cpp
 
 /// Keeps enough calls out of line that clang inlines no long chain whole.
-void cutLongChains(llvm::Module &module, llvm::FunctionAnalysisManager &fam,
-                   const Quota &quota);
+/// `order` is that of `calleesFirst`.
+void cutLongChains(llvm::Module &module, llvm::ArrayRef<llvm::Function *> order,
+                   llvm::FunctionAnalysisManager &fam, const Quota &quota);
 
 // Decisions.cpp
 

@@ -399,9 +399,9 @@ void Specializer::specialize(Function &function) {
 }
 
 void Specializer::run() {
-  // First, since the forecasts of inlining walk each chain to its end.
-  cutLongChains(module, fam, options.quota);
   SmallVector<Function *> order = calleesFirst(module);
+  // First, since a clone takes in the whole chain below its function.
+  cutLongChains(module, order, fam, options.quota);
   for (Function *function : reverse(order))
     if (!function->isDeclaration() && !isLeftAlone(*function))
       specialize(*function);
