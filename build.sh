@@ -24,6 +24,8 @@ packages=(
   python3-matplotlib python3-ipykernel python3-nbclient python3-pytest
   # For the tests and the benchmark runner.
   libstb-dev python3-psutil time ccache distcc jq qemu-system-misc
+  # For the tests on other hosts.
+  qemu-user libc6-dev-{arm64,armhf,riscv64}-cross libgcc-12-dev-{arm64,armhf,riscv64}-cross
 )
 
 usage() {

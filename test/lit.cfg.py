@@ -7,6 +7,7 @@ Substitutions, beside lit's own:
   %same-output  [--each-width] FILE.c FLAGS...; see utils/same_output.py
   %bench        the benchmark runner
   %on-machine   FILE.c...; see utils/on_machine.py --help
+  %cross        TARGET FILE.c...; see utils/cross.py --help
   %qemu32       PROGRAM.elf, with its console on stdout; likewise %qemu64
   %split        splits the test with split-file into %t, and goes there
   %install      PREFIX; installs the tools there
@@ -68,6 +69,7 @@ config.substitutions += [
     ("%qemu32", f"qemu-system-riscv32 {BOARD}"),
     ("%qemu64", f"qemu-system-riscv64 {BOARD}"),
     ("%on-machine", script("utils/on_machine.py")),
+    ("%cross", script("utils/cross.py")),
     ("%clang", "clang-22"),
     ("%python", shlex.quote(sys.executable)),
     ("%same-output", script("utils/same_output.py")),

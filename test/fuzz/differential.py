@@ -2,10 +2,14 @@
 """Compares dspc with clang on random programs, each in the mode of its seed.
 
 host      a random nest, at some vector width: plain, with every legal
-          transformation forced, with threads, or under AddressSanitizer
+          transformation forced, with threads, under AddressSanitizer, or
+          with -fdspc-verify
+cross     such a nest with subnormal inputs, on another host under qemu-user; the
+          seeds take the hosts in turn
 csmith    a program of Csmith's, plain or forced
 machines  a random kernel on a core without interlocks or on several cores, or a
-          random task whose worst-case bound must hold in the simulator
+          random task whose worst-case bound must hold in the simulator, or
+          math calls on constants
 
 dspc's tools must be on PATH.
 """

@@ -9,6 +9,8 @@ import random
 import sys
 from collections.abc import Callable
 
+from helpers import Helper
+
 ELEMENTS = ["float", "float", "uint32_t", "uint32_t", "uint16_t", "uint8_t", "uint64_t"]
 COUNTERS = ["int"] * 5 + ["long", "long long", "short"]
 
@@ -49,8 +51,10 @@ static inline uint32_t bits_of(float value) {
 class Kernel:
     """A few nests over `i` < n and `j` < m, on the arrays a to d and `key`."""
 
-    def __init__(self, draw: random.Random, number: int) -> None:
+    def __init__(self, draw: random.Random, number: int, seed: int) -> None:
         self.draw = draw
+        # Flags have their own stream, so that they do not change a seed's loops.
+        self.draw_flag = random.Random(f"flags/{seed}/{number}")
         self.name = f"k{number}"
         self.type = draw.choice(ELEMENTS)
         self.has_pointers = draw.random() < 0.45
@@ -160,6 +164,17 @@ class Kernel:
         sign = self.draw.choice(["=", "=", "+="])
         return f"{test}{place} {sign} {value or self.value(is_inner)};"
 
+    def with_flag(self, body: str, share: float) -> str:
+        """May set a variable in a loop's body, that only the caller reads."""
+        draw = self.draw_flag
+        if draw.random() >= share:
+            return body
+        place = draw.choice(["flag", "flag", "marks[1]", "narrow", "wide"])
+        value = draw.choice(["1", "1", "M + 1", "total", "i"])
+        test = draw.choice([""] * 4 + ["if (key[i] > 250) ", "if (i == M) "])
+        flag = f"{test}{place} {draw.choice(['=', '=', '=', '|='])} {value};"
+        return draw.choice([f"{flag} {body}", f"{body} {flag}"])
+
     def inner(self, body: str) -> str:
         head = self.draw.choice(
             ["int j = 0; j < M; j++"] * 8
@@ -174,7 +189,7 @@ class Kernel:
                 "int j = 1; j < M; j *= 2",
             ]
         )
-        return f"for ({head}) {{ {body} }}"
+        return f"for ({head}) {{ {self.with_flag(body, 0.06)} }}"
 
     def line(self) -> str:
         return " ".join(self.store(False) for _ in range(self.draw.randint(1, 2)))
@@ -270,7 +285,7 @@ class Kernel:
         shapes += [self.channels] * 2
         shapes += [self.filter, self.private, self.histogram]
         shapes += [self.library, self.walk, self.recurrence]
-        body = self.draw.choice(shapes)()
+        body = self.with_flag(self.draw.choice(shapes)(), 0.2)
         counter = self.draw.choice(COUNTERS)
         head = self.draw.choice(
             ["i = 0; i < N; i++"] * 6
@@ -313,8 +328,9 @@ class Kernel:
         fills = [x for x, line in zip(sizes, lines, strict=True) if "=" not in line]
         keys = max(self.n, 1)
         lines.append(f"uint8_t {name}key[{keys}]; uint32_t {name}bins[16];")
+        lines.append(f"int {name}flag; uint8_t {name}marks[2];")
         shape = {"N": self.n, "M": self.m, "LD": self.m + self.pad}
-        macros = {"key": f"{name}key", "bins": f"{name}bins"}
+        macros = {x: f"{name}{x}" for x in ("key", "bins", "flag", "marks")}
         parameters, arguments = ["uint32_t total"], ["7"]
         if self.is_fixed:
             macros |= {x: str(value) for x, value in shape.items()}
@@ -342,7 +358,7 @@ class Kernel:
                 f"  FILL({name}key, {keys}); FILL({name}bins, 16);",
                 f"  uint32_t hash = {name}({', '.join(arguments)});",
                 *(f"  HASH({x}, {size});" for x, size in sizes.items()),
-                f"  HASH({name}bins, 16);",
+                f"  HASH({name}bins, 16); HASH(&{name}flag, 1); HASH({name}marks, 2);",
                 f'  printf("{name} %08x\\n", (unsigned)hash);',
                 "}\n",
             ]
@@ -351,10 +367,48 @@ class Kernel:
 
 def program(seed: int, count: int) -> str:
     draw = random.Random(seed)
-    kernels = [Kernel(draw, number) for number in range(count)]
+    kernels = [Kernel(draw, number, seed) for number in range(count)]
     calls = "".join(f"  run_{kernel.name}();\n" for kernel in kernels)
     texts = "\n".join(kernel.text() for kernel in kernels)
     return f"{PRELUDE}\n{texts}\nint main(void) {{\n{calls}}}\n"
+
+
+def math_program(seed: int) -> tuple[str, str]:
+    """A program that passes constants to helpers with math calls, and the helpers.
+    A machine's library rounds otherwise than the host's, and than LLVM's folding."""
+    draw = random.Random(f"math/{seed}")
+    helpers = [
+        Helper(draw, f"helper{x}", "float", 0.85, draw.choice(["", "port", "port"]))
+        for x in range(draw.randint(1, 3))
+    ]
+    size = draw.choice([4, 16, 50])
+    lines = [f"FILL(in, {size});"]
+    for _ in range(draw.randint(6, 16)):
+        helper = draw.choice(helpers)
+        if draw.random() < 0.3:
+            call = helper.call("in[i] / 256")
+            lines.append(f"for (int i = 0; i < {size}; i++) out[i] = {call};")
+        else:
+            value = draw.choice(["1", "in[1] / 256"])
+            lines.append(f"out[{draw.randrange(size)}] = {helper.call(value)};")
+        lines.append("show();")
+    heads = "".join(f"{helper.head};\n" for helper in helpers)
+    body = "\n  ".join(lines)
+    main = f"""{PRELUDE}
+{heads}float in[{size}], out[{size}];
+
+__attribute__((noinline)) static void show(void) {{
+  uint32_t hash = 0;
+  HASH(out, {size});
+  printf("%08x\\n", (unsigned)hash);
+}}
+
+int main(void) {{
+  {body}
+}}
+"""
+    definitions = "\n".join(helper.define() for helper in helpers)
+    return main, f"#include <math.h>\nvolatile int port;\n{definitions}\n"
 
 
 if __name__ == "__main__":

@@ -23,6 +23,17 @@ COMMON = """\
 #define WATCH(room, call) call
 #endif
 
+// Some vector units flush subnormal numbers. Each run has them in other arrays,
+// since a normal number would hide them in a sum.
+#ifdef SUBNORMAL
+#define INPUT(T, value, run, array)                                           \\
+  (T)((value) * ((run * 5 + 3) >> (array) % 3 & 1                             \\
+                     ? (sizeof(T) == 4 ? 0x1p-130 : 0x1p-1030)                \\
+                     : 1))
+#else
+#define INPUT(T, value, run, array) (T)(value)
+#endif
+
 #define ADD_CHECKSUM(T, room, sum)                                            \\
   for (int i = 0; i < 3 * ROOM; i++) {                                        \\
     T value = room[i / ROOM][i % ROOM];                                       \\
@@ -68,8 +79,9 @@ ADD_ROW(float) ADD_ROW(double) ADD_ROW(uint32_t) ADD_ROW(uint16_t) ADD_ROW(uint8
     uint32_t state = 1;                                                       \\
     for (int i = 0; i < 3 * ROOM; i++) {                                      \\
       state = state * 1664525u + 1013904223u;                                 \\
-      room[i / ROOM][i % ROOM] = (T)0.5 ? (T)((state >> 8) / 9e6 - 0.9)       \\
-                                        : (T)(state >> 12);                   \\
+      room[i / ROOM][i % ROOM] =                                              \\
+          (T)0.5 ? INPUT(T, (state >> 8) / 9e6 - 0.9, run, i / ROOM)          \\
+                 : (T)(state >> 12);                                          \\
       picks[i % ROWS] = state >> 27;                                          \\
     }                                                                         \\
     for (int i = 0; i < ROWS; i++)                                            \\

@@ -32,8 +32,9 @@ static volatile const int sizes[] = {0, 1, 2, 7, 8, 9, 17, 63, 64, 65, 77, 128, 
     uint32_t state = 1;                                                       \\
     for (int i = 0; i < 3 * ROOM; i++) {                                      \\
       state = state * 1664525u + 1013904223u;                                 \\
-      room[i / ROOM][i % ROOM] = (T)0.5 ? (T)((state >> 8) / 9e7 - 0.09)      \\
-                                        : (T)(state >> 7);                    \\
+      room[i / ROOM][i % ROOM] =                                              \\
+          (T)0.5 ? INPUT(T, (state >> 8) / 9e7 - 0.09, run, i / ROOM)         \\
+                 : (T)(state >> 7);                                           \\
       narrow[i % ROOM] = state % 9 ? state >> 16 : -32768;                    \\
     }                                                                         \\
     int n = sizes[run], first = MARGIN * SIDE;                                \\
