@@ -86,11 +86,14 @@ OwningOpRef<ModuleOp> Bridge::toMlir(std::unique_ptr<llvm::Module> module) {
     instruction->setDebugLoc(
         llvm::DILocation::get(module->getContext(), line, 1, scope));
 
+  // The import keeps only those parts of it that MLIR's own layout has.
+  auto layout = StringAttr::get(&context, module->getDataLayoutStr());
   OwningOpRef<ModuleOp> result = translateLLVMIRToModule(
       std::move(module), &context, /*emitExpensiveWarnings=*/false,
       /*dropDICompositeTypeElements=*/true, /*loadAllDialects=*/false);
   if (!result)
     return result;
+  result.get()->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(), layout);
   auto restore = [&](Location standIn) {
     auto place = standIn->findInstanceOf<FileLineColLoc>();
     return table[place && place.getFilename() == "table" ? place.getLine() : 0];
@@ -160,7 +163,7 @@ void dspc::moveFunctions(ArrayRef<llvm::Function *> functions,
 
 spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
                                       const llvm::TargetTransformInfo &target,
-                                      const Tuning &tuning,
+                                      const Tuning &tuning, bool mayUseVectors,
                                       MLIRContext &context) {
   using Info = llvm::TargetTransformInfo;
   llvm::LLVMContext &types = function.getContext();
@@ -168,7 +171,7 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
       target.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue();
   unsigned registers =
       target.getNumberOfRegisters(target.getRegisterClassForType(true));
-  if (bits < 64 || registers == 0) {
+  if (bits < 64 || registers == 0 || !mayUseVectors) {
     bits = 0;
     registers = target.getNumberOfRegisters(
         target.getRegisterClassForType(false, llvm::Type::getDoubleTy(types)));
@@ -192,7 +195,6 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
   if (isX86)
     l2 = std::max(l2, 1U << 20);
 
-  // "Not fused" is the cautious answer, so only the certain cases say "fused".
   SmallVector<StringRef> features;
   function.getFnAttribute("target-features")
       .getValueAsString()

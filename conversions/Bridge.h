@@ -50,7 +50,7 @@ void moveFunctions(llvm::ArrayRef<llvm::Function *> functions,
 
 spec::TargetAttr describeTarget(const llvm::Function &function,
                                 const llvm::TargetTransformInfo &target,
-                                const Tuning &tuning,
+                                const Tuning &tuning, bool mayUseVectors,
                                 mlir::MLIRContext &context);
 spec::TargetAttr describeMachine(const Machine &machine,
                                  mlir::MLIRContext &context);

@@ -2,6 +2,7 @@
 
 #include "conversions/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "passes/analysis/Markers.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -87,6 +88,13 @@ static void lowerRoot(spec::SqrtOp op) {
   op.erase();
 }
 
+static void lowerFence(spec::FenceOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  op->replaceAllUsesWith(LLVM::CallIntrinsicOp::create(
+      b, op.getType(), b.getStringAttr(fenceIntrinsic), op.getValue()));
+  op.erase();
+}
+
 /// Upstream writes `floordiv` as a division between two selects, which are
 /// branches on a small core. For a power of two it is a shift.
 static void shiftInstead(arith::SelectOp op) {
@@ -113,6 +121,7 @@ namespace {
 struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
   void runOnOperation() override {
     getOperation().walk(lowerRoot);
+    getOperation().walk(lowerFence);
     getOperation().walk([](affine::AffineForOp loop) {
       if (auto flag = loop->getAttrOfType<IntegerAttr>(spec::aliveAttrName))
         stopWhenIdle(loop, flag.getInt());

@@ -1,16 +1,18 @@
 //===- LowerThreads.cpp - Shared loops to calls of the OpenMP runtime -----===//
 //
-//   f.loop(begin, end, values...)   runs the iterations of one range
-//   f.thread(values *)              takes ranges from the runtime to the end
+//   f.loop(begin, end, values...)        runs the iterations of one range
+//   f.thread(id *, _, trips, values *)   takes ranges from the runtime
 //
-// The entry points are those of GCC's interface, which LLVM's runtime has too,
-// so that a program's own OpenMP code may use either.
+// The entry points are those of LLVM's runtime alone, so that a link with GCC's
+// fails. The threads of that one ignore the caller's rounding and flush-to-zero
+// modes, and a forked child waits for them for ever.
 //
 //===----------------------------------------------------------------------===//
 
 #include "conversions/Outline.h"
 #include "conversions/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "passes/analysis/Speculation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
@@ -31,6 +33,8 @@ using namespace dspc;
 static constexpr double minWork = 200000;
 /// The guess for a loop whose bounds are not known beforehand.
 static constexpr double unknownTrips = 16;
+/// The runtime's number for ranges that shrink as the loop nears its end.
+static constexpr int64_t guidedSchedule = 36;
 
 static Value tripsOf(ImplicitLocOpBuilder &b, Value lower, Value upper,
                      Value step) {
@@ -79,7 +83,7 @@ private:
     if (root.isDefinedOutsideOfLoop(value) || copies.contains(value))
       return copies.lookupOrDefault(value);
     Operation *op = value.getDefiningOp();
-    if (!op || op->getNumRegions() != 0 || !isPure(op) ||
+    if (!op || !maySpeculate(op) ||
         !llvm::all_of(op->getOperands(),
                       [&](Value operand) { return early(operand); }))
       return {};
@@ -150,7 +154,8 @@ public:
         b, pays,
         arith::CmpIOp::create(b, arith::CmpIPredicate::ugt, trips,
                               arith::ConstantIndexOp::create(b, 1)));
-    branch = scf::IfOp::create(b, pays, /*withElseRegion=*/true);
+    branch = scf::IfOp::create(b, LLVM::FreezeOp::create(b, pays),
+                               /*withElseRegion=*/true);
     func::FuncOp range = outlineLoop();
     func::FuncOp thread = createThread(range);
 
@@ -171,16 +176,15 @@ public:
                                                  SymbolRefAttr::get(thread))
                             .getResult())
                         .getResult(0);
-    Value none = arith::ConstantIntOp::create(b, 0, 32),
-          one = arith::ConstantIntOp::create(b, word, 1);
     // The runtime leaves its own failures in `errno` as it starts.
     Value place = callRuntime("__errno_location", pointer, {});
     Value saved = load(b.getI32Type(), place);
-    // The runtime's own number of threads, over 0 to `trips` in steps of 1.
-    callRuntime("GOMP_parallel_loop_guided", {},
-                {address, shared, none,
-                 arith::ConstantIntOp::create(b, word, 0), toWord(trips), one,
-                 one, none});
+    // The last two go on to each thread.
+    callRuntime("__kmpc_fork_call", {},
+                {LLVM::ZeroOp::create(b, pointer),
+                 arith::ConstantIntOp::create(b, 2, 32), address, toWord(trips),
+                 shared},
+                /*varying=*/2);
     LLVM::StoreOp::create(b, saved, place);
     return success(isDeclared);
   }
@@ -216,11 +220,15 @@ private:
     func::CallOp::create(b, range, arguments);
   }
 
-  /// Without a `result`, the function returns nothing.
-  Value callRuntime(StringRef name, Type result, ValueRange arguments) {
+  /// Without a `result`, the function returns nothing. The last `varying`
+  /// arguments are passed as for `...`.
+  Value callRuntime(const Twine &name, Type result, ValueRange arguments,
+                    size_t varying = 0) {
     FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
-        b, symbols.getOp(), name, llvm::to_vector(arguments.getTypes()),
-        result ? result : LLVM::LLVMVoidType::get(b.getContext()));
+        b, symbols.getOp(), name.str(),
+        llvm::to_vector(arguments.drop_back(varying).getTypes()),
+        result ? result : LLVM::LLVMVoidType::get(b.getContext()),
+        /*isVarArg=*/varying != 0);
     if (succeeded(callee))
       return LLVM::CallOp::create(b, *callee, arguments).getResult();
     isDeclared = false;
@@ -256,24 +264,36 @@ private:
 
   func::FuncOp createThread(func::FuncOp range) {
     Region body;
-    Value shared =
-        b.createBlock(&body, {}, pointer, b.getLoc())->getArgument(0);
-    Value begin = allocate(word), end = allocate(word);
+    Block *entry = b.createBlock(&body, {}, {pointer, pointer, word, pointer},
+                                 SmallVector<Location>(4, b.getLoc()));
+    Value begin = allocate(word), last = allocate(word), step = allocate(word),
+          isFinal = allocate(b.getI32Type());
     SmallVector<Value> own;
     for (auto [position, value] : llvm::enumerate(values))
-      own.push_back(load(value.getType(), fieldOf(shared, position)));
+      own.push_back(
+          load(value.getType(), fieldOf(entry->getArgument(3), position)));
+    Value place = LLVM::ZeroOp::create(b, pointer),
+          id = load(b.getI32Type(), entry->getArgument(0)),
+          one = arith::ConstantIntOp::create(b, word, 1);
+    // The runtime's ranges include their ends; here they count from 1.
+    unsigned bytes = word.getIntOrFloatBitWidth() / 8;
+    callRuntime("__kmpc_dispatch_init_" + Twine(bytes), {},
+                {place, id, arith::ConstantIntOp::create(b, guidedSchedule, 32),
+                 one, entry->getArgument(2), one, one});
     auto ranges = scf::WhileOp::create(b, TypeRange(), ValueRange());
-    callRuntime("GOMP_loop_end_nowait", {}, {});
     func::ReturnOp::create(b);
 
     b.createBlock(&ranges.getBefore());
     Value found =
-        callRuntime("GOMP_loop_guided_next", b.getI8Type(), {begin, end});
+        callRuntime("__kmpc_dispatch_next_" + Twine(bytes), b.getI32Type(),
+                    {place, id, isFinal, begin, last, step});
     scf::ConditionOp::create(
         b, arith::TruncIOp::create(b, b.getI1Type(), found), ValueRange());
     b.createBlock(&ranges.getAfter());
     Value first = load(b.getIndexType(), begin);
-    callRange(range, first, load(b.getIndexType(), end), own);
+    first =
+        arith::SubIOp::create(b, first, arith::ConstantIndexOp::create(b, 1));
+    callRange(range, first, load(b.getIndexType(), last), own);
     scf::YieldOp::create(b);
     return createFunction(body, {}, branch, ".thread", symbols);
   }

@@ -2,6 +2,7 @@
 
 #include "conversions/Passes.h"
 #include "conversions/RowTests.h"
+#include "dialects/spec/Layout.h"
 #include "dialects/spec/Spec.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
@@ -39,7 +40,7 @@ class ViewLowering {
 public:
   explicit ViewLowering(spec::VersionOp version)
       : version(version), b(version.getLoc(), version.getContext()),
-        layout(DataLayout::closest(version)),
+        layout(spec::Layout::of(version)),
         pointer(LLVM::LLVMPointerType::get(b.getContext())),
         address(b.getIntegerType(spec::indexBits(version))),
         wide(b.getIntegerType(2 * address.getWidth())) {}
@@ -113,7 +114,7 @@ private:
     LLVM::LifetimeEndOp::create(b, array.base);
     b.setInsertionPoint(op);
     LLVM::LifetimeStartOp::create(b, array.base);
-    array.alignment = layout.getTypeABIAlignment(array.element);
+    array.alignment = layout.alignmentOf(array.element);
     for (int64_t stride : type.getStridesAndOffset().first)
       array.strides.push_back(arith::ConstantIndexOp::create(b, stride));
   }
@@ -239,9 +240,7 @@ private:
   };
 
   uint64_t sizeOf(spec::ViewOp view) const {
-    Type element = view.getType().getElementType();
-    return llvm::alignTo(layout.getTypeSize(element),
-                         layout.getTypeABIAlignment(element));
+    return layout.sizeOf(view.getType().getElementType());
   }
 
   Extent extentOf(spec::ViewOp view) {
@@ -332,7 +331,7 @@ private:
 
   spec::VersionOp version;
   ImplicitLocOpBuilder b;
-  DataLayout layout;
+  spec::Layout &layout;
   Type pointer;
   IntegerType address, wide;
   llvm::MapVector<Value, Array> arrays;

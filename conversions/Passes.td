@@ -19,7 +19,8 @@ def RaiseArithmeticPass : Pass<"dspc-raise-arithmetic", "::mlir::ModuleOp"> {
   let description = [{
     One op becomes one op, with its overflow and fast-math flags. Intrinsics
     that arith lacks, `llvm.intr.fmuladd` among them, stay as they are. Calls of
-    `dspc.expect` and, in any function, of `dspc.bounds` become `spec` ops.
+    `dspc.expect` and, in any function, of `dspc.bounds` become `spec` ops,
+    and so does `llvm.arithmetic.fence`.
   }];
   let dependentDialects = [
     "::dspc::spec::SpecDialect", "::mlir::arith::ArithDialect"];
@@ -29,7 +30,7 @@ def LowerAffinePass : Pass<"dspc-lower-affine", "::mlir::ModuleOp"> {
   let summary = "Turn affine loops into scf, with their early exits";
   let description = [{
     Upstream's lowering, except that a `spec.alive` loop becomes an `scf.while`
-    that stops when no lane is alive. Also lowers `spec.sqrt`.
+    that stops when no lane is alive. Also lowers `spec.sqrt` and `spec.fence`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",

@@ -67,7 +67,20 @@ static void copyAttributes(Operation *from, OperationState &to) {
                       arith::FastMathFlagsAttr::get(context, *same));
 }
 
+static void raiseFence(LLVM::CallIntrinsicOp call) {
+  if (!call.getIntrin().starts_with(fenceIntrinsic) ||
+      call.getNumResults() != 1 || !isa<FloatType>(call.getType(0)) ||
+      call.getOperandTypes() != call.getResultTypes())
+    return;
+  OpBuilder b(call);
+  call->replaceAllUsesWith(
+      spec::FenceOp::create(b, call.getLoc(), call.getOperand(0)));
+  call.erase();
+}
+
 static void raise(Operation *op) {
+  if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
+    return raiseFence(call);
   StringRef name = arithName(op->getName().getStringRef());
   auto isNumber = [](Type type) { return type.isSignlessIntOrFloat(); };
   if (name.empty() || !llvm::all_of(op->getOperandTypes(), isNumber) ||

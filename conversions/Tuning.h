@@ -14,6 +14,8 @@ struct Tuning {
   /// The most stack that a nest may add, in real-time code.
   std::optional<unsigned> stack;
   bool threads = false;
+  /// Cleared by `-fno-vectorize`.
+  bool vectors = true;
 
   /// The part of that stack which is left to the register allocator.
   static constexpr unsigned spillBytes = 4 << 10;

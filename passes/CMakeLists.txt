@@ -1,15 +1,18 @@
 dspc_library(dspcAnalysis MLIR
-  SOURCES analysis/Dependences.cpp analysis/Facts.cpp analysis/Isl.cpp
-          analysis/IslExprs.cpp analysis/Linear.cpp analysis/LoopBounds.cpp
-          analysis/Offspring.cpp analysis/Remarks.cpp
+  SOURCES analysis/Calls.cpp analysis/Candidates.cpp analysis/Dependences.cpp
+          analysis/Facts.cpp analysis/Folding.cpp analysis/Isl.cpp
+          analysis/IslExprs.cpp analysis/KnownValues.cpp analysis/Linear.cpp
+          analysis/LoopBounds.cpp analysis/Offspring.cpp
+          analysis/Recurrences.cpp analysis/Remarks.cpp
+          analysis/Speculation.cpp analysis/Unrolling.cpp
   LINKS dspcSpec)
 
 dspc_library(dspcRecover
-  SOURCES recover/Calls.cpp recover/Candidates.cpp recover/Connect.cpp
+  SOURCES recover/Calls.cpp recover/Connect.cpp
           recover/Copy.cpp recover/Counters.cpp recover/Exits.cpp
           recover/Expect.cpp recover/Hoist.cpp recover/Obstacles.cpp
           recover/Recover.cpp recover/TripCount.cpp recover/Unwrap.cpp
-          recover/Versions.cpp
+          recover/Verify.cpp recover/Versions.cpp
   LINKS dspcAnalysis)
 
 dspc_library(dspcWiden MLIR
@@ -24,7 +27,7 @@ dspc_tablegen(dspcWiden widen/Passes.td widen/Passes.h.inc
 dspc_library(dspcSchedule MLIR
   SOURCES schedule/ApplyPlan.cpp schedule/Blocking.cpp schedule/Checker.cpp
           schedule/ComputeCost.cpp schedule/Cost.cpp schedule/ExpandScalars.cpp
-          schedule/Folding.cpp schedule/InOrderCost.cpp schedule/Jam.cpp
+          schedule/InOrderCost.cpp schedule/Jam.cpp
           schedule/Kernels.cpp schedule/Lanes.cpp schedule/LoopGenerator.cpp
           schedule/Model.cpp schedule/Pack.cpp schedule/Planner.cpp
           schedule/Prefetches.cpp schedule/PromoteScalars.cpp

@@ -4,6 +4,7 @@ dspc_library(dspcPipeline MLIR
 
 add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Extension.cpp Flags.cpp
                Jobs.cpp PollyLoops.cpp Prerequisites.cpp ScopReport.cpp
+               VerifyRuntime.cpp
                machine/Dependency.cpp
                machine/BackEnd.cpp machine/Embed.cpp machine/InputObject.cpp
                machine/Inputs.cpp machine/Link.cpp machine/LinkerScript.cpp

@@ -12,11 +12,13 @@
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
 #include "passes/analysis/Facts.h"
+#include "passes/analysis/Folding.h"
 #include "passes/flow/Flow.h"
 #include "passes/riscv/Unroll.h"
 #include "tools/Map.h"
 #include "tools/Optimize.h"
 #include "tools/PollyLoops.h"
+#include "tools/VerifyRuntime.h"
 #include "tools/machine/BackEnd.h"
 #include "tools/machine/Embed.h"
 #include "tools/machine/SourceRemarks.h"
@@ -98,6 +100,7 @@ private:
   bool end(Module &module, ModuleAnalysisManager &mam);
   bool listLoops(Module &module, ModuleAnalysisManager &mam);
   bool runOnModule(Module &module, ModuleAnalysisManager &mam);
+  void settleRounding(Module &module, FunctionAnalysisManager &fam) const;
   void makeReport(Module &module, FunctionAnalysisManager &fam);
   void emit(Module &module, FunctionAnalysisManager &fam);
 
@@ -123,12 +126,19 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
     : compiler(compiler), flags(flags), stage(flags.emit) {
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   options.force = flags.force;
+  options.verifies = flags.verifies;
+  // The back end would fuse each form of a nest in its own way.
+  if (clang::LangOptions &language = compiler.getLangOpts();
+      flags.verifies &&
+      language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast)
+    language.setDefaultFPContractMode(clang::LangOptions::FPM_FastHonorPragmas);
   options.rewrites = flags.rewrites;
   if (flags.limit)
     options.quota = Quota(*flags.limit);
   options.tuning = flags.tuning;
   // The OpenMP runtime allocates and takes locks.
   options.tuning.threads &= !flags.tuning.stack;
+  options.tuning.vectors = codegen.VectorizeLoop;
   options.machine = flags.machine ? &*flags.machine : nullptr;
   if (flags.machine)
     options.cores = flags.cores != 0 ? flags.cores : flags.machine->cores;
@@ -187,7 +197,8 @@ void Job::extendPipeline(PassBuilder &builder) {
   if (options.machine && !options.disabled)
     builder.registerVectorizerStartEPCallback(
         [this](FunctionPassManager &passes, OptimizationLevel) {
-          passes.addPass(riscv::UnrollPass(options.machine->pipeline));
+          passes.addPass(
+              riscv::UnrollPass(options.machine->pipeline, options.quota));
         });
   // A pipeline cannot be left halfway, but its remaining passes can be skipped.
   builder.getPassInstrumentationCallbacks()
@@ -246,12 +257,28 @@ void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
       "it is not reached, or never repeats, once constants are folded");
 }
 
+void Job::settleRounding(Module &module, FunctionAnalysisManager &fam) const {
+  bool isMapped = mapsLoops(options) && (stage || flags.isWholeProgram);
+  const Triple &triple = module.getTargetTriple();
+  bool splitsSums =
+      !options.machine && (triple.isAArch64() || triple.isRISCV());
+  if (!isMapped && !splitsSums)
+    return;
+  Folding folding(module, fam);
+  if (isMapped)
+    folding.protectProgram(module);
+  else
+    folding.fuseContractions(module, options.quota);
+}
+
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   // The link says what becomes of a deferred file.
   if (keepsJournal() && !embedder->isDeferred())
     journal.listenTo(module.getContext());
   bool changed = lowerOptOutAnnotations(module);
   FunctionAnalysisManager &fam = functionAnalyses(module, mam);
+  if (!options.disabled)
+    settleRounding(module, fam);
   SpecializeOptions cloning = flags.cloning;
   cloning.quota = options.quota;
   cloning.lowersWorstCase = flags.machine.has_value();
@@ -273,6 +300,8 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
     emit(module, fam);
   else if (!options.disabled && !embedder->isDeferred())
     optimizeModule(module, fam, options, names);
+  if (Error error = linkVerifyRuntime(module, compiler.getTargetOpts()))
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (addedLocations)
     stripLocations(module);
   if (addedNames)
@@ -300,10 +329,10 @@ void Job::emit(Module &module, FunctionAnalysisManager &fam) {
 }
 
 bool Job::run() {
-  bool needsNames =
-      stage || embedder->keepsBitcode() ||
-      (!options.disabled && (wantsReport() || keepsJournal() ||
-                             wantsRemarks(compiler.getCodeGenOpts())));
+  bool needsNames = stage || embedder->keepsBitcode() ||
+                    (!options.disabled &&
+                     (wantsReport() || keepsJournal() || flags.verifies ||
+                      wantsRemarks(compiler.getCodeGenOpts())));
   if (needsNames) {
     addedNames = compiler.getCodeGenOpts().DiscardValueNames;
     compiler.getCodeGenOpts().DiscardValueNames = false;

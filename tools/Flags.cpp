@@ -187,6 +187,10 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.tuning.stack = Tuning::defaultStack;
   else if (text == "-fdspc-force")
     flags.force = true;
+  else if (text == "-fdspc-verify")
+    flags.verifies = true;
+  else if (text == "-fno-dspc-verify")
+    flags.verifies = false;
   else if (text == "-fdspc-whole-program")
     flags.isWholeProgram = true;
   else if (text == "-fdspc-defer")
@@ -266,6 +270,9 @@ DSPC OPTIONS:
   --dspc-l1=BYTES, --dspc-l2=BYTES, --dspc-registers=N
                           Plan for these caches and this many vector registers
   -fdspc-force            Ignore the cost model (for testing)
+  -fdspc-verify           Run each optimized nest both ways, and stop the
+                          program where the results differ
+  -fno-dspc-verify        Undo an earlier -fdspc-verify
   --dspc-limit=N          Make only the first N transformations, and list all
   -fdspc-disable=NAME[,NAME...]
                           Switch off rewrites that widen what dspc can model:

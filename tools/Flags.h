@@ -25,6 +25,8 @@ struct Flags {
   bool enabled = true;
   /// Set by `-fdspc-force`.
   bool force = false;
+  /// Set by `-fdspc-verify`.
+  bool verifies = false;
   /// Set by `-fdspc-disable=NAMES` and `--dspc-max-versions=N`.
   Rewrites rewrites;
   /// Set by `-fparallelize`, `-fdspc-realtime`, `--dspc-l1=N` and their kin.

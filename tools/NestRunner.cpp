@@ -2,6 +2,8 @@
 
 #include "tools/NestRunner.h"
 
+#include "dialects/spec/Layout.h"
+#include "passes/analysis/Calls.h"
 #include "passes/analysis/Remarks.h"
 #include "tools/Optimize.h"
 
@@ -14,6 +16,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -49,16 +52,32 @@ void NestRunner::note(Diagnostic &diagnostic) {
                        diagnostic.str()});
 }
 
+bool NestRunner::mayUseVectors(const Nest &nest) {
+  // ARMv7's vectors flush subnormal numbers to zero. A helper may have floats.
+  auto isExact = [](llvm::BasicBlock *block) {
+    return llvm::none_of(*block, [](llvm::Instruction &at) {
+      return definedCallee(at) ||
+             (isa<llvm::FPMathOperator>(at) && !at.isFast()) ||
+             isa<llvm::FPToSIInst, llvm::FPToUIInst>(at);
+    });
+  };
+  return options.tuning.vectors &&
+         (!fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest))
+               .isFPVectorizationPotentiallyUnsafe() ||
+          llvm::all_of(nest.blocks, isExact));
+}
+
 void NestRunner::markNest(StringRef name, const Nest &nest) {
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
-  function->setAttr(spec::targetAttrName,
-                    options.machine
-                        ? describeMachine(*options.machine, context)
-                        : describeTarget(parentOf(nest),
-                                         fam.getResult<llvm::TargetIRAnalysis>(
-                                             parentOf(nest)),
-                                         options.tuning, context));
+  function->setAttr(
+      spec::targetAttrName,
+      options.machine
+          ? describeMachine(*options.machine, context)
+          : describeTarget(
+                parentOf(nest),
+                fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest)),
+                options.tuning, mayUseVectors(nest), context));
 }
 
 bool NestRunner::run(Stage first, Stage last) {
@@ -166,12 +185,11 @@ static uint64_t scratchBytes(Block &block) {
   for (Operation &op : block) {
     if (auto scratch = dyn_cast<spec::ScratchOp>(op))
       own += scratch.getType().getNumElements() *
-             DataLayout::closest(&op).getTypeSize(
-                 scratch.getType().getElementType());
+             spec::Layout::of(&op).sizeOf(scratch.getType().getElementType());
     // Recovery copies only local arrays of a fixed size, which is in their
     // type.
     if (auto local = dyn_cast<LLVM::AllocaOp>(op))
-      own += DataLayout::closest(&op).getTypeSize(local.getElemType());
+      own += spec::Layout::of(&op).sizeOf(local.getElemType());
     for (Region &region : op.getRegions())
       for (Block &nested : region)
         inner = std::max(inner, scratchBytes(nested));
@@ -219,7 +237,7 @@ static void markTuned(llvm::Function &function) {
         (features + ",+prefer-no-gather,+prefer-no-scatter").str());
 }
 
-llvm::Function *NestRunner::lower(const Nest &nest) {
+SmallVector<llvm::Function *> NestRunner::lower(const Nest &nest) {
   llvm::TimeTraceScope timer("dspc lower", name);
   llvm::Module &home = *parentOf(nest).getParent();
   std::unique_ptr<llvm::Module> result =
@@ -227,10 +245,12 @@ llvm::Function *NestRunner::lower(const Nest &nest) {
           ? bridge.toLlvm(*module, home.getContext())
           : nullptr;
   if (!result)
-    return nullptr;
+    return {};
   llvm::Function *entry = result->getFunction(name);
-  entry->addFnAttr(llvm::Attribute::AlwaysInline);
-  auto functions = llvm::filter_to_vector(
+  // Local arrays would stay in the parent's frame, through all its recursion.
+  entry->addFnAttr(localBytes(*entry) == 0 ? llvm::Attribute::AlwaysInline
+                                           : llvm::Attribute::NoInline);
+  SmallVector<llvm::Function *> functions = llvm::filter_to_vector(
       llvm::make_pointer_range(*result),
       [](llvm::Function *function) { return !function->isDeclaration(); });
   moveFunctions(functions, home);
@@ -238,11 +258,15 @@ llvm::Function *NestRunner::lower(const Nest &nest) {
     adoptFunction(*function, nest);
     if (function != entry && !options.machine)
       markTuned(*function);
+    // Nor may LLVM's vectorizers put together what has been jammed.
+    if (function != entry && !options.machine && !mayUseVectors(nest))
+      function->addFnAttr(llvm::Attribute::NoImplicitFloat);
     if (function != entry && options.tuning.stack)
       function->addFnAttr("warn-stack-size",
                           std::to_string(*options.tuning.stack));
   }
-  return entry;
+  std::iter_swap(functions.begin(), llvm::find(functions, entry));
+  return functions;
 }
 
 llvm::Error NestRunner::print(std::unique_ptr<llvm::Module> whole,

@@ -41,8 +41,9 @@ public:
   /// Runs the stages before lowering. Returns the estimated cycles of one
   /// iteration, or nothing if the nest is not worth keeping.
   std::optional<double> schedule();
-  /// Puts the finished code in the parent's module; null after a fault.
-  llvm::Function *lower(const Nest &nest);
+  /// Puts the finished code in the parent's module, and returns its functions
+  /// with the entry first; none after a fault.
+  llvm::SmallVector<llvm::Function *> lower(const Nest &nest);
 
   /// Imports `whole`, in which the copies of `nests` stand under their names,
   /// and prints it as it is after `stage`.
@@ -56,6 +57,7 @@ public:
   const Obstacle &obstacle() const { return why; }
 
 private:
+  bool mayUseVectors(const Nest &nest);
   void markNest(llvm::StringRef name, const Nest &nest);
   bool run(Stage first, Stage last);
   void note(mlir::Diagnostic &diagnostic);

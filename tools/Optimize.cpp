@@ -86,11 +86,13 @@ private:
       verdict.reasons = {why};
       record(std::move(verdict));
     };
+    Folding folding(module, fam);
     std::vector<std::vector<Nest>> found;
     for (Function *function : to_vector(make_pointer_range(module)))
       if (!function->hasFnAttribute(driverAttrName))
-        found.push_back(recoverNests(
-            *function, fam, {options.rewrites, spell, tryNest, reject}));
+        found.push_back(recoverNests(*function, fam,
+                                     {options.rewrites, folding, spell, tryNest,
+                                      reject, options.verifies}));
     return found;
   }
 
@@ -124,6 +126,7 @@ private:
 
   Trial leavePlainLoop(Nest &nest);
   Trial improve(Nest &nest);
+  void verify(Nest &nest);
   Trial keepIfRaised(Nest &nest);
 
   Module &module;
@@ -223,7 +226,10 @@ Trial Optimizer::improve(Nest &nest) {
                                      : "the version for when " +
                                            copy.condition + " of the nest",
                            nest.location);
-    Function *fast = pays && isAllowed ? runner().lower(nest) : nullptr;
+    SmallVector<Function *> parts;
+    if (pays && isAllowed)
+      parts = runner().lower(nest);
+    Function *fast = parts.empty() ? nullptr : parts.front();
     std::vector<Remark> remarks = runner().takeRemarks();
     if (isGeneral) {
       trial.obstacle = runner().obstacle();
@@ -236,12 +242,27 @@ Trial Optimizer::improve(Nest &nest) {
     if ((isGeneral && isAllowed) || fast)
       say(std::move(remarks), nest);
     if (fast)
-      nest.copies.push_back({fast, copy.condition});
+      nest.copies.push_back({.function = fast,
+                             .condition = copy.condition,
+                             .parts = std::move(parts)});
   }
   std::stable_partition(
       nest.copies.begin(), nest.copies.end(),
       [](const NestCopy &copy) { return !copy.condition.empty(); });
-  return nest.copies.empty() ? trial : Trial();
+  if (nest.copies.empty())
+    return trial;
+  if (options.verifies)
+    verify(nest);
+  return {};
+}
+
+void Optimizer::verify(Nest &nest) {
+  std::optional<std::string> why = verifyNest(
+      nest, fam, [&](const DILocation *at) { return names.lookup(at); });
+  say({{why.has_value(), nullptr,
+        why ? "nest not verified: " + *why
+            : "the nest will run both ways, to be verified"}},
+      nest);
 }
 
 /// Tries each copy of `nest` on a duplicate, and keeps it as it is if that can

@@ -38,6 +38,8 @@ struct PipelineOptions {
   bool force = false;
   /// Run no transformation at all; `emitStage` then only imports.
   bool disabled = false;
+  /// Have each optimized nest compared with the source's loops as it runs.
+  bool verifies = false;
   Rewrites rewrites = {};
   Tuning tuning = {};
   Quota quota = {};

@@ -2,6 +2,8 @@
 
 #include "dialects/spec/Spec.h"
 
+#include "dialects/spec/Layout.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/Matchers.h"
@@ -50,6 +52,7 @@ void SpecDialect::initialize() {
 #include "dialects/spec/Ops.cpp.inc"
       >();
   addInterfaces<AliasNames>();
+  layouts = std::make_shared<Layouts>();
   LLVM::LLVMPointerType::attachInterface<PointerElement>(*getContext());
 }
 

@@ -40,6 +40,10 @@ def Spec_Dialect : Dialect {
   let useDefaultAttributePrinterParser = 1;
   let hasOperationAttrVerify = 1;
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let extraClassDeclaration = [{
+    /// What `Layout::of` has worked out in this context.
+    std::shared_ptr<struct Layouts> layouts;
+  }];
 }
 
 def Spec_CoreAttr : AttrDef<Spec_Dialect, "Core"> {
@@ -282,4 +286,23 @@ def Spec_SqrtOp : Spec_Op<"sqrt", [SameOperandsAndResultType]> {
   let arguments = (ins AnyTypeOf<[AnyFloat, FixedVectorOfRankAndType<[1], [AnyFloat]>]>:$value, FlatSymbolRefAttr:$callee);
   let results = (outs AnyTypeOf<[AnyFloat, FixedVectorOfRankAndType<[1], [AnyFloat]>]>:$result);
   let assemblyFormat = "$value `by` $callee attr-dict `:` type($result)";
+}
+
+def Spec_FenceOp : Spec_Op<"fence", [Pure, SameOperandsAndResultType]> {
+  let summary = "Pass on a number, and keep LLVM from knowing it";
+  let description = [{
+    The result is `value`, and costs no instruction. LLVM folds nothing across
+    this op, so what uses the result is computed at run time, from this very
+    operand. It stands in front of an operation that LLVM would round
+    differently at compile time, and behind the harmless numbers that idle
+    lanes are given.
+
+    ```mlir
+    %hidden = spec.fence %step : f32
+    %gain = llvm.intr.fmuladd(%hidden, %slope, %offset) : (f32, f32, f32) -> f32
+    ```
+  }];
+  let arguments = (ins AnyTypeOf<[AnyFloat, FixedVectorOfRankAndType<[1], [AnyFloat]>]>:$value);
+  let results = (outs AnyTypeOf<[AnyFloat, FixedVectorOfRankAndType<[1], [AnyFloat]>]>:$result);
+  let assemblyFormat = "$value attr-dict `:` type($result)";
 }

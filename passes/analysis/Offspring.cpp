@@ -2,6 +2,8 @@
 
 #include "passes/analysis/Offspring.h"
 
+#include "passes/analysis/Markers.h"
+
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -33,6 +35,9 @@ static void inheritAttributes(Function &function, const Function &parent) {
     if (keep)
       function.addFnAttr(attribute);
   }
+  if (parent.hasMetadata())
+    function.setMetadata(dspc::fileMetadataName,
+                         parent.getMetadata(dspc::fileMetadataName));
   function.setDoesNotThrow();
   function.setLinkage(GlobalValue::InternalLinkage);
   if (parent.hasSection())

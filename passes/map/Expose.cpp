@@ -2,18 +2,18 @@
 
 #include "passes/map/FindParallel.h"
 
+#include "passes/analysis/Calls.h"
+#include "passes/analysis/Folding.h"
 #include "passes/analysis/OptOut.h"
+#include "passes/analysis/Recurrences.h"
 #include "passes/analysis/RunPasses.h"
 
 #include "llvm/ADT/SCCIterator.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/InlineCost.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/LICM.h"
@@ -31,31 +31,16 @@ using namespace dspc;
 /// In instructions.
 static constexpr unsigned tinyCallee = 40, maxCallee = 400, maxCaller = 8000;
 
-/// Whether constants from a caller could make LLVM round something otherwise
-/// than it runs.
-static bool foldsInexactly(Function &function, FunctionAnalysisManager &fam) {
-  auto &target = fam.getResult<TargetIRAnalysis>(function);
-  return any_of(instructions(function), [&](const Instruction &at) {
-    return isa<CallBase>(at) && at.getType()->isFloatingPointTy() &&
-           (!isa<IntrinsicInst>(at) || !target.isTypeLegal(at.getType()));
-  });
-}
-
 static bool isWorthInlining(CallBase &call, const LoopInfo &loops,
+                            const Folding &folding,
                             FunctionAnalysisManager &fam) {
   Function *callee = call.getCalledFunction();
-  if (!callee || !callee->hasExactDefinition() || call.isNoInline() ||
-      callee->hasOptNone() || callee->hasFnAttribute(offAttrName) ||
-      callee->isVarArg() || !isInlineViable(*callee).isSuccess() ||
-      !AttributeFuncs::areInlineCompatible(*call.getCaller(), *callee) ||
-      !fam.getResult<TargetIRAnalysis>(*callee).areInlineCompatible(
-          call.getCaller(), callee))
+  if (!mayInline(call, *call.getCaller(), fam) ||
+      !callee->hasExactDefinition() || !isInlineViable(*callee).isSuccess())
     return false;
   // LLVM would inline the only call of a static function anyway.
-  if ((!callee->hasLocalLinkage() || !callee->hasOneUse()) &&
-      (callee->getInstructionCount() > maxCallee ||
-       (any_of(call.args(), IsaPred<Constant>) &&
-        foldsInexactly(*callee, fam))))
+  if (!isOnlyCall(call) && (callee->getInstructionCount() > maxCallee ||
+                            !folding.whyResultMatters(*callee).empty()))
     return false;
   return callee->getInstructionCount() <= tinyCallee ||
          loops.getLoopFor(call.getParent()) ||
@@ -76,10 +61,7 @@ static void rewriteResults(Function &function, FunctionAnalysisManager &fam) {
     if (!loop->isLoopSimplifyForm() || !loop->getExitBlock())
       continue;
     for (PHINode &phi : loop->getHeader()->phis())
-      // Each iteration moves it and then moves it back.
-      if (evolution.isSCEVable(phi.getType()) &&
-          evolution.getSCEV(phi.getIncomingValueForBlock(
-              loop->getLoopLatch())) == evolution.getSCEV(&phi))
+      if (keepsItsStart(phi, *loop, evolution))
         phi.replaceAllUsesWith(
             phi.getIncomingValueForBlock(loop->getLoopPreheader()));
     evolution.forgetTopmostLoop(loop);
@@ -123,21 +105,32 @@ static void narrowComparisons(Function &function) {
   }
 }
 
-static void inlineInto(Function &function, ArrayRef<CallGraphNode *> cycle,
-                       FunctionAnalysisManager &fam) {
+static DebugLoc startOf(const Function &function) {
+  DISubprogram *source = function.getSubprogram();
+  return source ? DILocation::get(function.getContext(), source->getLine(), 0,
+                                  source)
+                : nullptr;
+}
+
+static void inlineInto(Function &function, scc_iterator<CallGraph *> &cycle,
+                       const Folding &folding, FunctionAnalysisManager &fam,
+                       const Quota &quota) {
   SmallVector<CallBase *> calls;
   const LoopInfo &loops = fam.getResult<LoopAnalysis>(function);
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallBase>(&instruction);
-        call && isWorthInlining(*call, loops, fam) &&
+        call && isWorthInlining(*call, loops, folding, fam) &&
+        !(cycle.hasCycle() && burdensRecursion(*call->getCalledFunction())) &&
         !is_contained(
-            map_range(cycle, std::mem_fn(&CallGraphNode::getFunction)),
+            map_range(*cycle, std::mem_fn(&CallGraphNode::getFunction)),
             call->getCalledFunction()))
       calls.push_back(call);
   unsigned size = function.getInstructionCount();
   for (CallBase *call : calls) {
     size += call->getCalledFunction()->getInstructionCount();
-    if (size > maxCaller)
+    if (size > maxCaller ||
+        !quota.take("the inlining of " + call->getCalledFunction()->getName(),
+                    call->getDebugLoc()))
       break;
     InlineFunctionInfo info;
     InlineFunction(*call, info, /*MergeAttributes=*/true);
@@ -147,24 +140,34 @@ static void inlineInto(Function &function, ArrayRef<CallGraphNode *> cycle,
             SimplifyCFGPass());
 }
 
-void map::exposeLoops(Module &program, FunctionAnalysisManager &fam) {
-  SmallVector<Function *> exposed;
+SmallVector<Function *> map::exposeLoops(Module &program,
+                                         FunctionAnalysisManager &fam,
+                                         const Quota &quota) {
+  SmallVector<Function *> candidates;
   {
+    Folding folding(program, fam);
     CallGraph calls(program);
     for (auto cycle = scc_begin(&calls); !cycle.isAtEnd(); ++cycle)
       for (CallGraphNode *node : *cycle)
         if (Function *function = node->getFunction();
-            function && !function->isDeclaration() && !isTurnedOff(*function)) {
-          inlineInto(*function, *cycle, fam);
-          exposed.push_back(function);
+            function && !function->isDeclaration() && !isTurnedOff(*function) &&
+            folding.whySizeMatters(*function).empty() &&
+            quota.take("the simplifying of " + function->getName(),
+                       startOf(*function))) {
+          inlineInto(*function, cycle, folding, fam, quota);
+          candidates.push_back(function);
         }
   }
-  for (Function *function : reverse(exposed)) {
+  SmallVector<Function *> exposed;
+  for (Function *function : reverse(candidates)) {
     // What is dead must not pin an array.
     if (function->hasLocalLinkage() && function->use_empty()) {
       fam.clear(*function, function->getName());
       function->eraseFromParent();
-    } else if (!fam.getResult<LoopAnalysis>(*function).empty()) {
+    } else if (!fam.getResult<LoopAnalysis>(*function).empty() &&
+               quota.take("the restating of the loops of " +
+                              function->getName(),
+                          startOf(*function))) {
       runPasses(*function, fam, LoopSimplifyPass(), LCSSAPass(),
                 createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                                 /*UseMemorySSA=*/true));
@@ -172,6 +175,8 @@ void map::exposeLoops(Module &program, FunctionAnalysisManager &fam) {
       narrowComparisons(*function);
       runPasses(*function, fam, InstSimplifyPass(), LoopSimplifyPass(),
                 LCSSAPass());
+      exposed.push_back(function);
     }
   }
+  return exposed;
 }

@@ -10,6 +10,7 @@
 #include "passes/map/FindParallel.h"
 
 #include "machines/Banks.h"
+#include "passes/analysis/Folding.h"
 #include "passes/analysis/OptOut.h"
 #include "passes/map/Swap.h"
 
@@ -42,9 +43,9 @@ static constexpr int64_t spareBytes = 1024;
 namespace {
 class Finder {
 public:
-  Finder(const Module &program, Mapping &mapping, FunctionAnalysisManager &fam,
+  Finder(Module &program, Mapping &mapping, FunctionAnalysisManager &fam,
          const Options &options)
-      : mapping(mapping), fam(fam), options(options) {
+      : mapping(mapping), fam(fam), options(options), folding(program, fam) {
     uint64_t bytes = 0;
     for (const GlobalVariable &global : program.globals())
       bytes += objectSize(&global, program.getDataLayout()).value_or(0);
@@ -82,6 +83,8 @@ private:
     if (any_of(loop.getLoopsInPreorder(),
                [](Loop *inner) { return isTurnedOff(*inner); }))
       obstacle = "it holds a loop that is opted out";
+    if (obstacle.empty())
+      obstacle = folding.whyFixed(loop);
     if (obstacle.empty() && !options.force &&
         !candidate->requireWork(leastWork))
       obstacle = "it is too short";
@@ -138,6 +141,8 @@ private:
   /// Maps the loop inside that of `header` as if it stood around it.
   bool mapSwapped(BasicBlock *header, int64_t room) {
     Function &function = *header->getParent();
+    if (!folding.whyFixed(loopAt(header)).empty())
+      return false;
     std::optional<Swap> swap = Swap::make(
         loopAt(header), fam.getResult<ScalarEvolutionAnalysis>(function));
     if (!swap)
@@ -145,7 +150,9 @@ private:
     fam.invalidate(function, PreservedAnalyses::none());
     std::unique_ptr<Candidate> candidate =
         attempt(loopAt(swap->header), true, room, minParallelWork);
-    if (!candidate || !paysSwapped(*candidate)) {
+    if (!candidate || !paysSwapped(*candidate) ||
+        !options.quota.take("the swapping and mapping of the loop",
+                            candidate->loop.getStartLoc())) {
       candidate.reset();
       swap->undo();
       fam.invalidate(function, PreservedAnalyses::none());
@@ -228,6 +235,7 @@ private:
   Mapping &mapping;
   FunctionAnalysisManager &fam;
   const Options &options;
+  Folding folding;
   /// Whether the banks of core 0 could hold every global.
   bool allFits;
   unsigned phases = 0;
@@ -289,14 +297,14 @@ Mapping map::findParallelLoops(Module &program, FunctionAnalysisManager &fam,
   if (isMappedByHand(program))
     return mapping;
 
-  exposeLoops(program, fam);
+  SmallPtrSet<Function *, 16> exposed(from_range,
+                                      exposeLoops(program, fam, options.quota));
   auto interrupting = findInterrupting(program, fam);
   Finder finder(program, mapping, fam, options);
   for (Function *function : to_vector(make_pointer_range(program)))
-    if (!function->isDeclaration() && !isTurnedOff(*function) &&
+    if (exposed.contains(function) &&
         !function->hasAvailableExternallyLinkage() &&
         !function->hasFnAttribute(Attribute::StrictFP) &&
-
         !interrupting.contains(function))
       finder.run(*function);
   declareGlobals(program, mapping, fam, options.force);

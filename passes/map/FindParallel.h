@@ -42,8 +42,11 @@ void applyMapping(llvm::Module &program, const Mapping &mapping,
 // The steps of these.
 
 /// Inlines what hides loops or arrays from each other, and brings loops into
-/// the form in which scalar evolution can follow their pointers.
-void exposeLoops(llvm::Module &program, llvm::FunctionAnalysisManager &fam);
+/// the form in which scalar evolution can follow their pointers. Returns the
+/// functions whose loops have that form.
+llvm::SmallVector<llvm::Function *>
+exposeLoops(llvm::Module &program, llvm::FunctionAnalysisManager &fam,
+            const Quota &quota);
 
 /// Leaves the analyses of the loop's function stale.
 Outlined outline(Candidate &candidate, Mapping &mapping, unsigned phase,

@@ -1,5 +1,6 @@
 //===- Outline.cpp - Put a guard and a dsp.loop in front of a loop --------===//
 
+#include "passes/analysis/Markers.h"
 #include "passes/analysis/Offspring.h"
 #include "passes/map/Body.h"
 #include "passes/map/FindParallel.h"
@@ -58,6 +59,7 @@ public:
     Body body = makeBody(candidate);
     adoptFunction(*body.function, parent, loop.getStartLoc());
     body.function->addFnAttr(llvm::Attribute::NoInline);
+    body.function->addFnAttr(mappedAttrName);
     for (llvm::Value *input : body.inputs)
       operands.push_back(parameter(input));
     b.setInsertionPointToEnd(entry);

@@ -233,7 +233,7 @@ bool Candidate::hasGaps(const Window &window) const {
           !spans->proves(magnitude(window.step), window.size));
 }
 
-/// Whether types or `restrict` keep the accesses of two windows apart.
+/// Whether objects or `restrict` keep the accesses of two windows apart.
 bool Candidate::isNoAlias(const Window &one, const Window &other) {
   BatchAAResults aliases(
       fam.getResult<AAManager>(*loop.getHeader()->getParent()));
@@ -244,6 +244,8 @@ bool Candidate::isNoAlias(const Window &one, const Window &other) {
   });
   auto everything = [&](const Access *access) {
     AAMDNodes tags = access->instruction()->getAAMetadata();
+    // A store may give memory a new type once it has been read.
+    tags.TBAA = tags.TBAAStruct = nullptr;
     if (opensScopes)
       tags.Scope = tags.NoAlias = nullptr;
     return MemoryLocation::getBeforeOrAfter(*access->pointer, tags);

@@ -1,5 +1,6 @@
 //===- Calls.cpp - Calls that a nest can keep, or turn into loops ---------===//
 
+#include "passes/analysis/Calls.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -62,7 +63,7 @@ public:
             .getWithoutLoc(IRMemLocation::ErrnoMem)
             .onlyReadsMemory())
       return stated;
-    if (!callee->hasExactDefinition() || callee->isVarArg() ||
+    if (!isFinalDefinition(*callee) || callee->isVarArg() ||
         !active.insert(callee).second)
       return std::nullopt;
     std::optional<MemoryEffects> found = ofBody(*callee);

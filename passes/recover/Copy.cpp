@@ -50,6 +50,9 @@ static Function *createFunction(Function &parent, ArrayRef<Value *> inputs,
   Function *function = Function::Create(
       FunctionType::get(Type::getInt1Ty(context), types, false),
       GlobalValue::InternalLinkage, "", parent.getParent());
+  for (StringRef name : {"target-cpu", "target-features"})
+    if (parent.hasFnAttribute(name))
+      function->addFnAttr(parent.getFnAttribute(name));
   if (parent.mustProgress())
     function->setMustProgress();
   return function;
@@ -159,8 +162,8 @@ static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map,
   }
 }
 
-static Function *cloneBlocks(Nest &nest, Function &parent,
-                             FunctionAnalysisManager &fam) {
+Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam) {
+  Function &parent = *nest.blocks.front()->getParent();
   Surroundings around(nest, fam.getResult<LoopAnalysis>(parent));
   BasicBlock *header = nest.blocks.front();
   auto isOutside = [&](BasicBlock *block) {
@@ -366,19 +369,50 @@ static void summarizeCalls(Function &copy) {
       }
 }
 
+void dspc::simplifyBranches(Function &copy, FunctionAnalysisManager &fam,
+                            bool hoistsCommon) {
+  // LLVM would divide on both sides of a test, and count on its back end to
+  // undo that. In vectors nothing would, and the division could raise the
+  // exception that the test is there to avoid.
+  const LoopInfo &loops = fam.getResult<LoopAnalysis>(copy);
+  for (Instruction &at : instructions(copy))
+    if (auto *call = dyn_cast<CallInst>(&at);
+        loops.getLoopFor(at.getParent()) &&
+        ((at.getOpcode() == Instruction::FDiv &&
+          !isa<Constant>(at.getOperand(1))) ||
+         (call && call->getIntrinsicID() == Intrinsic::sqrt)))
+      IRBuilder<>(&at).CreateIntrinsic(Intrinsic::sideeffect, {});
+  runPasses(
+      copy, fam,
+      SimplifyCFGPass(SimplifyCFGOptions().hoistCommonInsts(hoistsCommon)),
+      LowerSwitchPass());
+  if (Function *barrier = Intrinsic::getDeclarationIfExists(
+          copy.getParent(), Intrinsic::sideeffect)) {
+    for (User *call : make_early_inc_range(barrier->users()))
+      if (cast<Instruction>(call)->getFunction() == &copy)
+        cast<Instruction>(call)->eraseFromParent();
+    if (barrier->use_empty())
+      barrier->eraseFromParent();
+  }
+}
+
 Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
-                         const Rewrites &rewrites) {
+                         const RecoverOptions &options) {
+  const Rewrites &rewrites = options.rewrites;
   Function &parent = *nest.blocks.front()->getParent();
-  Function *copy = cloneBlocks(nest, parent, fam);
+  Function *copy = copyVerbatim(nest, fam);
   if (rewrites.has(Rewrite::InlineHelpers))
     inlineHelpers(*copy, parent, fam);
   dropHints(*copy);
   summarizeCalls(*copy);
+  if (options.verifies)
+    makeComparable(*copy);
 
   // InstCombine is absent on purpose: it turns subscripts into byte offsets.
-  runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(),
-            SimplifyCFGPass(SimplifyCFGOptions().hoistCommonInsts(true)),
-            LowerSwitchPass());
+  fam.invalidate(*copy, PreservedAnalyses::none());
+  runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());
+  simplifyBranches(*copy, fam, /*hoistsCommon=*/true);
+  options.folding.protect(*copy, nest.inputs);
   if (rewrites.has(Rewrite::ExpandMemoryCalls))
     expandMemoryCalls(*copy, fam);
 

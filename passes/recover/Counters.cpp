@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/analysis/Recurrences.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -126,10 +127,7 @@ private:
     };
 
     for (PHINode &phi : header->phis()) {
-      // Each iteration moves it and then moves it back.
-      if (evolution.isSCEVable(phi.getType()) &&
-          evolution.getSCEV(phi.getIncomingValueForBlock(latch)) ==
-              evolution.getSCEV(&phi)) {
+      if (keepsItsStart(phi, loop, evolution)) {
         walks.push_back({&phi, phi.getIncomingValueForBlock(preheader), nullptr,
                          false, false});
         continue;

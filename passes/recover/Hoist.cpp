@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/analysis/Recurrences.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -18,14 +19,16 @@ using namespace llvm;
 using namespace dspc;
 
 namespace {
-enum class Overwrite : uint8_t { Never, Maybe, Surely };
+/// `MaybeFirst` says that it may happen even before the first load.
+enum class Overwrite : uint8_t { Never, Maybe, MaybeFirst, Surely };
 
 class Hoister {
 public:
   Hoister(Loop &loop, FunctionAnalysisManager &fam, bool speculate)
       : loop(loop), header(loop.getHeader()), speculate(speculate),
         aliases(fam.getResult<AAManager>(*header->getParent())),
-        dominators(fam.getResult<DominatorTreeAnalysis>(*header->getParent())) {
+        dominators(fam.getResult<DominatorTreeAnalysis>(*header->getParent())),
+        loops(fam.getResult<LoopAnalysis>(*header->getParent())) {
     loop.getExitingBlocks(exiting);
     for (BasicBlock *block : exiting)
       addControl(block->getTerminator(), 0);
@@ -75,7 +78,9 @@ private:
         if (store && aliases.alias(MemoryLocation::get(store), read) !=
                          AliasResult::MayAlias)
           return Overwrite::Surely;
-        result = Overwrite::Maybe;
+        result = std::max(result, dominators.dominates(&load, &instruction)
+                                      ? Overwrite::Maybe
+                                      : Overwrite::MaybeFirst);
       }
     return result;
   }
@@ -115,11 +120,33 @@ private:
     return isEntered = first != nullptr;
   }
 
+  /// Whether a guard that reads `load` could go on to trap by its value: with a
+  /// pointer, an offset or a divisor, or in an inner loop that it counts.
+  bool leadsToTrap(Instruction &load) const {
+    SmallSetVector<Instruction *, 16> reached;
+    reached.insert(&load);
+    for (size_t i = 0; i < reached.size(); ++i)
+      for (User *user : reached[i]->users()) {
+        auto *next = cast<Instruction>(user);
+        const Loop *around = loops.getLoopFor(next->getParent());
+        if (isa<ICmpInst>(next) && around != &loop && loop.contains(around) &&
+            next->getParent() == around->getHeader())
+          return true;
+        if (!loopsBehind(next, loops).empty())
+          continue;
+        if (isa<LoadInst>(next) || next->isIntDivRem())
+          return true;
+        reached.insert(next);
+      }
+    return false;
+  }
+
   bool hoistTrapping(Instruction &instruction) {
     auto *load = dyn_cast<LoadInst>(&instruction);
     Overwrite overwrite = load ? overwriteOf(*load) : Overwrite::Never;
     if (overwrite == Overwrite::Surely ||
-        (overwrite == Overwrite::Maybe && !speculate))
+        (overwrite != Overwrite::Never && !speculate) ||
+        (overwrite == Overwrite::MaybeFirst && leadsToTrap(instruction)))
       return false;
     BasicBlock *block = instruction.getParent();
     auto comesFirst = [&](BasicBlock *other) {
@@ -173,6 +200,7 @@ private:
   bool speculate;
   AAResults &aliases;
   DominatorTree &dominators;
+  const LoopInfo &loops;
   SmallVector<BasicBlock *> exiting;
   SmallPtrSet<Instruction *, 16> control;
   bool isEntered = false;

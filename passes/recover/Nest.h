@@ -12,6 +12,7 @@
 #ifndef DSPC_PASSES_RECOVER_NEST_H
 #define DSPC_PASSES_RECOVER_NEST_H
 
+#include "passes/analysis/Folding.h"
 #include "passes/analysis/Rewrites.h"
 #include "passes/analysis/Verdict.h"
 
@@ -20,10 +21,6 @@
 #include "llvm/IR/PassManager.h"
 
 #include <optional>
-
-namespace llvm {
-class Loop;
-} // namespace llvm
 
 namespace dspc {
 
@@ -35,6 +32,8 @@ struct NestCopy {
   bool fixesSize = false;
   /// Whether one of them makes something affine, rather than only faster.
   bool removesBlocker = false;
+  /// Once it is optimized: `function`, and those that its code has gone to.
+  llvm::SmallVector<llvm::Function *, 2> parts = {};
 };
 
 struct Nest {
@@ -68,11 +67,14 @@ struct Trial {
 
 struct RecoverOptions {
   Rewrites rewrites;
+  const Folding &folding;
   Speller spell;
   /// Gets each nest, outer ones first. It may replace or erase the copies.
   llvm::function_ref<Trial(Nest &)> attempt;
   /// Gets each loop that is left to clang.
   llvm::function_ref<void(const llvm::Loop &, const Reason &)> reject;
+  /// Whether the copies will be given to `verifyNest`.
+  bool verifies = false;
 };
 
 /// Copies the largest nests of `function` that can be raised, and returns those
@@ -80,6 +82,11 @@ struct RecoverOptions {
 std::vector<Nest> recoverNests(llvm::Function &function,
                                llvm::FunctionAnalysisManager &fam,
                                const RecoverOptions &options);
+
+/// Replaces the optimized copies of `nest` by one that runs the source's loops
+/// too, and stops the program if they differ. Says why if it cannot.
+std::optional<std::string>
+verifyNest(Nest &nest, llvm::FunctionAnalysisManager &fam, Speller spell);
 
 /// Makes the parent of `nests` call their copies.
 void connectNests(llvm::ArrayRef<Nest> nests);

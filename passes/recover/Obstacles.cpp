@@ -1,12 +1,12 @@
 //===- Obstacles.cpp - What can be part of a nest -------------------------===//
 
+#include "passes/analysis/Calls.h"
 #include "passes/analysis/Facts.h"
 #include "passes/analysis/Markers.h"
 #include "passes/analysis/OptOut.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -15,8 +15,7 @@
 using namespace llvm;
 using namespace dspc;
 
-/// About what clang's own inliner accepts. Inlining more could fold constants
-/// that clang leaves to run time, where rounding can differ.
+/// About what clang's own inliner accepts.
 static constexpr unsigned maxHelperSize = 160;
 
 bool dspc::isOptedOut(const Loop &loop) {
@@ -26,22 +25,16 @@ bool dspc::isOptedOut(const Loop &loop) {
          getOptionalIntLoopAttribute(&loop, "llvm.loop.vectorize.width") == 1;
 }
 
-bool dspc::isSmallHelper(const CallBase &call, const Function &parent,
+bool dspc::isSmallHelper(CallBase &call, const Function &parent,
                          FunctionAnalysisManager &fam) {
-  Function *callee = call.getCalledFunction();
-  if (!isa<CallInst>(call) || !callee || callee == &parent ||
-      callee->isDeclaration() || callee->isInterposable() ||
-      callee->isVarArg() || call.isNoInline() ||
-      callee->hasFnAttribute(offAttrName) ||
-      callee->hasFnAttribute(Attribute::StrictFP))
+  const Function *callee = definedCallee(call);
+  if (!isa<CallInst>(call) || !callee)
     return false;
   unsigned size = 0;
   for (const Instruction &instruction : instructions(*callee))
     if (!isa<PHINode, BranchInst>(instruction) && ++size > maxHelperSize)
       return false;
-  return AttributeFuncs::areInlineCompatible(parent, *callee) &&
-         fam.getResult<TargetIRAnalysis>(*callee).areInlineCompatible(&parent,
-                                                                      callee);
+  return mayInline(call, parent, fam);
 }
 
 static bool isScalar(const Type *type) {
@@ -66,6 +59,7 @@ static Obstacle findObstacleInCall(const CallBase &call,
                   "it contains inline assembly; write that in C"};
   if (call.isLifetimeStartOrEnd() ||
       isa<AssumeInst, NoAliasScopeDeclInst>(call) || isExpectation(call) ||
+      call.getIntrinsicID() == Intrinsic::arithmetic_fence ||
       isTriviallyVectorizable(call.getIntrinsicID()))
     return std::nullopt;
   const Function *callee = call.getCalledFunction();
@@ -76,6 +70,13 @@ static Obstacle findObstacleInCall(const CallBase &call,
   if (callee->hasFnAttribute(driverAttrName))
     return Reason{Blocker::Call, "a loop inside it is mapped to the cores or "
                                  "the banks, and is optimized there"};
+  if (callee->hasExactDefinition() && !isFinalDefinition(*callee))
+    return Reason{
+        Blocker::Call,
+        "it calls " +
+            quoted(call, options.spell, ("'" + callee->getName() + "'").str()) +
+            ", which another library may replace; make that static or hidden, "
+            "or pass -fno-semantic-interposition"};
   bool isBlockMove = isa<MemIntrinsic>(call);
   if ((isBlockMove && options.rewrites.has(Rewrite::ExpandMemoryCalls) &&
        !call.isVolatile()) ||
@@ -121,6 +122,12 @@ Obstacle dspc::findObstacle(const Instruction &instruction,
         "', which is not plain arithmetic; compute on single numbers");
   }
 
+  auto isLongDouble = [](const Value *value) {
+    return value->getType()->isX86_FP80Ty();
+  };
+  if (isLongDouble(&instruction) ||
+      any_of(instruction.operand_values(), isLongDouble))
+    return unsupported("it computes in long double, on the x87; use double");
   auto isPlain = [](const Value *value) {
     return isScalar(value->getType()) || value->getType()->isVoidTy() ||
            isa<BasicBlock>(value);

@@ -2,6 +2,7 @@
 
 #include "passes/recover/Steps.h"
 
+#include "passes/analysis/Calls.h"
 #include "passes/analysis/OptOut.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -18,6 +19,8 @@ using namespace dspc;
 static constexpr unsigned maxNestLoops = 48;
 static constexpr unsigned maxNestDepth = 8;
 static constexpr unsigned maxNestSize = 4000;
+/// A copy has local arrays of its own, beside those of the original.
+static constexpr uint64_t maxLocalBytes = 32 << 10;
 static constexpr unsigned maxLookAhead = 3;
 /// The most neighbouring nests that are taken together, to be fused.
 static constexpr unsigned maxNeighbours = 4;
@@ -134,15 +137,14 @@ private:
   }
 
   /// Looks ahead into helpers, which is cheaper than inlining them.
-  Obstacle checkCall(const CallBase &call, unsigned depth) {
+  Obstacle checkCall(CallBase &call, unsigned depth) {
     if (!options.rewrites.has(Rewrite::InlineHelpers) ||
         !isSmallHelper(call, function, fam))
       return findObstacle(call, options);
     if (depth < maxLookAhead)
-      for (const Instruction &instruction :
-           instructions(call.getCalledFunction()))
+      for (Instruction &instruction : instructions(call.getCalledFunction()))
         // What a helper calls through a parameter is known once it is inlined.
-        if (const auto *inner = dyn_cast<CallBase>(&instruction);
+        if (auto *inner = dyn_cast<CallBase>(&instruction);
             inner && !isa<Argument>(inner->getCalledOperand()))
           if (Obstacle obstacle = checkCall(*inner, depth + 1))
             return obstacle;
@@ -172,6 +174,11 @@ private:
     for (Instruction &instruction : instructions(copy))
       if (Obstacle obstacle = findObstacle(instruction, options))
         return obstacle;
+    if (localBytes(copy) > maxLocalBytes)
+      return Reason{Blocker::Unsupported,
+                    "its local arrays take more than " +
+                        std::to_string(maxLocalBytes >> 10) +
+                        " KiB; declare them before the loop"};
     const LoopInfo &copied = fam.getResult<LoopAnalysis>(copy);
     ReversePostOrderTraversal<const Function *> order(&copy);
     if (containsIrreducibleCFG<const BasicBlock *>(order, copied))
@@ -204,7 +211,12 @@ private:
       return Reason{Blocker::ControlFlow,
                     "it never ends; give it a counter with a bound"};
     nest.location = run.front()->getStartLoc();
-    return checkOriginal(nest);
+    if (Obstacle obstacle = checkOriginal(nest))
+      return obstacle;
+    for (Loop *loop : run)
+      if (StringRef why = options.folding.whyFixed(*loop); !why.empty())
+        return Reason{Blocker::Unsupported, why.str()};
+    return std::nullopt;
   }
 
   void erase(Function &copy) {
@@ -215,7 +227,7 @@ private:
   /// Fills in the copies whose loops can be counted. Says why the general one's
   /// cannot.
   Obstacle makeCopies(Nest &nest) {
-    Function *general = copyNest(nest, fam, options.rewrites);
+    Function *general = copyNest(nest, fam, options);
     if (Obstacle obstacle = checkCopy(*general)) {
       erase(*general);
       return obstacle;
@@ -284,10 +296,11 @@ PreservedAnalyses RecoverPass::run(Module &module, ModuleAnalysisManager &mam) {
                                  loop.getHeader())
         << "loop left to clang: " << why.text);
   };
+  Folding folding(module, fam);
   std::vector<std::vector<Nest>> found;
   for (Function *function : to_vector(make_pointer_range(module)))
-    found.push_back(
-        recoverNests(*function, fam, {rewrites, spell, attempt, reject}));
+    found.push_back(recoverNests(*function, fam,
+                                 {rewrites, folding, spell, attempt, reject}));
   for (const std::vector<Nest> &nests : found) {
     for (const Nest &nest : nests)
       for (const NestCopy &copy : nest.copies)

@@ -27,7 +27,7 @@ bool isExpectation(const llvm::Instruction &instruction);
 bool isOptedOut(const llvm::Loop &loop);
 
 /// Whether `call` is to a function worth inlining into a nest.
-bool isSmallHelper(const llvm::CallBase &call, const llvm::Function &parent,
+bool isSmallHelper(llvm::CallBase &call, const llvm::Function &parent,
                    llvm::FunctionAnalysisManager &fam);
 
 /// What `call` does, if it returns and writes nothing but `errno` and through
@@ -41,10 +41,22 @@ Obstacle findObstacle(const llvm::Instruction &instruction,
 /// Whether a copy of `nest` can have its own instance of the variable `local`.
 bool isPrivateTo(const Nest &nest, const llvm::AllocaInst &local);
 
-/// Fills in the inputs and outputs of `nest`, and returns its general copy,
-/// with helpers inlined.
+/// Fills in the inputs and outputs of `nest`, and returns a function that is
+/// its blocks as they are.
+llvm::Function *copyVerbatim(Nest &nest, llvm::FunctionAnalysisManager &fam);
+
+/// Takes from `function` the freedom to give other bits than another copy of
+/// the same code: its fast-math flags, and its undefined values.
+void makeComparable(llvm::Function &function);
+
+/// The same as `copyVerbatim` for the general copy, with helpers inlined.
 llvm::Function *copyNest(Nest &nest, llvm::FunctionAnalysisManager &fam,
-                         const Rewrites &rewrites);
+                         const RecoverOptions &options);
+
+/// Turns the small branches of `copy` into selects, and its switches into
+/// branches.
+void simplifyBranches(llvm::Function &copy, llvm::FunctionAnalysisManager &fam,
+                      bool hoistsCommon);
 
 /// Turns `memset` and `memcpy` into loops, over the type that the rest of
 /// `copy` uses for that memory.

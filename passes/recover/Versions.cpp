@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/recover/Candidates.h"
+#include "passes/analysis/Candidates.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -16,9 +16,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -235,8 +233,8 @@ public:
           fix(load, number, std::next(load->getIterator()));
         }
     }
-    runPasses(*version, fam, EarlyCSEPass(), SimplifyCFGPass(),
-              LowerSwitchPass());
+    runPasses(*version, fam, EarlyCSEPass());
+    simplifyBranches(*version, fam, /*hoistsCommon=*/false);
     auto fixesAny = [&](const SmallSetVector<Value *, 4> &role) {
       return any_of(values.keys(),
                     [&](Value *variable) { return role.contains(variable); });

@@ -3,6 +3,7 @@
 #include "passes/riscv/Unroll.h"
 
 #include "passes/analysis/Facts.h"
+#include "passes/analysis/Folding.h"
 #include "passes/analysis/OptOut.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -10,6 +11,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -109,6 +111,7 @@ PreservedAnalyses UnrollPass::run(Function &function,
   auto &dominators = fam.getResult<DominatorTreeAnalysis>(function);
   auto &assumptions = fam.getResult<AssumptionAnalysis>(function);
   auto &target = fam.getResult<TargetIRAnalysis>(function);
+  auto &library = fam.getResult<TargetLibraryAnalysis>(function);
   auto &remarks = fam.getResult<OptimizationRemarkEmitterAnalysis>(function);
   if (!writtenBounds)
     writtenBounds = readWrittenBounds(*function.getParent());
@@ -116,7 +119,13 @@ PreservedAnalyses UnrollPass::run(Function &function,
   for (Loop *loop : loops.getLoopsInPreorder()) {
     unsigned count =
         chooseCount(*loop, evolution, target, pipeline, *writtenBounds);
-    if (count == 1)
+    // With no loop left, LLVM could fold what clang leaves to run time.
+    bool exposes = count == evolution.getSmallConstantTripCount(loop) &&
+                   any_of(*loop->getHeader(), [&](const Instruction &at) {
+                     return mayFoldInexactly(at, library);
+                   });
+    if (count == 1 || exposes ||
+        !quota.take("the unrolling of the loop", loop->getStartLoc()))
       continue;
     Loop *outermost = loop->getOutermostLoop();
     simplifyLoop(outermost, &dominators, &loops, &evolution, &assumptions,

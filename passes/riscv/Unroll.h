@@ -4,6 +4,7 @@
 #define DSPC_PASSES_RISCV_UNROLL_H
 
 #include "machines/Machine.h"
+#include "passes/analysis/Quota.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/PassManager.h"
@@ -13,12 +14,14 @@ namespace dspc::riscv {
 /// Unrolls counted loops that are one small block. One iteration of those is
 /// mostly waiting, and the jump back.
 struct UnrollPass : llvm::PassInfoMixin<UnrollPass> {
-  explicit UnrollPass(const Machine::Pipeline &pipeline) : pipeline(pipeline) {}
+  UnrollPass(const Machine::Pipeline &pipeline, Quota quota)
+      : pipeline(pipeline), quota(std::move(quota)) {}
 
   llvm::PreservedAnalyses run(llvm::Function &function,
                               llvm::FunctionAnalysisManager &fam);
 
   Machine::Pipeline pipeline;
+  Quota quota;
   std::optional<llvm::StringMap<uint64_t>> writtenBounds;
 };
 

@@ -48,7 +48,7 @@ static Timing timingOf(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>() ||
       isa<AffineApplyOp, spec::MayAccessOp, LLVM::GEPOp, arith::IndexCastOp,
-          arith::BitcastOp, LLVM::FreezeOp>(op))
+          arith::BitcastOp, LLVM::FreezeOp, spec::FenceOp>(op))
     return {0, 0};
   if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
     return {0.5, 5, true};
@@ -57,7 +57,7 @@ static Timing timingOf(Operation *op) {
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return matchPattern(op->getOperand(1), m_Constant()) ? Timing{2, 6}
                                                          : Timing{7, 20, true};
-  if (isInexactCall(op) || isa<LLVM::CallOp>(op))
+  if (isMathCall(op) || isa<LLVM::CallOp>(op))
     return {30, 50, true};
   if (isa<arith::MulIOp>(op))
     return {0.5, 3};

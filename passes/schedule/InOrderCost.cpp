@@ -64,7 +64,7 @@ private:
         op->hasTrait<OpTrait::IsTerminator>() ||
         isa<AffineApplyOp, spec::MayAccessOp, arith::IndexCastOp,
             arith::BitcastOp, arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
-            LLVM::FreezeOp>(op))
+            LLVM::FreezeOp, spec::FenceOp>(op))
       return {0, 0};
     auto unit = [](double instructions, unsigned latency) {
       return Timing{instructions, static_cast<double>(latency)};
@@ -76,7 +76,7 @@ private:
     if (isa<arith::SelectOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
             arith::MaxUIOp>(op))
       return unit(1 + core.getBranch(), 1 + core.getBranch());
-    if (isInexactCall(op) || isa<LLVM::CallOp>(op) ||
+    if (isMathCall(op) || isa<LLVM::CallOp>(op) ||
         llvm::any_of(op->getResultTypes(), [&](Type type) {
           return isa<FloatType>(type) && bitsOf(type) > core.getFloatBits();
         }))

@@ -3,6 +3,7 @@
 #include "passes/schedule/Lanes.h"
 
 #include "passes/analysis/Remarks.h"
+#include "passes/analysis/Speculation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -36,23 +37,14 @@ unsigned dspc::naturalLanes(ArrayRef<Operation *> ops,
   return std::max(target.getVectorBits() / widest, 2U);
 }
 
-/// The intrinsics that are an instruction, or a few, for each vector.
-static bool isExactIntrinsic(Operation *op) {
-  using namespace LLVM;
-  return isa<FMulAddOp, FMAOp, FAbsOp, SqrtOp, CopySignOp, FFloorOp, FCeilOp,
-             FTruncOp, RoundOp, RoundEvenOp, RintOp, NearbyintOp, MinimumOp,
-             MaximumOp, AbsOp, SAddSat, UAddSat, SSubSat, USubSat, CtPopOp,
-             CountLeadingZerosOp, CountTrailingZerosOp, ByteSwapOp,
-             BitReverseOp, FshlOp, FshrOp, FreezeOp>(op);
+/// Whether `op` is an instruction, or a few, for each vector.
+static bool hasVectorForm(Operation *op) {
+  return maySpeculate(op) || isFloatArithmetic(op) || isa<spec::SqrtOp>(op);
 }
 
-bool dspc::isInexactCall(Operation *op) {
-  bool takesNumbers = isa<LLVM::CallOp>(op) &&
-                      llvm::none_of(op->getOperandTypes(),
-                                    llvm::IsaPred<LLVM::LLVMPointerType>);
-  return (takesNumbers ||
-          op->getName().getStringRef().starts_with("llvm.intr.")) &&
-         !isExactIntrinsic(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
+bool dspc::isMathCall(Operation *op) {
+  return op->getName().getStringRef().starts_with("llvm.intr.") &&
+         !hasVectorForm(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
 }
 
@@ -158,7 +150,7 @@ std::optional<std::string> Varying::obstacle() const {
       why = "it computes on a type that no vector holds";
     } else if (!isa<arith::ArithDialect, AffineDialect, scf::SCFDialect>(
                    op->getDialect()) &&
-               !isExactIntrinsic(op) && !isa<spec::SqrtOp>(op)) {
+               !hasVectorForm(op)) {
       why = "'" + op->getName().getStringRef().str() +
             "' has no vector form with the same bits";
     }

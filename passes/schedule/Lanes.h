@@ -19,8 +19,8 @@ unsigned bitsOf(mlir::Type type);
 unsigned naturalLanes(llvm::ArrayRef<mlir::Operation *> ops,
                       spec::TargetAttr target);
 
-/// Whether `op` becomes a call whose result may be rounded either way.
-bool isInexactCall(mlir::Operation *op);
+/// Whether `op` is an intrinsic that becomes a call of the math library.
+bool isMathCall(mlir::Operation *op);
 
 /// Whether the iterations along `counter` touch neighbours, in either
 /// direction.

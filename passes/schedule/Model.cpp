@@ -35,7 +35,8 @@ Model::Model(Isl &isl, Block &block)
 void Model::findStatements(ArrayRef<Operation *> ops) {
   SmallVector<Operation *> rest;
   for (Operation *op : ops) {
-    bool isFree = op->getNumRegions() == 0 && isPure(op) &&
+    // A copy runs only for a statement that the original would run it for.
+    bool isFree = op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
                   llvm::none_of(op->getOperands(), [&](Value operand) {
                     return tied.contains(operand.getDefiningOp());
                   });

@@ -2,7 +2,6 @@
 
 #include "passes/analysis/Cleanup.h"
 #include "passes/analysis/Remarks.h"
-#include "passes/schedule/Folding.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
 #include "passes/schedule/SizeTest.h"
@@ -74,10 +73,7 @@ public:
 
   /// Says why, and fails, if the version is not worth keeping.
   LogicalResult run() {
-    if (preventFolding(version))
-      obstacle =
-          "LLVM could round a constant in it differently once it is unrolled";
-    else if (failed(schedule(version.getCode())))
+    if (failed(schedule(version.getCode())))
       return failure();
     if (!changed) {
       remarkMissed(version.getLoc(),

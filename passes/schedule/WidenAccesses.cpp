@@ -130,18 +130,21 @@ void Widener::widenAccess(const MemoryAccess &access) {
     return isBackwards ? reversed(value) : value;
   };
   SmallVector<Value> start = evaluateInLane(map, isBackwards ? lanes - 1 : 0);
-  if (stored && mask)
+  if (stored && mask) {
     vector::MaskedStoreOp::create(b, array, start, inMemoryOrder(mask),
                                   inMemoryOrder(stored));
-  else if (stored)
+  } else if (stored) {
     vector::StoreOp::create(b, inMemoryOrder(stored), array, start);
-  else if (mask)
-    copies.map(op->getResult(0), inMemoryOrder(vector::MaskedLoadOp::create(
-                                     b, wide(element), array, start,
-                                     inMemoryOrder(mask), splat(element, 0))));
-  else
+  } else if (mask) {
+    Value loaded = inMemoryOrder(
+        vector::MaskedLoadOp::create(b, wide(element), array, start,
+                                     inMemoryOrder(mask), splat(element, 0)));
+    zeroOutside[loaded] = mask;
+    copies.map(op->getResult(0), loaded);
+  } else {
     copies.map(op->getResult(0), inMemoryOrder(vector::LoadOp::create(
                                      b, wide(element), array, start)));
+  }
 }
 
 Value Widener::loadNeighbour(const MemoryAccess &access,

@@ -2,6 +2,8 @@
 
 #include "passes/schedule/Widener.h"
 
+#include "passes/analysis/Speculation.h"
+
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -11,6 +13,11 @@
 using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
+
+static bool isFloatVector(Value value) {
+  auto type = dyn_cast<VectorType>(value.getType());
+  return type && isa<FloatType>(type.getElementType());
+}
 
 void Widener::run(Value active) {
   if (active) {
@@ -35,7 +42,9 @@ Value Widener::broadcast(Value scalar) {
 
 Value Widener::splat(Type type, int64_t number) {
   TypedAttr value =
-      number == 0 ? b.getZeroAttr(type) : b.getIntegerAttr(type, number);
+      isa<FloatType>(type)
+          ? TypedAttr(b.getFloatAttr(type, static_cast<double>(number)))
+          : b.getIntegerAttr(type, number);
   return arith::ConstantOp::create(b,
                                    DenseElementsAttr::get(wide(type), value));
 }
@@ -91,22 +100,37 @@ void Widener::widen(Operation *op) {
     return copies.map(apply.getResult(),
                       evaluate({apply.getMap(), apply.getOperands()}).front());
 
+  bool isRisky = mask && !maySpeculate(op);
   Operation *copy = op->clone();
-  copy->setOperands(llvm::map_to_vector(
-      op->getOperands(), [&](Value value) { return vectorOf(value); }));
-  if (mask &&
-      isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) &&
-      !isPure(op))
-    copy->setOperand(
-        1, arith::SelectOp::create(b, mask, copy->getOperand(1),
-                                   splat(op->getOperand(1).getType(), 1)));
-  if (mask && isa<spec::SqrtOp>(op))
-    copy->setOperand(
-        0, arith::SelectOp::create(b, mask, copy->getOperand(0),
-                                   splat(op->getOperand(0).getType(), 0)));
-  for (Value result : copy->getResults())
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value vector = vectorOf(operand.get());
+    std::optional<int64_t> idle =
+        isRisky ? harmlessValue(operand) : std::nullopt;
+    copy->setOperand(operand.getOperandNumber(),
+                     idle ? withIdleLanes(vector, *idle) : vector);
+  }
+  for (Value result : copy->getResults()) {
+    if (isRisky && isa<FloatType>(result.getType()))
+      zeroOutside[result] = mask;
     result.setType(wide(result.getType()));
+  }
   copies.map(op->getResults(), b.insert(copy)->getResults());
+}
+
+Value Widener::withIdleLanes(Value vector, int64_t number) {
+  if (number == 0 && zeroOutside.lookup(vector) == mask)
+    return vector;
+  Type element = getElementTypeOrSelf(vector);
+  Value chosen =
+      arith::SelectOp::create(b, mask, vector, splat(element, number));
+  // LLVM sees no harm in an exception, and would choose after the op instead.
+  return isa<FloatType>(element) ? spec::FenceOp::create(b, chosen) : chosen;
+}
+
+void Widener::zeroIdleFloats(MutableArrayRef<Value> values) {
+  for (Value &value : values)
+    if (mask && isFloatVector(value))
+      value = withIdleLanes(value, 0);
 }
 
 void Widener::keepStructure(Operation *op) {
@@ -119,6 +143,13 @@ void Widener::keepStructure(Operation *op) {
       flag && mask && varying.contains(op->getResult(flag.getInt())))
     inits[flag.getInt()] = arith::SelectOp::create(
         b, mask, inits[flag.getInt()], splat(b.getI1Type(), 0));
+  // A sum that starts at zero in those lanes needs no choice in each step.
+  zeroIdleFloats(inits);
+  auto noteZeros = [&](ValueRange carried) {
+    for (Value value : carried)
+      if (inner && isFloatVector(value))
+        zeroOutside[value] = mask;
+  };
   // A bound may name the counter without depending on it.
   IRMapping outer;
   for (Value operand : op->getOperands())
@@ -136,6 +167,7 @@ void Widener::keepStructure(Operation *op) {
     if (varying.contains(from))
       to.setType(wide(from.getType()));
   copies.map(op->getResults(), copy->getResults());
+  noteZeros(copy->getResults());
 
   OpBuilder::InsertionGuard restore(b);
   for (auto [from, to] : llvm::zip_equal(op->getRegions(), copy->getRegions()))
@@ -147,10 +179,13 @@ void Widener::keepStructure(Operation *op) {
         copies.map(argument,
                    Value(widened->addArgument(type, argument.getLoc())));
       }
+      noteZeros(widened->getArguments());
       widenBlock(block);
       Operation *yield = block.getTerminator();
       SmallVector<Value> results =
           passedTo(yield->getOperands(), op->getResults());
+      if (inner)
+        zeroIdleFloats(results);
       b.clone(*yield)->setOperands(results);
     }
 }
@@ -204,13 +239,21 @@ Value Widener::conditionOf(Operation *branch) {
   return result;
 }
 
+bool Widener::isMaskable(Operation *op) const {
+  if (!isa<AffineLoadOp, AffineStoreOp>(op))
+    return isa<scf::IfOp, AffineIfOp>(op) ||
+           op->hasTrait<OpTrait::IsTerminator>() ||
+           (op->getNumRegions() == 0 && varying.anyOf(op->getOperands()));
+  // The pointer to a row is read once for all lanes.
+  MemoryAccess access(op);
+  auto view = access.array().getDefiningOp<spec::ViewOp>();
+  return access.dependsOn(counter) && !(view && view.getRows());
+}
+
 bool Widener::needsActiveLane(Block &block) const {
   return block
       .walk([&](Operation *op) {
-        bool isSafe =
-            isPure(op) || isa<scf::IfOp, AffineIfOp, AffineStoreOp>(op) ||
-            (op->getNumRegions() == 0 && varying.anyOf(op->getResults()));
-        return WalkResult(success(isSafe));
+        return WalkResult(success(maySpeculate(op) || isMaskable(op)));
       })
       .wasInterrupted();
 }

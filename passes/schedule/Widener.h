@@ -36,6 +36,9 @@ private:
                                           mlir::ValueRange receivers);
   void widenBlock(mlir::Block &block);
   void widen(mlir::Operation *op);
+  /// `vector` with `number` in the lanes that are off.
+  mlir::Value withIdleLanes(mlir::Value vector, int64_t number);
+  void zeroIdleFloats(llvm::MutableArrayRef<mlir::Value> values);
   /// Loops, and conditions on which all lanes agree.
   void keepStructure(mlir::Operation *op);
   /// `map` on the copies of its operands; the counter stays as it is.
@@ -44,7 +47,9 @@ private:
                                                 int64_t lane);
   llvm::SmallVector<mlir::Value> evaluate(const AppliedMap &map);
   mlir::Value conditionOf(mlir::Operation *branch);
-  /// Whether `block` does something once for all lanes that may trap.
+  /// Whether the copy of `op` is harmless when all lanes are off.
+  bool isMaskable(mlir::Operation *op) const;
+  /// Whether `block` has an op of which that is not known.
   bool needsActiveLane(mlir::Block &block) const;
   /// Runs `block` for the lanes of `mask`, and returns what it yields.
   llvm::SmallVector<mlir::Value> widenMasked(mlir::Block &block,
@@ -99,6 +104,8 @@ private:
   mlir::IRMapping copies;
   /// The lanes that run the current op; null if all do.
   mlir::Value mask;
+  /// For some vectors of floats, a mask outside which they are zero.
+  llvm::DenseMap<mlir::Value, mlir::Value> zeroOutside;
 };
 
 } // namespace dspc

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/analysis/Folding.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
@@ -48,7 +49,7 @@ void dspc::cutLongChains(Module &module, ArrayRef<Function *> order,
   if (cuts.empty())
     return;
   // A cut hides constants, both from the callee and from its callers.
-  if (!findExposures(module, fam).byAnyClone.empty())
+  if (Folding(module, fam).isAnyExposed())
     return module.getContext().diagnose(
         OptimizationRemarkMissed("dspc", "ChainNotCut", cuts.front())
         << "long chain of calls left to clang: in this file constants could "

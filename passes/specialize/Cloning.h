@@ -3,6 +3,7 @@
 #ifndef DSPC_PASSES_SPECIALIZE_CLONING_H
 #define DSPC_PASSES_SPECIALIZE_CLONING_H
 
+#include "passes/analysis/Calls.h"
 #include "passes/analysis/Quota.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -21,46 +22,6 @@ namespace dspc {
 
 /// For each parameter of a function the constant that it is bound to, or null.
 using Binding = llvm::SmallVector<llvm::Constant *, 8>;
-
-// Calls.cpp: what can be cloned, and what clang does with a call.
-
-/// The function that `value` calls, if it is a call and the body is here.
-llvm::Function *definedCallee(const llvm::Value &value);
-
-llvm::SmallVector<llvm::Function *> calleesFirst(llvm::Module &module);
-
-/// Whether the source asks that `function` stay as it is, or stay small.
-bool isLeftAlone(const llvm::Function &function);
-
-/// Why a clone of `function` could behave differently, if it could.
-std::optional<std::string> whyNotClonable(const llvm::Function &function);
-
-/// Whether `call` is one that may go to a clone instead.
-bool isRedirectable(llvm::CallBase &call, llvm::FunctionAnalysisManager &fam);
-
-enum class Inlining : std::uint8_t { Likely, Possible, Unlikely };
-
-/// Whether `call` will be inlined. Clang decides later, on simpler code, so
-/// `Possible` covers a wide margin.
-Inlining forecastInlining(llvm::CallBase &call,
-                          llvm::FunctionAnalysisManager &fam);
-
-/// Whether clang inlines `call` at any size, since that removes the callee.
-bool isOnlyCall(const llvm::CallBase &call);
-
-/// The static functions that clang merges into `function`, directly or not,
-/// because nothing else calls them. It may stop once they have `enough`
-/// operations.
-llvm::SmallSetVector<llvm::Function *, 4>
-findPrivateCallees(llvm::Function &function, int64_t enough = INT64_MAX);
-
-/// The operations of `function` and of what may be inlined into it.
-int64_t sizeAfterInlining(llvm::Function &function,
-                          llvm::FunctionAnalysisManager &fam);
-
-/// Cloning makes calls the only ones to their callees, and clang inlines those
-/// at any size. This prevents it for `call` unless it was due anyway.
-void keepOutOfLine(llvm::CallBase &call, llvm::FunctionAnalysisManager &fam);
 
 // Chains.cpp
 
@@ -90,30 +51,6 @@ private:
   llvm::FunctionAnalysisManager &fam;
   llvm::DenseMap<const llvm::Argument *, Reach> known;
 };
-
-// Folding.cpp
-
-/// An operation that LLVM may round differently at compile time.
-struct Exposure {
-  /// The function called; empty for a contracted multiply-add.
-  std::string operation;
-  llvm::DebugLoc location;
-};
-
-using ExposureMap = llvm::DenseMap<const llvm::Function *, Exposure>;
-
-/// For each function, an operation that LLVM could fold if it were cloned.
-struct Exposures {
-  ExposureMap byAnyClone;
-  /// In a caller, and only if the clone's result is a constant.
-  ExposureMap byResult;
-};
-
-Exposures findExposures(llvm::Module &module,
-                        llvm::FunctionAnalysisManager &fam);
-
-/// Whether LLVM may hand the result of `clone` to its callers as a constant.
-bool mayReturnConstant(const llvm::Function &clone);
 
 // Clone.cpp
 

@@ -7,6 +7,7 @@
 
 #include "passes/specialize/Specialize.h"
 
+#include "passes/analysis/Folding.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/ADT/SmallBitVector.h"
@@ -73,7 +74,7 @@ private:
   const SpecializeOptions &options;
   Decisions decisions;
   /// Found before the first change, and not at all for most files.
-  std::optional<Exposures> exposures;
+  std::optional<Folding> folding;
   /// Erased at the end, so that no address is reused while it is a key.
   SmallVector<Function *> discarded;
   /// In operations.
@@ -207,29 +208,16 @@ std::vector<Group> Specializer::groupCalls(Function &function) {
   return groups;
 }
 
-static std::optional<std::string> explainExposure(const ExposureMap &exposures,
-                                                  const Function &function) {
-  auto exposure = exposures.find(&function);
-  if (exposure == exposures.end())
-    return std::nullopt;
-  auto [operation, at] = exposure->second;
-  bool isContraction = operation.empty();
-  return formatv("constants could reach {0}{1}, whose result can differ at "
-                 "compile time{2}",
-                 isContraction ? "the multiply-add" : "'" + operation + "'",
-                 at ? formatv(" in line {0}", at.getLine()).str() : "",
-                 isContraction ? "; -ffp-contract=off avoids that" : "");
-}
-
 std::optional<std::string> Specializer::findObstacle(Function &function) {
   if (std::optional<std::string> why = whyNotClonable(function))
     return why;
   if (unsigned size = function.getInstructionCount(); size > options.maxSize)
     return formatv("it has {0} operations, more than --specialize-max-size={1}",
                    size, options.maxSize);
-  if (!exposures)
-    exposures = findExposures(module, fam);
-  return explainExposure(exposures->byAnyClone, function);
+  if (!folding)
+    folding.emplace(module, fam);
+  StringRef why = folding->whyNotCloned(function);
+  return why.empty() ? std::nullopt : std::optional(why.str());
 }
 
 /// Whether nothing needs `function` once `leaving` of its calls go elsewhere.
@@ -302,8 +290,7 @@ void Specializer::makeAffordableClones(Function &function,
   std::string tooMuch = formatv("clones may add only {0} operations to this "
                                 "file; raise --specialize-max-size for more",
                                 budget);
-  std::optional<std::string> resultRisk =
-      explainExposure(exposures->byResult, function);
+  StringRef resultRisk = folding->whyResultMatters(function);
 
   // The original makes room if all of its calls go to clones.
   int64_t refund = function.hasLocalLinkage() ? originalSize : 0;
@@ -316,8 +303,8 @@ void Specializer::makeAffordableClones(Function &function,
     group.clone = makeClone(function, group.binding, fam);
     group.size = sizeAfterInlining(*group.clone, fam);
     growth += group.size;
-    if (resultRisk && mayReturnConstant(*group.clone))
-      drop(group, *resultRisk);
+    if (!resultRisk.empty() && mayReturnConstant(*group.clone))
+      drop(group, resultRisk);
     else if (!options.lowersWorstCase &&
              any_of(instructions(group.clone), [&](Instruction &call) {
                return definedCallee(call) == &function;

@@ -132,6 +132,11 @@ Reason Formulas::explain() const {
       return {Blocker::Aliasing,
               "depends on " + name +
                   ", which the nest may write; keep it in a local variable"};
+    if (guard.reliesOnStaleLoad(load))
+      return {Blocker::Aliasing,
+              "depends on " + name +
+                  ", which is reached through memory that the nest may write "
+                  "first; keep it in a local variable"};
     return {Blocker::ControlFlow, "depends on " + name +
                                       ", which is read only under a condition; "
                                       "read it into a local variable first"};

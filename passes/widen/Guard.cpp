@@ -2,6 +2,9 @@
 
 #include "passes/widen/Guard.h"
 
+#include "passes/analysis/Linear.h"
+#include "passes/analysis/Speculation.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -57,10 +60,13 @@ isl::pw_aff Guard::addCounter(Value counter) {
   return addData(counter);
 }
 
+bool Guard::contains(Operation *op) const {
+  return nest.contains(version->getBlock()->findAncestorOpInBlock(*op));
+}
+
 bool Guard::contains(Value value) const {
   Operation *op = value.getDefiningOp();
-  op = op ? op : value.getParentBlock()->getParentOp();
-  return nest.contains(version->getBlock()->findAncestorOpInBlock(*op));
+  return contains(op ? op : value.getParentBlock()->getParentOp());
 }
 
 Guard::Overwrite Guard::overwriteOf(Operation *load, Operation *writer) const {
@@ -70,7 +76,8 @@ Guard::Overwrite Guard::overwriteOf(Operation *load, Operation *writer) const {
       worst = std::max(worst, overwriteOf(load, op));
     return worst;
   }
-  if (!mayConflict(load, writer))
+  // Before it reads memory as its own type again, another store must follow.
+  if (!mayConflict(load, writer) || haveIncompatibleTypes(load, writer))
     return Overwrite::Never;
   if (isCall(writer))
     return Overwrite::Surely;
@@ -97,8 +104,50 @@ bool Guard::comesFirst(Operation *op) const {
          });
 }
 
-isl::set Guard::whenSafe(Operation *op) {
+bool Guard::runsInFirstIteration(Operation *op) {
+  isl::set sure = reachOf(op->getBlock()).sure, first = sure;
+  for (Operation *at = op; contains(at); at = at->getParentOp())
+    if (auto loop = dyn_cast<scf::ForOp>(at))
+      first = first.intersect(
+          addCounter(loop.getInductionVar()).eq_set(isl.constant(0)));
+  return forSomeCounters(sure).is_subset(forSomeCounters(first)).is_true();
+}
+
+bool Guard::reliesOnStaleLoad(Operation *op) {
+  SetVector<Value> sources;
+  sources.insert(op->getOperands().back());
+  if (!isa<LLVM::StoreOp>(op))
+    sources.insert_range(op->getOperands());
+  for (Operation *at = op; contains(at); at = at->getParentOp())
+    if (auto loop = dyn_cast<scf::ForOp>(at))
+      sources.insert(loop.getUpperBound());
+  bool hasSpeculated = false;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Operation *source = sources[i].getDefiningOp();
+    if (!source || !contains(source) || source->getNumRegions() != 0)
+      continue;
+    sources.insert_range(source->getOperands());
+    if (!isa<LLVM::LoadOp>(source) || !isSpeculated(source))
+      continue;
+    hasSpeculated = true;
+    if (llvm::any_of(writers, [&](Operation *writer) {
+          return precedes(writer, source) &&
+                 overwriteOf(source, writer) != Overwrite::Never;
+        }))
+      return true;
+  }
+  // After the first iteration, any writer may have run.
+  return hasSpeculated && !reachOf(op->getBlock()).sure.is_null() &&
+         !runsInFirstIteration(op);
+}
+
+isl::set Guard::whenRunAlike(Operation *op) {
   isl::set sure = reachOf(op->getBlock()).sure;
+  return sure.is_null() || reliesOnStaleLoad(op) ? isl::set() : sure;
+}
+
+isl::set Guard::whenSafe(Operation *op) {
+  isl::set sure = whenRunAlike(op);
   Place place =
       isa<LLVM::LoadOp>(op) ? placeOf(addressOf(op)) : Place{{}, std::nullopt};
   if (!place.offset || *place.offset < 0)
@@ -111,8 +160,8 @@ isl::set Guard::whenSafe(Operation *op) {
     Place known = placeOf(addressOf(other));
     if (sure.is_null() && known.offset && known.isInBounds &&
         *known.offset + accessedBytes(other) >= reach &&
-        known.root == place.root)
-      sure = reachOf(other->getBlock()).sure;
+        isSameExpression(known.root, place.root))
+      sure = whenRunAlike(other);
   }
   return sure;
 }
@@ -127,7 +176,7 @@ bool Guard::isInvariant(Value value) {
                 llvm::all_of(op->getOperands(), [&](Value operand) {
                   return isInvariant(operand);
                 });
-  if (result && !isPure(op)) {
+  if (result && !maySpeculate(op)) {
     // It may trap, so the guard runs it only if the nest is sure to.
     Overwrite allowed =
         shaping.contains(value) ? Overwrite::Maybe : Overwrite::Never;
@@ -175,11 +224,11 @@ Value Guard::hoist(Value value) {
   IRMapping operands;
   for (Value operand : op->getOperands())
     operands.map(operand, hoist(operand));
-  if (!isPure(op)) {
+  if (!maySpeculate(op)) {
     insistOn(whenSafe(op));
     requireAssumptions();
   }
-  result = place(end.clone(*op, operands), isPure(op));
+  result = place(end.clone(*op, operands), maySpeculate(op));
   if (!isa<LLVM::LoadOp>(op) && !op->hasTrait<OpTrait::ConstantLike>())
     result = place(LLVM::FreezeOp::create(end, value.getLoc(), result), true);
   return hoisted[value] = result;

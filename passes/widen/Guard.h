@@ -48,6 +48,10 @@ public:
   bool isSpeculated(mlir::Operation *load) const {
     return !comesFirst(load) && overwriteOf(load) != Overwrite::Never;
   }
+  /// Whether the first run of `op` depends on a load that a store may have
+  /// changed by then. The guard would see the older value, and learn that only
+  /// from its last tests.
+  bool reliesOnStaleLoad(mlir::Operation *op);
 
   bool contains(mlir::Value value) const;
   /// Whether `value` is the same throughout the nest and can be had before it.
@@ -100,6 +104,13 @@ public:
 
 private:
   void noteShaping(mlir::Value value);
+  bool contains(mlir::Operation *op) const;
+  /// Whether `op`, if it is sure to run at all, does so before any loop around
+  /// it repeats.
+  bool runsInFirstIteration(mlir::Operation *op);
+  /// When the nest is sure to run `op` on the operands that the guard would
+  /// compute; null if that is not known.
+  isl::set whenRunAlike(mlir::Operation *op);
   /// When the guard can run `op` without a trap that the nest would not have;
   /// null if that is not known.
   isl::set whenSafe(mlir::Operation *op);

@@ -29,7 +29,9 @@ optional<unsigned> dspc::findAliveFlag(scf::ForOp loop) {
   const auto *flag = llvm::find(loop.getRegionIterArgs(), gate.getCondition());
   if (flag == loop.getRegionIterArgs().end() || !gate.elseBlock() ||
       !llvm::all_of(llvm::concat<Operation>(*loop.getBody(), *gate.elseBlock()),
-                    [&](Operation &op) { return &op == gate || isPure(&op); }))
+                    [&](Operation &op) {
+                      return &op == gate || isMemoryEffectFree(&op);
+                    }))
     return nullopt;
   for (auto [carried, next] :
        llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
@@ -254,7 +256,8 @@ optional<Reason> NestRaiser::modelOp(Operation *op) {
     return Reason{Blocker::Call, ("'" + op->getName().getStringRef() +
                                   "' has side effects; move it out of the loop")
                                      .str()};
-  if (isa<LLVM::LoadOp>(op) && guard.comesFirst(op))
+  if (isa<LLVM::LoadOp>(op) && guard.comesFirst(op) &&
+      guard.isInvariant(op->getResult(0)))
     guard.hoist(op->getResult(0));
   return nullopt;
 }

@@ -1,5 +1,7 @@
 //===- Overlaps.cpp - The views of a nest, and the tests between them -----===//
 
+#include "dialects/spec/Layout.h"
+#include "passes/analysis/Linear.h"
 #include "passes/analysis/Remarks.h"
 #include "passes/widen/Shapes.h"
 
@@ -34,15 +36,19 @@ bool Shapes::areInterleaved(const Array &lhs, const Array &rhs) {
   });
 }
 
+/// Whether `holds` for an access of `lhs` and one of `rhs`.
+static bool anyPair(ArrayRef<Shapes::Access> lhs, ArrayRef<Shapes::Access> rhs,
+                    function_ref<bool(Operation *, Operation *)> holds) {
+  return llvm::any_of(lhs, [&](const Shapes::Access &one) {
+    return llvm::any_of(rhs, [&](const Shapes::Access &other) {
+      return holds(one.op, other.op);
+    });
+  });
+}
+
 bool Shapes::mayOverlap(const Array &lhs, const Array &rhs) {
   bool sharePointer = lhs.base == rhs.base && !lhs.hasRows && !rhs.hasRows;
-  return llvm::any_of(lhs.accesses,
-                      [&](const Access &one) {
-                        return llvm::any_of(
-                            rhs.accesses, [&](const Access &other) {
-                              return mayConflict(one.op, other.op);
-                            });
-                      }) &&
+  return anyPair(lhs.accesses, rhs.accesses, mayConflict) &&
          !(sharePointer && areInterleaved(lhs, rhs));
 }
 
@@ -58,8 +64,11 @@ SmallVector<Operation *> Shapes::dropClashes() {
   SmallVector<bool> clashes;
   for (const Array &array : arrays)
     clashes.push_back(llvm::any_of(arrays, [&](const Array &other) {
+      // Types that C keeps apart are likely to pass the guard's test.
       return &other != &array && other.base == array.base &&
-             other.hasRows == array.hasRows && mayOverlap(array, other);
+             other.hasRows == array.hasRows && mayOverlap(array, other) &&
+             anyPair(array.accesses, other.accesses,
+                     std::not_fn(haveIncompatibleTypes));
     }));
   SmallVector<Operation *> dropped;
   for (size_t i = arrays.size(); i-- > 0;)
@@ -109,8 +118,8 @@ Value Shapes::createView(const Array &array) {
   if (array.hasRows)
     fixed.front() = ShapedType::kDynamic;
 
-  uint64_t alignment = DataLayout::closest(array.accesses.front().op)
-                           .getTypeABIAlignment(array.element);
+  uint64_t alignment =
+      spec::Layout::of(array.accesses.front().op).alignmentOf(array.element);
   for (const Access &access : array.accesses)
     if (auto stated = access.op->getAttrOfType<IntegerAttr>("alignment"))
       alignment = std::min<uint64_t>(alignment, stated.getInt());
@@ -138,13 +147,30 @@ void Shapes::createViews() {
       elements[access.op].view = views.back();
   }
   auto name = [&](size_t i) { return quoted(views[i].getLoc(), "an array"); };
-  for (auto [i, array] : llvm::enumerate(arrays)) {
-    if (array.isWritten && !array.isKnownDistinct)
+  // A test of rows reads their table, through a pointer that the nest might
+  // overwrite. So whatever could do that first is tested first.
+  SmallVector<size_t> order = llvm::to_vector(llvm::seq(arrays.size()));
+  auto firstStore = [&](size_t i) -> Operation * {
+    const auto *store =
+        llvm::find_if(arrays[i].accesses, [](const Access &access) {
+          return isa<LLVM::StoreOp>(access.op);
+        });
+    return store == arrays[i].accesses.end() ? nullptr : store->op;
+  };
+  llvm::stable_sort(order, [&](size_t lhs, size_t rhs) {
+    if (!arrays[lhs].hasRows || !arrays[rhs].hasRows)
+      return !arrays[lhs].hasRows && arrays[rhs].hasRows;
+    return firstStore(lhs) &&
+           (!firstStore(rhs) || precedes(firstStore(lhs), firstStore(rhs)));
+  });
+  for (auto [position, i] : llvm::enumerate(order)) {
+    if (arrays[i].isWritten && !arrays[i].isKnownDistinct)
       guard.require(spec::DistinctOp::create(b, views[i]),
                     "the rows of " + name(i) + " do not overlap");
-    for (auto [j, other] : llvm::enumerate(ArrayRef(arrays).take_front(i)))
-      if (mayOverlap(array, other))
-        guard.require(spec::DisjointOp::create(b, views[j], views[i]),
-                      name(j) + " and " + name(i) + " do not overlap");
+    for (size_t j : ArrayRef(order).take_front(position))
+      if (auto [one, other] = std::minmax(i, j);
+          mayOverlap(arrays[other], arrays[one]))
+        guard.require(spec::DisjointOp::create(b, views[one], views[other]),
+                      name(one) + " and " + name(other) + " do not overlap");
   }
 }

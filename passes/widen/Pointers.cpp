@@ -2,6 +2,8 @@
 
 #include "passes/widen/Pointers.h"
 
+#include "dialects/spec/Layout.h"
+
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/OperationSupport.h"
 
@@ -10,32 +12,22 @@ using namespace dspc;
 
 static constexpr unsigned maxDepth = 8;
 
-static int64_t sizeOf(Type type, const DataLayout &layout) {
-  return static_cast<int64_t>(llvm::alignTo(layout.getTypeSize(type),
-                                            layout.getTypeABIAlignment(type)));
-}
-
 std::optional<SmallVector<PointerStep>> dspc::stepsOf(LLVM::GEPOp op) {
-  DataLayout layout = DataLayout::closest(op);
+  spec::Layout &layout = spec::Layout::of(op);
+  if (!layout.hasSize(op.getElemType()))
+    return std::nullopt;
   SmallVector<PointerStep> steps;
   Type type = LLVM::LLVMArrayType::get(op.getElemType(), 1);
   for (auto index : op.getIndices()) {
     auto number = dyn_cast<IntegerAttr>(index);
     if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
-      int64_t position = 0;
-      for (auto [i, field] :
-           llvm::enumerate(record.getBody().take_front(number.getInt() + 1))) {
-        position += i == 0 ? 0 : sizeOf(type, layout);
-        type = field;
-        if (!record.isPacked())
-          position = static_cast<int64_t>(
-              llvm::alignTo(position, layout.getTypeABIAlignment(type)));
-      }
-      steps.push_back({{}, position, 1, false, true});
+      auto field = static_cast<unsigned>(number.getInt());
+      steps.push_back({{}, layout.offsetOf(record, field), 1, false, true});
+      type = record.getBody()[field];
       continue;
     }
     auto array = dyn_cast<LLVM::LLVMArrayType>(type);
-    if (!array || layout.getTypeSize(array.getElementType()).isScalable())
+    if (!array)
       return std::nullopt;
     type = array.getElementType();
     APInt literal;
@@ -43,7 +35,7 @@ std::optional<SmallVector<PointerStep>> dspc::stepsOf(LLVM::GEPOp op) {
         literal.isSignedIntN(32))
       number = IntegerAttr::get(cast<Value>(index).getType(), literal);
     steps.push_back({number ? Value() : cast<Value>(index),
-                     number ? number.getInt() : 0, sizeOf(type, layout),
+                     number ? number.getInt() : 0, layout.sizeOf(type),
                      isa<LLVM::LLVMArrayType>(type)});
   }
   return steps;
@@ -144,7 +136,7 @@ Type dspc::accessedType(Operation *access) {
 }
 
 int64_t dspc::accessedBytes(Operation *access) {
-  return sizeOf(accessedType(access), DataLayout::closest(access));
+  return spec::Layout::of(access).sizeOf(accessedType(access));
 }
 
 Value dspc::addressOf(Operation *access) {
@@ -210,8 +202,8 @@ static SmallVector<Attribute> typeAncestry(LLVM::TBAATagAttr tag) {
   return path;
 }
 
-static bool haveIncompatibleTypes(LLVM::TBAATagAttr lhs,
-                                  LLVM::TBAATagAttr rhs) {
+bool dspc::haveIncompatibleTypes(Operation *one, Operation *other) {
+  LLVM::TBAATagAttr lhs = tagOf(one), rhs = tagOf(other);
   if (!lhs || !rhs)
     return false;
   if (lhs.getBaseType() == rhs.getBaseType())
@@ -241,8 +233,7 @@ bool dspc::mayConflict(Operation *lhs, Operation *rhs) {
   if ((setsErrno(lhs) && (setsErrno(rhs) || mayBeErrno(rhs))) ||
       (setsErrno(rhs) && mayBeErrno(lhs)))
     return true;
-  if ((!writesMemory(lhs) && !writesMemory(rhs)) ||
-      haveIncompatibleTypes(tagOf(lhs), tagOf(rhs)))
+  if (!writesMemory(lhs) && !writesMemory(rhs))
     return false;
   return llvm::any_of(pointersOf(lhs), [&](Value one) {
     return llvm::any_of(pointersOf(rhs), [&](Value other) {

@@ -51,9 +51,13 @@ bool mayBeErrno(mlir::Operation *access);
 bool touchesMemory(mlir::Operation *op);
 bool writesMemory(mlir::Operation *op);
 
-/// Whether C lets both touch one byte, of which one of them writes. Types,
-/// `restrict` and separate objects rule it out.
+/// Whether C lets both touch one byte, of which one of them writes. `restrict`
+/// and separate objects rule it out.
 bool mayConflict(mlir::Operation *lhs, mlir::Operation *rhs);
+
+/// Whether C forbids either to read what the other has written. That does not
+/// keep them apart: a store may give memory a new type once it has been read.
+bool haveIncompatibleTypes(mlir::Operation *one, mlir::Operation *other);
 
 } // namespace dspc
 

@@ -6,14 +6,14 @@
 //       CHECK:   %[[ENOUGH:.+]] = arith.cmpf oge
 //       CHECK:   scf.if
 //       CHECK:     constant @shared.thread
-//       CHECK:     llvm.call @GOMP_parallel_loop_guided
+//       CHECK:     llvm.call @__kmpc_fork_call
 //       CHECK:   } else {
 //       CHECK:     call @shared.loop
 // CHECK-LABEL: func private @shared.thread
+//       CHECK:   llvm.call @__kmpc_dispatch_init_8
 //       CHECK:   scf.while
-//       CHECK:     llvm.call @GOMP_loop_guided_next
+//       CHECK:     llvm.call @__kmpc_dispatch_next_8
 //       CHECK:     call @shared.loop
-//       CHECK:   llvm.call @GOMP_loop_end_nowait
 
 // Each thread has its own of a buffer that lives inside the loop.
 // CHECK-LABEL: func private @shared.loop

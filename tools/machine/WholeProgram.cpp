@@ -184,6 +184,12 @@ private:
     }
     takeFlags(*part);
     sources.push_back(source);
+    MDNode *file = MDNode::get(
+        context, MDString::get(context, std::to_string(sources.size())));
+    for (GlobalObject &symbol : part->global_objects())
+      if (auto *variable = dyn_cast<GlobalVariable>(&symbol);
+          !symbol.isDeclaration() && (!variable || variable->isConstant()))
+        symbol.setMetadata(fileMetadataName, file);
     if (!whole)
       whole = std::move(part);
     else if (Linker::linkModules(*whole, std::move(part)))

@@ -10,9 +10,9 @@
 // RUN: env OMP_NUM_THREADS=3 %same-output %s -O3 -fparallelize -fopenmp
 
 // Without the flag, or in real-time code, no runtime is needed.
-// RUN: dspc -O3 -S %s -o - | not grep GOMP
-// RUN: dspc -O3 -fparallelize -fno-parallelize -S %s -o - | not grep GOMP
-// RUN: dspc -O3 -fparallelize -fdspc-realtime -S %s -o - | not grep GOMP
+// RUN: dspc -O3 -S %s -o - | not grep __kmpc
+// RUN: dspc -O3 -fparallelize -fno-parallelize -S %s -o - | not grep __kmpc
+// RUN: dspc -O3 -fparallelize -fdspc-realtime -S %s -o - | not grep __kmpc
 
 #include "Inputs/data.h"
 

@@ -2,7 +2,7 @@
 // at run time, so no clone may bring constants to them.
 // RUN: %same-output --each-width %s -O3
 // RUN: %same-output --each-width %s -O2 -fno-math-errno
-// RUN: dspc -O3 -c %s -o %t.o -Rpass=dspc -Rpass-missed=dspc 2>&1 \
+// RUN: dspc -O3 -march=x86-64-v3 -c %s -o %t.o -Rpass=dspc -Rpass-missed=dspc 2>&1 \
 // RUN:   | grep 'remark:.*cloned' | sort -t: -k2,2n -s \
 // RUN:   | FileCheck %s --implicit-check-not=remark:
 

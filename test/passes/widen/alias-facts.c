@@ -5,16 +5,24 @@
 
 // Without strict aliasing, types promise nothing.
 // RUN: dspc -O3 -fno-strict-aliasing --emit=affine %s -o - | FileCheck %s --check-prefix=LAX
-// LAX-LABEL: func internal @different_types.nest(
+// LAX-LABEL: func internal @size_in_memory.nest(
 //       LAX:   spec.disjoint
-// LAX-LABEL: func internal @restricted.nest(
+// LAX-LABEL: func internal @different_types.nest(
 
 #include "../schedule/Inputs/data.h"
 
-// A float is no int.
-// CHECK-LABEL: func internal @different_types.nest(
+// No int may be read from where a float has been stored.
+// CHECK-LABEL: func internal @size_in_memory.nest(
 //   CHECK-NOT:   spec.disjoint
 //       CHECK:   affine.for
+KERNEL size_in_memory(int *n, float *to) {
+  for (int i = 0; i < *n; i++)
+    to[i] *= 3;
+}
+
+// But a float may be stored where an int has been read.
+// CHECK-LABEL: func internal @different_types.nest(
+//       CHECK:   spec.require %{{.+}}, "'from' and 'to' do not overlap"
 KERNEL different_types(int n, float *to, int *from) {
   for (int i = 0; i < n; i++)
     to[i] += (float)(from[i] & 7);
@@ -49,6 +57,7 @@ __attribute__((optnone)) int main(void) {
   FOR_EACH_SIZE(n) {
     float *a = newFloats(n);
     int *b = newFloats(n + 1);
+    size_in_memory(&n, a);
     different_types(n, a, b);
     restricted(n, a, newFloats(n));
     through_bytes(n, a, (unsigned char *)b);

@@ -28,11 +28,12 @@ KERNEL histogram(int n, float *bins, unsigned char *keys) {
     bins[keys[i]] += 1.0f / (float)(i + 1);
 }
 
-// A long reaches anywhere, so the store may hit the other floats as well.
+// A long reaches anywhere, so the store may hit the other arrays as well.
 // CHECK-LABEL: func internal @scatter.nest(
 //       CHECK:   %[[FROM:.+]] = spec.view %from
+//       CHECK:   %[[WHERE:.+]] = spec.view %where
 //       CHECK:   %[[REST:.+]] = spec.elsewhere
-//       CHECK:   spec.may_access writes %[[FROM]], %[[REST]] :
+//       CHECK:   spec.may_access writes %[[FROM]], %[[WHERE]], %[[REST]] :
 //       CHECK:   reason = "the address of 'to[where[i]]' depends on the data in 'where[i]'
 KERNEL scatter(int n, float *to, float *from, long *where) {
   for (int i = 0; i < n; i++)

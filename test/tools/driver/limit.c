@@ -13,10 +13,14 @@
 // RUN: %{compile} --dspc-limit=0 2> /dev/null
 // RUN: dspc -O3 -march=x86-64-v3 -fno-dspc -S %s -o - | diff - %t.s
 
-// The link counts the loops that it maps.
-// RUN: dspc -O3 --machine=quad-dsp -fno-specialize --dspc-limit=0 -Rpass=dspc %s -o %t 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=MAPPED --implicit-check-not='shared the loop'
-// MAPPED: transformation 1 is left out: the mapping of the loop at {{.*}}limit.c:
+// The link counts the loops that it maps, and each step on the way to them.
+// DEFINE: %{link} = dspc -O3 --machine=quad-dsp -fno-specialize -Rpass=dspc %s -o %t
+// RUN: %{link} --dspc-limit=0 2>&1 | FileCheck %s --check-prefix=NONE --implicit-check-not=remark:
+// NONE: transformation 1 is left out: the simplifying of {{.+}} at {{.*}}limit.c:
+// RUN: %{link} --dspc-limit=1000 2>&1 | FileCheck %s --check-prefix=MAPPED
+// MAPPED-DAG: is made: the restating of the loops of first at {{.*}}limit.c:
+// MAPPED-DAG: is made: the mapping of the loop at {{.*}}limit.c:
+// MAPPED-DAG: is made: the unrolling of the loop at {{.*}}limit.c:
 
 __attribute__((noinline)) static void scale(float *a, int n, int step) {
   for (int i = 0; i < n; i++)

@@ -1,14 +1,16 @@
-//===- Calls.cpp - What can be cloned, and what clang inlines -------------===//
+//===- Calls.cpp - What can be cloned or inlined, and what clang inlines --===//
+
+#include "passes/analysis/Calls.h"
 
 #include "passes/analysis/Facts.h"
 #include "passes/analysis/OptOut.h"
-#include "passes/specialize/Cloning.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InlineAsm.h"
@@ -97,11 +99,15 @@ bool dspc::isOnlyCall(const CallBase &call) {
 SmallSetVector<Function *, 4> dspc::findPrivateCallees(Function &function,
                                                        int64_t enough) {
   SmallSetVector<Function *, 4> found;
+  bool isRecursive = any_of(instructions(function), [&](Instruction &call) {
+    return definedCallee(call) == &function;
+  });
   auto scan = [&](Function &caller) {
     for (Instruction &instruction : instructions(caller)) {
       Function *callee = definedCallee(instruction);
       if (callee && callee != &function &&
           isOnlyCall(cast<CallBase>(instruction)) && !isLeftAlone(*callee) &&
+          !(isRecursive && burdensRecursion(*callee)) &&
           !whyNotClonable(*callee) && isInlineViable(*callee).isSuccess() &&
           AttributeFuncs::areInlineCompatible(function, *callee) &&
           callee->getFnAttribute("target-features") ==
@@ -146,6 +152,55 @@ Inlining dspc::forecastInlining(CallBase &call, FunctionAnalysisManager &fam) {
     grown += merged->getInstructionCount() * each;
   return grown * inliningMargin < cost.getThreshold() ? Inlining::Likely
                                                       : Inlining::Possible;
+}
+
+bool dspc::isFinalDefinition(const Function &callee) {
+  return callee.hasExactDefinition() && callee.isDSOLocal();
+}
+
+/// Whether clang inlines `call` beyond doubt. Its callee must not grow before
+/// that is decided, by calls that are inlined or loops that are written out.
+static bool isSurelyInlined(CallBase &call, FunctionAnalysisManager &fam) {
+  Function &callee = *call.getCalledFunction();
+  auto &evolution = fam.getResult<ScalarEvolutionAnalysis>(callee);
+  return call.hasFnAttr(Attribute::AlwaysInline) ||
+         (forecastInlining(call, fam) == Inlining::Likely &&
+          none_of(instructions(callee), definedCallee) &&
+          none_of(fam.getResult<LoopAnalysis>(callee).getLoopsInPreorder(),
+                  [&](Loop *loop) {
+                    return evolution.getSmallConstantTripCount(loop) != 0;
+                  }));
+}
+
+bool dspc::mayInline(CallBase &call, const Function &caller,
+                     FunctionAnalysisManager &fam) {
+  Function *callee = definedCallee(call);
+  if (!callee || callee == &caller || callee->isInterposable() ||
+      callee->isVarArg() || call.isNoInline() ||
+      callee->hasFnAttribute(offAttrName) ||
+      callee->hasFnAttribute(Attribute::StrictFP) ||
+      !AttributeFuncs::areInlineCompatible(caller, *callee) ||
+      !fam.getResult<TargetIRAnalysis>(*callee).areInlineCompatible(&caller,
+                                                                    callee))
+    return false;
+  // Where clang keeps a call of an exported function, the program may replace
+  // that function when it loads.
+  return callee->isDSOLocal() || callee->hasAvailableExternallyLinkage() ||
+         isSurelyInlined(call, fam);
+}
+
+uint64_t dspc::localBytes(const Function &function) {
+  uint64_t bytes = 0;
+  for (const Instruction &instruction : function.getEntryBlock())
+    if (const auto *local = dyn_cast<AllocaInst>(&instruction))
+      bytes += local->getAllocationSize(function.getDataLayout())
+                   .value_or(TypeSize::getZero())
+                   .getKnownMinValue();
+  return bytes;
+}
+
+bool dspc::burdensRecursion(const Function &callee) {
+  return localBytes(callee) > InlineConstants::TotalAllocaSizeRecursiveCaller;
 }
 
 static int64_t measure(Function &function, FunctionAnalysisManager &fam,

@@ -1,6 +1,6 @@
 //===- Candidates.cpp - The constants that a variable is seen to take -----===//
 
-#include "passes/recover/Candidates.h"
+#include "passes/analysis/Candidates.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

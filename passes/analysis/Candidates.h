@@ -1,7 +1,7 @@
 //===- Candidates.h - The constants that a variable is seen to take -------===//
 
-#ifndef DSPC_PASSES_RECOVER_CANDIDATES_H
-#define DSPC_PASSES_RECOVER_CANDIDATES_H
+#ifndef DSPC_PASSES_ANALYSIS_CANDIDATES_H
+#define DSPC_PASSES_ANALYSIS_CANDIDATES_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/IR/Value.h"
@@ -10,9 +10,10 @@ namespace dspc {
 
 /// The constants that call sites, phis, selects and stores anywhere in the
 /// module give to `variable`, or that it is compared with; the most frequent
-/// first. It is a value in a copy whose arguments stand for `inputs`.
-llvm::SmallVector<int64_t> findCandidates(llvm::Value *variable,
-                                          llvm::ArrayRef<llvm::Value *> inputs);
+/// first. In a copy of a nest, the arguments stand for `inputs`.
+llvm::SmallVector<int64_t>
+findCandidates(llvm::Value *variable,
+               llvm::ArrayRef<llvm::Value *> inputs = {});
 
 } // namespace dspc
 
