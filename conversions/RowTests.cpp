@@ -156,7 +156,22 @@ Value dspc::testRowsApart(ImplicitLocOpBuilder &b, const Rows &lhs,
 Value dspc::testRowsOutside(ImplicitLocOpBuilder &b, const Rows &rows,
                             Value begin, Value end) {
   Tester tester = {b, rows.count.getType()};
-  return tester.forAll(tester.number(0), rows.count, [&](Value i) {
-    return tester.isApart(tester.row(rows, i), {begin, end});
-  });
+  // The count may itself lie in that range, and then be too high. So no row
+  // is read behind the first that overlaps.
+  Type type = tester.type;
+  auto walk = scf::WhileOp::create(
+      b, type, tester.number(0),
+      [&](OpBuilder &, Location, ValueRange at) {
+        Value goesOn = tester.choose(
+            tester.compare(Predicate::slt, at[0], rows.count),
+            [&] {
+              return tester.isApart(tester.row(rows, at[0]), {begin, end});
+            },
+            [&]() -> Value { return arith::ConstantIntOp::create(b, 0, 1); });
+        scf::ConditionOp::create(b, goesOn, at);
+      },
+      [&](OpBuilder &, Location, ValueRange at) {
+        scf::YieldOp::create(b, tester.add(at[0], tester.number(1)));
+      });
+  return tester.compare(Predicate::sge, walk.getResult(0), rows.count);
 }

@@ -1,8 +1,8 @@
 dspc_library(dspcAnalysis MLIR
   SOURCES analysis/Calls.cpp analysis/Candidates.cpp analysis/Dependences.cpp
-          analysis/Facts.cpp analysis/Folding.cpp analysis/Isl.cpp
-          analysis/IslExprs.cpp analysis/KnownValues.cpp analysis/Linear.cpp
-          analysis/LoopBounds.cpp analysis/Offspring.cpp
+          analysis/Equalities.cpp analysis/Facts.cpp analysis/Folding.cpp
+          analysis/Isl.cpp analysis/IslExprs.cpp analysis/KnownValues.cpp
+          analysis/Linear.cpp analysis/LoopBounds.cpp analysis/Offspring.cpp
           analysis/Recurrences.cpp analysis/Remarks.cpp
           analysis/Speculation.cpp analysis/Unrolling.cpp
   LINKS dspcSpec)

@@ -15,9 +15,11 @@ _Noreturn void abort(void);
 
 #ifdef __linux__
 int *__errno_location(void);
-long write(int file, const void *bytes, size_t count);
+extern void *stderr;
+int fputs(const char *text, void *file);
+int fflush(void *file);
 #define ERRNO (*__errno_location())
-#define SAY(text) write(2, text, __builtin_strlen(text))
+#define SAY(text) (fputs(text, stderr), fflush(stderr))
 #else
 extern _Thread_local int errno;
 #define ERRNO errno
@@ -53,10 +55,11 @@ static struct {
 } nest;
 
 static _Bool try_lock(int *lock) {
-#if __GCC_ATOMIC_INT_LOCK_FREE == 2
+#if __CLANG_ATOMIC_INT_LOCK_FREE == 2
   return !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE);
 #else
-  return !*lock && (*(volatile int *)lock = 1);
+  volatile int *flag = lock;
+  return !*flag && (*flag = 1);
 #endif
 }
 

@@ -82,11 +82,22 @@ static bool mayFold(const CallBase &call, const KnownValues &known) {
   auto isKnown = [&](const Use &use) {
     return known.at(use) == Knowledge::Any;
   };
-  if (call.getIntrinsicID() == Intrinsic::fmuladd)
-    return none_of(drop_end(call.args()), scalesExactly) &&
-           all_of(drop_end(call.args(),
-                           isSurelyUnfused(*call.getFunction()) ? 0 : 1),
-                  isKnown);
+  bool isContraction = call.getIntrinsicID() == Intrinsic::fmuladd;
+  if (isContraction && any_of(drop_end(call.args()), scalesExactly))
+    return false;
+  if (isa<IntrinsicInst>(call) &&
+      any_of(call.args(),
+             [&](const Use &use) {
+               return known.at(use) == Knowledge::InOneArm;
+             }) &&
+      all_of(call.args(), [&](const Use &use) {
+        return known.at(use) >= Knowledge::InOneArm;
+      }))
+    return true;
+  if (isContraction)
+    return all_of(
+        drop_end(call.args(), isSurelyUnfused(*call.getFunction()) ? 0 : 1),
+        isKnown);
   // Every copy has the literal operands too.
   bool seesZero = call.getIntrinsicID() == Intrinsic::is_constant;
   return any_of(call.args(), [&](const Use &use) {
@@ -192,7 +203,7 @@ void Folding::spreadOverCalls(Module &module) {
     if (mayResolve || (callee && (known->mayBeInlined(call) ||
                                   any_of(call.args(), [&](const Use &use) {
                                     return !isa<Constant>(use) &&
-                                           known->at(use) != Knowledge::None;
+                                           isWhole(known->at(use));
                                   }))))
       throughArguments.emplace_back(callee, caller);
     if (!callee)
@@ -228,6 +239,7 @@ void Folding::spreadOverCalls(Module &module) {
   spread(byResult, throughResults);
   findUndecided(module);
   spread(bySize, intoCallers);
+  spread(byCrossing, intoCallers);
 }
 
 /// Adds the known values that `op` is computed from, or that count its loops.
@@ -241,7 +253,7 @@ static void addSources(const Instruction &op, const KnownValues &known,
     if (!step)
       continue;
     for (const Value *operand : step->operand_values())
-      if (!isa<Constant>(operand) && known.of(operand) == Knowledge::Any)
+      if (!isa<Constant>(operand) && known.of(operand) >= Knowledge::InOneArm)
         sources.insert(operand);
     if (isa<PHINode>(step) && loops.isLoopHeader(step->getParent())) {
       SmallVector<BasicBlock *> exiting;
@@ -250,6 +262,30 @@ static void addSources(const Instruction &op, const KnownValues &known,
         sources.insert(block->getTerminator());
     }
   }
+}
+
+void Folding::noteReader(const Instruction &reader, StringRef why) {
+  readers.try_emplace(reader.getFunction(), why);
+  auto noteCalls = [&](const auto &range) {
+    for (const Instruction &at : range)
+      if (known->calleeOf(at) && known->mayBeInlined(cast<CallBase>(at)))
+        byCrossing.try_emplace(known->calleeOf(at), why);
+  };
+  const BasicBlock *own = reader.getParent();
+  noteCalls(make_range(own->begin(), reader.getIterator()));
+  for (SmallVector<const BasicBlock *> work = {own}; !work.empty();)
+    for (const BasicBlock *block : predecessors(work.pop_back_val()))
+      if (beforeReader.try_emplace(block, why).second) {
+        noteCalls(*block);
+        work.push_back(block);
+      }
+}
+
+void Folding::noteChoice(const Instruction &choice, StringRef why) {
+  const LoopInfo &loops = fam.getResult<LoopAnalysis>(
+      const_cast<Function &>(*choice.getFunction()));
+  if (const Loop *loop = loops.getLoopFor(choice.getParent()))
+    copiedAround.try_emplace(loop->getHeader(), why);
 }
 
 void Folding::findUndecided(Module &module) {
@@ -262,9 +298,15 @@ void Folding::findUndecided(Module &module) {
     auto follow = [&](const Instruction &op, StringRef why) {
       size_t before = sources.size();
       addSources(op, *known, fam.getResult<LoopAnalysis>(*function), sources);
-      for (const Value *source : drop_begin(sources, before))
+      for (const Value *source : drop_begin(sources, before)) {
+        const auto *load = dyn_cast<LoadInst>(source);
         if (isa<Argument>(source))
           leads.try_emplace(source, why);
+        else if (load && !mayPointIntoTable(load->getPointerOperand()))
+          noteReader(*load, why);
+        else if (isa<PHINode, SelectInst>(source))
+          noteChoice(*cast<Instruction>(source), why);
+      }
     };
     for (Instruction &at : instructions(function)) {
       if (exposed.contains(&at))
@@ -273,6 +315,8 @@ void Folding::findUndecided(Module &module) {
       if (!callee)
         continue;
       auto &call = cast<CallBase>(at);
+      if (known->mayBeInlined(call) && readers.contains(callee))
+        noteReader(call, readers.at(callee));
       for (auto [parameter, argument] : zip(callee->args(), call.args())) {
         if (!leads.contains(&parameter) ||
             known->at(argument) != Knowledge::Any)
@@ -300,6 +344,16 @@ StringRef Folding::findReason(const Loop &loop) const {
               callee && inCallees.contains(callee))
             return inCallees.at(callee);
     }
+  // The call of a copy would keep a store from reaching a later load.
+  if (StringRef why = beforeReader.lookup_or(loop.getHeader(),
+                                             byCrossing.lookup(&function));
+      !why.empty())
+    return why;
+  // Whether LLVM copies a loop depends on the size of those inside it.
+  for (const Loop *outer = loop.getParentLoop(); outer;
+       outer = outer->getParentLoop())
+    if (copiedAround.contains(outer->getHeader()))
+      return copiedAround.at(outer->getHeader());
   StringRef why = inFunction.lookup_or(&function, byStores.lookup(&function));
   return !why.empty() && known->leavesKnowledge(loop)
              ? why

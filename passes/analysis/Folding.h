@@ -72,6 +72,10 @@ private:
   void spreadOverCalls(llvm::Module &module);
   /// Finds the functions whose inlining, which is in doubt, decides a fold.
   void findUndecided(llvm::Module &module);
+  /// `reader` may get a constant from an earlier store, for what is exposed.
+  void noteReader(const llvm::Instruction &reader, llvm::StringRef why);
+  /// `choice` may give it one in a copy of the loop around.
+  void noteChoice(const llvm::Instruction &choice, llvm::StringRef why);
   llvm::StringRef findReason(const llvm::Loop &loop) const;
 
   llvm::FunctionAnalysisManager &fam;
@@ -84,7 +88,14 @@ private:
   /// One whose folding may depend on the function's arguments, on its result,
   /// on what it stores, or on its size.
   Reasons byConstants, byResult, byStores, bySize;
-  llvm::DenseMap<const llvm::BasicBlock *, llvm::StringRef> byHeader;
+  /// The functions that have a reader, and those that may be inlined before
+  /// one.
+  Reasons readers, byCrossing;
+  using BlockReasons =
+      llvm::DenseMap<const llvm::BasicBlock *, llvm::StringRef>;
+  BlockReasons beforeReader;
+  /// By their headers: the loops with such a choice, and those that are fixed.
+  BlockReasons copiedAround, byHeader;
 };
 
 /// Whether LLVM may hand the result of `clone` to its callers as a constant.

@@ -111,32 +111,12 @@ Function *KnownValues::calleeOf(const Value &call) const {
 }
 
 void KnownValues::prepare(Function &function) {
-  auto &dominators = fam.getResult<DominatorTreeAnalysis>(function);
-  auto noteEqual = [&](Value *value, BasicBlock *from, BasicBlock *to) {
-    if (!isa<Constant>(value) && value->getType()->isIntOrPtrTy())
-      for (const Use &use : value->uses())
-        if (isa<CastInst, BinaryOperator, CallInst>(use.getUser()) &&
-            dominators.dominates(BasicBlockEdge(from, to), use))
-          tested.insert(&use);
-  };
-  for (Instruction &at : instructions(function)) {
+  findEqualities(function, fam, tested);
+  for (Instruction &at : instructions(function))
     if (calleeOf(at) &&
         (horizon == Horizon::Program ||
          forecastInlining(cast<CallBase>(at), fam) != Inlining::Unlikely))
       inlinable.insert(&at);
-    if (auto *choice = dyn_cast<SwitchInst>(&at))
-      for (auto &branch : choice->cases())
-        if (!branch.getCaseValue()->isZero())
-          noteEqual(choice->getCondition(), at.getParent(),
-                    branch.getCaseSuccessor());
-    auto *test =
-        isa<BranchInst>(at) ? dyn_cast<ICmpInst>(at.getOperand(0)) : nullptr;
-    if (auto *number =
-            test ? dyn_cast<ConstantInt>(test->getOperand(1)) : nullptr;
-        number && !number->isZero() && test->isEquality())
-      noteEqual(test->getOperand(0), at.getParent(),
-                at.getSuccessor(test->isTrueWhenEqual() ? 0 : 1));
-  }
 }
 
 void KnownValues::solve(SmallVector<Function *> functions) {
@@ -167,8 +147,8 @@ Knowledge KnownValues::of(const Value *value) const {
 
 Knowledge KnownValues::at(const Use &use) const {
   const auto &user = *cast<Instruction>(use.getUser());
-  if (tested.contains(&use))
-    return Knowledge::Any;
+  if (const Value *equal = tested.lookup(&use))
+    return std::max(of(use), of(equal));
   if (const auto *global =
           isa<Constant>(use) && use->getType()->isPointerTy()
               ? dyn_cast<GlobalVariable>(getUnderlyingObject(use))
@@ -279,7 +259,7 @@ void KnownValues::add(Contents &to, const Contents &contents) {
 void KnownValues::write(const Use &pointer, const Contents &contents) {
   std::optional<Part> own;
   for (auto [part, what] : contents) {
-    if (what == Knowledge::None || part.loop)
+    if (!isWhole(what) || part.loop)
       continue;
     own = own ? own : partAt(pointer);
     auto &objects = stored[cast<Instruction>(pointer.getUser())->getFunction()];
@@ -320,19 +300,21 @@ Knowledge KnownValues::merge(const Instruction &choice) {
   const Loop *loop = isa<PHINode>(choice) && loopsOf(choice).isLoopHeader(block)
                          ? loopsOf(choice).getLoopFor(block)
                          : nullptr;
-  Knowledge least = Knowledge::Any, most = Knowledge::None,
-            next = Knowledge::None;
+  Knowledge most = Knowledge::None, next = Knowledge::None;
+  bool isPartial = false;
   for (const Use &use :
        drop_begin(choice.operands(), isa<SelectInst>(choice) ? 1 : 0)) {
     Knowledge known = at(use);
-    least = std::min(least, known);
     most = std::max(most, known);
+    isPartial |= !isWhole(known);
     if (loop && loop->contains(cast<PHINode>(choice).getIncomingBlock(use)))
       next = std::max(next, known);
   }
   // A value that no longer changes after a few iterations has them peeled.
   if (loop)
-    return writtenOut.contains(loop) ? most : next;
+    return writtenOut.contains(loop)     ? most
+           : next == Knowledge::InOneArm ? Knowledge::None
+                                         : next;
 
   const Value *condition = choice.getOperand(0);
   if (isa<PHINode>(choice)) {
@@ -344,9 +326,15 @@ Knowledge KnownValues::merge(const Instruction &choice) {
       return Knowledge::None;
     condition = node->getIDom()->getBlock()->getTerminator()->getOperand(0);
   }
-  return least != Knowledge::None || of(condition) != Knowledge::None
+  if (!isPartial || isWhole(of(condition)))
+    return most;
+  if (most <= Knowledge::Zero)
+    return Knowledge::None;
+  // LLVM may copy a loop for each outcome of a test that does not change in it.
+  const Loop *around = loopsOf(choice).getLoopFor(block);
+  return around && !loopsBehind(condition, loopsOf(choice)).contains(around)
              ? most
-             : Knowledge::None;
+             : Knowledge::InOneArm;
 }
 
 Knowledge KnownValues::compute(const Instruction &instruction) {
@@ -363,15 +351,23 @@ Knowledge KnownValues::compute(const Instruction &instruction) {
     return Knowledge::None;
 
   Knowledge least = Knowledge::Any, most = Knowledge::None;
-  bool hasKnownVariable = false;
+  bool hasKnownVariable = false, hasArm = false;
   for (const Use &operand : call ? call->args() : instruction.operands()) {
     Knowledge known = at(operand);
     least = std::min(least, known);
     most = std::max(most, known);
-    hasKnownVariable |= known != Knowledge::None && !isa<Constant>(operand);
+    hasKnownVariable |= isWhole(known) && !isa<Constant>(operand);
+    hasArm |= known == Knowledge::InOneArm;
   }
   if (isa<InsertElementInst, InsertValueInst>(instruction))
     return most;
+  // A truth value is a choice between two constants.
+  if (isa<ZExtInst, SExtInst, UIToFPInst>(instruction) &&
+      instruction.getOperand(0)->getType()->isIntegerTy(1) && !isWhole(most))
+    return Knowledge::InOneArm;
+  if (least != Knowledge::None && hasArm)
+    return isa<GetElementPtrInst>(instruction) ? Knowledge::None
+                                               : Knowledge::InOneArm;
   if (least != Knowledge::None && isa<GetElementPtrInst>(instruction))
     return at(instruction.getOperandUse(0));
   if (least != Knowledge::None)

@@ -9,6 +9,8 @@
 #ifndef DSPC_PASSES_ANALYSIS_KNOWNVALUES_H
 #define DSPC_PASSES_ANALYSIS_KNOWNVALUES_H
 
+#include "passes/analysis/Equalities.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
 
@@ -18,7 +20,14 @@ namespace dspc {
 
 /// The most that LLVM could learn of a value, or of what a pointer points to.
 /// Sums start at zero, where no rounding happens, so zero is kept apart.
-enum class Knowledge : std::uint8_t { None, Zero, Any };
+/// `InOneArm` is a constant on one side of a choice that stays, which LLVM
+/// folds only into operations whose other operands are all constants.
+enum class Knowledge : std::uint8_t { None, Zero, InOneArm, Any };
+
+/// Whether that holds on every path.
+inline bool isWhole(Knowledge known) {
+  return known == Knowledge::Zero || known == Knowledge::Any;
+}
 
 class KnownValues {
 public:
@@ -102,8 +111,7 @@ private:
   /// The calls across which stores may be forwarded to loads.
   llvm::SmallPtrSet<const llvm::Value *, 32> inlinable;
   llvm::SmallPtrSet<const llvm::Loop *, 16> writtenOut;
-  /// The uses that a test for a constant leads to.
-  llvm::DenseSet<const llvm::Use *> tested;
+  Equalities tested;
   bool changed = true;
 };
 

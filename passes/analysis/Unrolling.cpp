@@ -57,9 +57,7 @@ public:
   }
 
 private:
-  bool isKnown(const Value *value) const {
-    return known.of(value) != Knowledge::None;
-  }
+  bool isKnown(const Value *value) const { return isWhole(known.of(value)); }
 
   static double rolledSize(const Loop &loop) {
     double size = 1 + loopOverhead * static_cast<double>(

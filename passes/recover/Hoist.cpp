@@ -47,6 +47,10 @@ public:
         if (isa<LoadInst>(instruction) || instruction.isIntDivRem())
           changed =
               control.contains(&instruction) && hoistTrapping(instruction);
+        // The loop may not run, and then must not divide by zero.
+        if (instruction.getOpcode() == Instruction::FDiv &&
+            !isa<Constant>(instruction.getOperand(1)))
+          continue;
         // Data that leaves only an inner loop would tie statements together.
         if (!changed && (!instruction.getType()->isFloatingPointTy() ||
                          outermost->hasLoopInvariantOperands(&instruction)))

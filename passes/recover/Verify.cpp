@@ -17,6 +17,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/ProfileData/InstrProf.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -162,6 +163,8 @@ private:
   Function *createRun(ArrayRef<Function *> forms, ArrayRef<size_t> positions,
                       StringRef suffix) {
     Function *run = create(builder.getPtrTy(), suffix);
+    // As the runtime calls it; MemorySanitizer needs the two to agree.
+    run->addParamAttr(0, Attribute::NoUndef);
     auto arguments = map_to_vector(positions, [&](size_t position) -> Value * {
       return builder.CreateLoad(
           record->getElementType(position),
@@ -197,7 +200,7 @@ private:
                          ? array->getName()
                          : "";
     if (name.empty() && isa<StoreInst>(store))
-      name = written.substr(0, written.rfind('[')).ltrim("*");
+      name = written.substr(0, written.rfind('[')).trim("*+-");
     std::string result = name.empty() ? "an array" : ("'" + name + "'").str();
     if (const DebugLoc &at = store.getDebugLoc(); at && at.getLine() != 0)
       result += ", stored" +
@@ -210,7 +213,12 @@ private:
                 Value *mask, size_t slots) {
     SmallVector<const Value *> objects;
     getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
-    if (all_of(objects, IsaPred<AllocaInst>))
+    // Other threads count in the same tables of a profile.
+    if (all_of(objects, [](const Value *object) {
+          return isa<AllocaInst>(object) ||
+                 object->getName().starts_with("__llvm_gcov") ||
+                 object->getName().starts_with(getInstrProfCountersVarPrefix());
+        }))
       return;
     // A pointer that was loaded may not be at hand here.
     Value *array = objects.size() == 1 && isa<Argument, Constant>(objects[0])

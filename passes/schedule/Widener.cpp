@@ -114,7 +114,33 @@ void Widener::widen(Operation *op) {
       zeroOutside[result] = mask;
     result.setType(wide(result.getType()));
   }
-  copies.map(op->getResults(), b.insert(copy)->getResults());
+  b.insert(copy);
+  if (isa<arith::DivFOp, arith::FPToSIOp, arith::FPToUIOp, LLVM::SqrtOp,
+          spec::SqrtOp>(op))
+    return copies.map(op->getResult(0), fillRegister(copy));
+  copies.map(op->getResults(), copy->getResults());
+}
+
+Value Widener::fillRegister(Operation *op) {
+  constexpr int64_t leastRegisterBits = 128;
+  Type element = getElementTypeOrSelf(op->getOperand(0));
+  auto filled = static_cast<int64_t>(llvm::alignTo(
+      lanes, std::max<int64_t>(
+                 leastRegisterBits / element.getIntOrFloatBitWidth(), 1)));
+  Value result = op->getResult(0);
+  if (lanes == 1 || lanes == filled)
+    return result;
+  auto firstLanes = llvm::to_vector(llvm::seq(lanes)), padded = firstLanes;
+  padded.resize(filled, lanes);
+  b.setInsertionPoint(op);
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(spec::FenceOp::create(
+        b, vector::ShuffleOp::create(
+               b, operand.get(),
+               splat(element, harmlessValue(operand).value_or(1)), padded)));
+  b.setInsertionPointAfter(op);
+  result.setType(VectorType::get({filled}, getElementTypeOrSelf(result)));
+  return vector::ShuffleOp::create(b, result, result, firstLanes);
 }
 
 Value Widener::withIdleLanes(Value vector, int64_t number) {

@@ -36,6 +36,9 @@ private:
                                           mlir::ValueRange receivers);
   void widenBlock(mlir::Block &block);
   void widen(mlir::Operation *op);
+  /// The result of `op`, which gets harmless operands in the lanes that its
+  /// register has beyond those of the loop.
+  mlir::Value fillRegister(mlir::Operation *op);
   /// `vector` with `number` in the lanes that are off.
   mlir::Value withIdleLanes(mlir::Value vector, int64_t number);
   void zeroIdleFloats(llvm::MutableArrayRef<mlir::Value> values);

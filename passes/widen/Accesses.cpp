@@ -74,7 +74,8 @@ Accesses::checkAssumedUnwritten(ArrayRef<Operation *> ops) {
         continue;
       // Only the overlap of two different views can be tested.
       if (!shapes.contains(load) || !shapes.contains(writer) ||
-          shapes.shareArray(load, writer))
+          shapes.shareArray(load, writer) ||
+          (accessedType(load).isInteger() && !shapes.canTestCountFirst(writer)))
         return Reason{
             Blocker::Aliasing,
             nameOf(writer) + " may overwrite " + nameOf(load) +

@@ -156,10 +156,13 @@ isl::set Guard::whenSafe(Operation *op) {
   if (static_cast<uint64_t>(reach) <= readableBytes(place.root))
     return isl.universe();
   // An object has no holes, so an access further into it vouches for this one.
+  // If only a stale bound is in doubt, any field of the same structure does.
+  bool isReached = !reachOf(op->getBlock()).sure.is_null();
   for (Operation *other : accesses) {
     Place known = placeOf(addressOf(other));
     if (sure.is_null() && known.offset && known.isInBounds &&
-        *known.offset + accessedBytes(other) >= reach &&
+        (*known.offset + accessedBytes(other) >= reach ||
+         (isReached && shareStructureType(op, other))) &&
         isSameExpression(known.root, place.root))
       sure = whenRunAlike(other);
   }

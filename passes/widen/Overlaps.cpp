@@ -163,14 +163,39 @@ void Shapes::createViews() {
     return firstStore(lhs) &&
            (!firstStore(rhs) || precedes(firstStore(lhs), firstStore(rhs)));
   });
-  for (auto [position, i] : llvm::enumerate(order)) {
-    if (arrays[i].isWritten && !arrays[i].isKnownDistinct)
-      guard.require(spec::DistinctOp::create(b, views[i]),
-                    "the rows of " + name(i) + " do not overlap");
-    for (size_t j : ArrayRef(order).take_front(position))
+  auto testAgainst = [&](size_t i, ArrayRef<size_t> earlier) {
+    for (size_t j : earlier)
       if (auto [one, other] = std::minmax(i, j);
           mayOverlap(arrays[other], arrays[one]))
         guard.require(spec::DisjointOp::create(b, views[one], views[other]),
                       name(one) + " and " + name(other) + " do not overlap");
+  };
+  // The same goes for what counts the rows, which is never in a row itself.
+  ArrayRef<size_t> flat =
+      ArrayRef(order).take_until([&](size_t i) { return arrays[i].hasRows; });
+  for (auto [position, i] : llvm::enumerate(order)) {
+    ArrayRef<size_t> earlier = ArrayRef(order).take_front(position);
+    size_t first = arrays[i].hasRows ? flat.size() : 0;
+    testAgainst(i, earlier.take_front(first));
+    if (arrays[i].isWritten && !arrays[i].isKnownDistinct)
+      guard.require(spec::DistinctOp::create(b, views[i]),
+                    "the rows of " + name(i) + " do not overlap");
+    testAgainst(i, earlier.drop_front(first));
   }
+}
+
+bool Shapes::canTestCountFirst(Operation *writer) const {
+  auto overwrites = [&](const Array &array) {
+    return array.hasRows &&
+           llvm::any_of(array.accesses,
+                        [&](const Access &one) { return one.op == writer; });
+  };
+  const auto *array = llvm::find_if(arrays, overwrites);
+  if (array == arrays.end())
+    return true;
+  isl::pw_aff first = array->ranges.front().dim_min(0);
+  return toInteger(first.gist(first.domain()).coalesce()) &&
+         llvm::count_if(arrays, [](const Array &other) {
+           return other.hasRows && other.isWritten;
+         }) == 1;
 }

@@ -202,6 +202,12 @@ static SmallVector<Attribute> typeAncestry(LLVM::TBAATagAttr tag) {
   return path;
 }
 
+bool dspc::shareStructureType(Operation *one, Operation *other) {
+  LLVM::TBAATagAttr lhs = tagOf(one), rhs = tagOf(other);
+  return lhs && rhs && lhs.getBaseType() == rhs.getBaseType() &&
+         lhs.getBaseType() != lhs.getAccessType();
+}
+
 bool dspc::haveIncompatibleTypes(Operation *one, Operation *other) {
   LLVM::TBAATagAttr lhs = tagOf(one), rhs = tagOf(other);
   if (!lhs || !rhs)

@@ -55,6 +55,9 @@ bool writesMemory(mlir::Operation *op);
 /// and separate objects rule it out.
 bool mayConflict(mlir::Operation *lhs, mlir::Operation *rhs);
 
+/// Whether both access fields of structures of one type.
+bool shareStructureType(mlir::Operation *one, mlir::Operation *other);
+
 /// Whether C forbids either to read what the other has written. That does not
 /// keep them apart: a store may give memory a new type once it has been read.
 bool haveIncompatibleTypes(mlir::Operation *one, mlir::Operation *other);

@@ -39,6 +39,9 @@ public:
   const Element &elementOf(mlir::Operation *access) const {
     return elements.at(access);
   }
+  /// Whether the guard would find that `writer` overwrites a count of
+  /// rows before it reads a table of rows up to that count.
+  bool canTestCountFirst(mlir::Operation *writer) const;
   bool shareArray(mlir::Operation *lhs, mlir::Operation *rhs) const;
 
   /// The distance in elements between neighbours: `scale` times `factors`.

@@ -25,6 +25,8 @@ FEATURES = [
     "local arrays",
     # A run-time step, which floating-point expressions use too.
     "steps",
+    # Constants that come through a test, one arm of a choice, or a store.
+    "hidden constants",
 ]
 # These need a shared library, and a processor that can trap.
 NATIVE_FEATURES = ["replaced helpers", "traps"]
@@ -61,7 +63,7 @@ class Kernel:
         self.rng = rng
         self.features = features
         self.type = rng.choice(["float"] * 4 + ["double"] * 2 + [*OTHER_TYPE][2:])
-        if features & {"constant tables", "steps", "traps"}:
+        if features & {"constant tables", "hidden constants", "steps", "traps"}:
             self.type = rng.choice(["float", "double"])
         self.is_float = self.type in ("float", "double")
         self.layouts = ["global", "pointer", "restrict", "variable", "table"]
@@ -209,6 +211,31 @@ class Kernel:
             self.helpers.append(Helper(self.rng, name, self.type, 0.15))
         return self.rng.choice(self.helpers).call(value)
 
+    def hidden_product(self, scope: Scope, value: str) -> str:
+        x, y, z = (constant(self.rng, self.type) for _ in range(3))
+        name = self.rng.choice(scope).name
+        tests = ["d", name, f"{self.load(scope)} > 0"]
+        factor = self.rng.choice(
+            [
+                *(f"({test} ? {self.load(scope)} : {x})" for test in tests),
+                f"(({tests[-1]}) + 2)",
+                "(d + 3)",
+                "step",
+                "gain",
+            ]
+        )
+        return self.rng.choice(
+            [f"({factor} * {y} + {value})", f"{value} * ({factor} * {y} - {z})"]
+        )
+
+    def reveal_constants(self, lines: list[str]) -> list[str]:
+        """Puts a test or a store around a nest."""
+        x, y, z = (constant(self.rng, self.type) for _ in range(3))
+        if self.chance(0.4):
+            return [f"gain = {x};", *lines, f"last += gain * {y} - {z};"]
+        tests = ["d == 0", "3 == step", "step == 3 && n > 1", "step > 2 && step < 4"]
+        return braced(f"if ({self.rng.choice([*tests, '1', '1'])})", lines)
+
     def refine(self, scope: Scope, value: str, share: float) -> str:
         """Each feature has the chance `share` to put its operation around `value`."""
         rng, sign = self.rng, self.rng.choice("+-")
@@ -228,6 +255,8 @@ class Kernel:
             x, y = constant(rng, self.type), constant(rng, self.type)
             forms = [f"{value} * ({x} {sign} {y} * step)", f"(step * {x} + {value})"]
             value = rng.choice(forms)
+        if self.uses("hidden constants", share):
+            value = self.hidden_product(scope, value)
         if self.uses("helpers", share) or self.uses("replaced helpers", share):
             value = self.call(value)
         if self.uses("written pointers", share / 2):
@@ -402,6 +431,8 @@ class Kernel:
             if scope[depth].name == "i" and "written pointers" in self.features:
                 lines.insert(0, self.pointer_write())
             lines = braced(self.head(scope[depth], scope[:depth]), lines)
+        if "hidden constants" in self.features:
+            return self.reveal_constants(lines)
         return lines
 
     def reuse(self, output: Array) -> None:

@@ -131,7 +131,7 @@ def program(seed: int, is_native: bool = True) -> Program:
         "typedef struct { int size; T gain, *data; } Node;",
         f"enum {{ {largest} }};",
         f"static volatile const int shapes[][{len(SCALARS)}] = {{{shapes}}};",
-        "int flag;\nT last;",
+        "int flag;\nT last, gain;",
         *kernel.tables,
         *(line for each in kernel.arrays for line in each.declare()),
         f"#define PARAMETERS {', '.join(parameters.values())}",

@@ -111,7 +111,13 @@ def on_host(
         program, remarks = build(source, *flags)
         link_replacements(program, replacements)
         settings = [f"OMP_NUM_THREADS={threads}", "KMP_BLOCKTIME=0"]
-        require_same_output(expected, run("env", *settings, program))
+        output = run("env", *settings, program)
+        # A function that has grown keeps the calls that clang would inline.
+        if replacements and output != expected:
+            every_call = [*flags, "-fsemantic-interposition"]
+            if output == reference_output(source, every_call, False, replacements):
+                return remarks
+        require_same_output(expected, output)
         return remarks
 
     return check
