@@ -81,9 +81,12 @@ static void lowerRoot(spec::SqrtOp op) {
   op.replaceAllUsesWith(LLVM::SqrtOp::create(b, value).getResult());
   b.setInsertionPointToStart(
       scf::IfOp::create(b, anyLane(b, isNegative)).thenBlock());
-  Type element = getElementTypeOrSelf(value);
-  Value invalid = arith::ConstantOp::create(b, b.getFloatAttr(element, -1));
-  LLVM::CallOp::create(b, element, op.getCalleeAttr(), invalid)
+  // LLVM would take the root of a literal ahead of the loop, and so raise an
+  // exception that the source does not.
+  if (isa<VectorType>(value.getType()))
+    value =
+        vector::ReductionOp::create(b, vector::CombiningKind::MINNUMF, value);
+  LLVM::CallOp::create(b, value.getType(), op.getCalleeAttr(), value)
       .setNoUnwind(true);
   op.erase();
 }

@@ -128,7 +128,7 @@ Value Widener::fillRegister(Operation *op) {
       lanes, std::max<int64_t>(
                  leastRegisterBits / element.getIntOrFloatBitWidth(), 1)));
   Value result = op->getResult(0);
-  if (lanes == 1 || lanes == filled)
+  if (lanes == filled)
     return result;
   auto firstLanes = llvm::to_vector(llvm::seq(lanes)), padded = firstLanes;
   padded.resize(filled, lanes);

@@ -63,7 +63,7 @@ func.func @runs_to_its_count(%n: index, %flag: i1) -> i1 {
 //       CHECK:   %[[NEGATIVE:.+]] = arith.cmpf olt, %[[X]]
 //       CHECK:   %[[ROOT:.+]] = llvm.intr.sqrt(%[[X]])
 //       CHECK:   scf.if %[[NEGATIVE]] {
-//       CHECK:     llvm.call @sqrtf
+//       CHECK:     llvm.call @sqrtf(%[[X]])
 //       CHECK:   return %[[ROOT]]
 func.func @root(%x: f32) -> f32 {
   %root = spec.sqrt %x by @sqrtf : f32
@@ -75,7 +75,8 @@ func.func @root(%x: f32) -> f32 {
 //       CHECK:   llvm.intr.sqrt({{.+}} -> vector<4xf32>
 //       CHECK:   %[[ANY:.+]] = vector.reduction <or>
 //       CHECK:   scf.if %[[ANY]] {
-//       CHECK:     llvm.call @sqrtf({{.+}} : (f32) -> f32
+//       CHECK:     %[[LEAST:.+]] = vector.reduction <minnumf>
+//       CHECK:     llvm.call @sqrtf(%[[LEAST]])
 //   CHECK-NOT:   llvm.call
 func.func @roots_in_lanes(%x: vector<4xf32>) -> vector<4xf32> {
   %roots = spec.sqrt %x by @sqrtf : vector<4xf32>

@@ -32,10 +32,8 @@ KERNEL math_behind(int n, int taps) {
 struct Stage {
   float gain, out[N];
 };
-void run_stage(struct Stage *stage, int n, int taps) {
-  FILTER(stage->out[i] = s)
-}
-KERNEL field_across_call(int n, int taps) {
+void run_stage(struct Stage *stage, int n, int taps){
+    FILTER(stage -> out[i] = s)} KERNEL field_across_call(int n, int taps) {
   struct Stage stage;
   stage.gain = 0.3f;
   run_stage(&stage, n, taps);
@@ -58,9 +56,7 @@ KERNEL tested_float(int n, int taps, float g) {
     FILTER(y[i] = g * 0.7f - 0.2f)
 }
 
-KERNEL truth_value(int n, int taps) {
-  FILTER(y[i] = ((s > 0) + 2) * 0.1f - 0.2f)
-}
+KERNEL truth_value(int n, int taps){FILTER(y[i] = ((s > 0) + 2) * 0.1f - 0.2f)}
 
 KERNEL one_arm(int n, int taps, const float *p) {
   FILTER(float g = 0.3f; if (q[i]) g = p[i]; y[i] = g * 0.7f - 0.2f)

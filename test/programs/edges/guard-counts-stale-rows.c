@@ -30,7 +30,8 @@ __attribute__((noinline)) void two_tables(int **copy, int **out, int *rows,
 
 int main(void) {
   volatile int n = N, taps = 64;
-  int **volatile out = malloc(sizeof *out), **volatile copy = malloc(sizeof *copy);
+  int **volatile out = malloc(sizeof *out),
+                 **volatile copy = malloc(sizeof *copy);
   int *volatile rows = data;
   out[0] = data, copy[0] = more;
   data[0] = 1 << 28;

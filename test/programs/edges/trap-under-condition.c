@@ -10,7 +10,7 @@ float x[N + K], h[K], scale[N], y[N], z[N];
 #define FILTER(name, finish)                                                   \
   __attribute__((noinline)) void name(int n, int taps, float gain) {           \
     for (int i = 0; i < n; i++) {                                              \
-      float s = 0;                                                             \
+      float s = 1;                                                             \
       for (int k = 0; k < taps; k++)                                           \
         s += h[k] * x[i + k];                                                  \
       finish;                                                                  \
