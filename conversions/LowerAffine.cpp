@@ -84,8 +84,9 @@ static void lowerRoot(spec::SqrtOp op) {
   // LLVM would take the root of a literal ahead of the loop, and so raise an
   // exception that the source does not.
   if (isa<VectorType>(value.getType()))
-    value =
-        vector::ReductionOp::create(b, vector::CombiningKind::MINNUMF, value);
+    value = vector::ReductionOp::create(
+        b, vector::CombiningKind::MINNUMF,
+        arith::SelectOp::create(b, isNegative, value, zero));
   LLVM::CallOp::create(b, value.getType(), op.getCalleeAttr(), value)
       .setNoUnwind(true);
   op.erase();

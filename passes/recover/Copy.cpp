@@ -8,6 +8,7 @@
 #include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -64,6 +65,29 @@ static bool isUsedOutside(const Instruction &instruction, const Nest &nest) {
   });
 }
 
+/// Whether code outside `nest` may touch memory while `local` is alive.
+static bool outlives(const AllocaInst &local, const Nest &nest) {
+  SmallSetVector<const Instruction *, 8> starts;
+  for (const User *user : local.users())
+    if (const auto *marker = dyn_cast<LifetimeIntrinsic>(user);
+        marker && marker->getIntrinsicID() == Intrinsic::lifetime_start)
+      starts.insert(marker->getNextNode());
+  for (size_t done = 0; done < starts.size(); ++done)
+    for (const Instruction *at = starts[done]; at; at = at->getNextNode()) {
+      if (at->isLifetimeStartOrEnd()) {
+        if (at->getOperand(0) == &local)
+          break;
+      } else if (at->mayReadOrWriteMemory() &&
+                 !nest.blocks.contains(at->getParent())) {
+        return true;
+      } else if (at->isTerminator()) {
+        for (const BasicBlock *next : successors(at))
+          starts.insert(&next->front());
+      }
+    }
+  return false;
+}
+
 bool dspc::isPrivateTo(const Nest &nest, const AllocaInst &local) {
   auto staysInside = [&](const User *user) {
     const auto *marker = dyn_cast<LifetimeIntrinsic>(user);
@@ -71,11 +95,15 @@ bool dspc::isPrivateTo(const Nest &nest, const AllocaInst &local) {
            (marker && marker->getIntrinsicID() == Intrinsic::lifetime_end);
   };
   auto leaksAddress = [&](const Instruction &instruction) {
-    return instruction.getType()->isPointerTy() &&
-           getUnderlyingObject(&instruction) == &local &&
-           isUsedOutside(instruction, nest);
+    SmallVector<const Value *> objects;
+    if (instruction.getType()->isPointerTy() &&
+        isUsedOutside(instruction, nest))
+      getUnderlyingObjects(&instruction, objects, nullptr, /*MaxLookup=*/0);
+    return is_contained(objects, &local);
   };
   return all_of(local.users(), staysInside) &&
+         !(outlives(local, nest) &&
+           PointerMayBeCaptured(&local, /*ReturnCaptures=*/true)) &&
          none_of(nest.blocks, [&](const BasicBlock *block) {
            return any_of(*block, leaksAddress);
          });
