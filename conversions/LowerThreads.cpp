@@ -30,9 +30,9 @@ using namespace dspc;
 
 /// With fewer instructions than this, waking the threads costs more than they
 /// save.
-static constexpr double minWork = 200000;
+static constexpr int64_t minWork = 200000;
 /// The guess for a loop whose bounds are not known beforehand.
-static constexpr double unknownTrips = 16;
+static constexpr int64_t unknownTrips = 16;
 /// The runtime's number for ranges that shrink as the loop nears its end.
 static constexpr int64_t guidedSchedule = 36;
 
@@ -48,7 +48,8 @@ static Value tripsOf(ImplicitLocOpBuilder &b, Value lower, Value upper,
 
 namespace {
 /// Writes code that estimates the instructions of a loop, taking the middle
-/// iteration of each level for all of them.
+/// iteration of each level for all of them. It counts in integers, up to
+/// `minWork`, since floats would raise exceptions that the program can see.
 class WorkEstimate {
 public:
   WorkEstimate(scf::ForOp root, ImplicitLocOpBuilder &b) : root(root), b(b) {}
@@ -65,17 +66,22 @@ public:
           loop.getInductionVar(),
           arith::AddIOp::create(b, lower, arith::MulIOp::create(b, half, step))
               .getResult());
-      count = arith::UIToFPOp::create(
-          b, b.getF32Type(),
-          arith::IndexCastUIOp::create(b, b.getI64Type(), trips));
+      count = arith::IndexCastUIOp::create(b, b.getI64Type(), trips);
     }
-    return arith::MulFOp::create(b, count, of(loop.getRegion()));
+    return times(count, of(loop.getRegion()));
   }
 
 private:
-  Value number(double value) {
-    return arith::ConstantOp::create(
-        b, b.getF32FloatAttr(static_cast<float>(value)));
+  Value number(int64_t value) {
+    return arith::ConstantIntOp::create(b, value, 64);
+  }
+
+  Value times(Value count, Value work) {
+    auto capped = [&](Value value) {
+      return b.createOrFold<arith::MinUIOp>(value, number(minWork));
+    };
+    Value first = capped(count);
+    return arith::MulIOp::create(b, first, capped(work));
   }
 
   /// `value` before the root, or null if that is not known there.
@@ -93,7 +99,7 @@ private:
   }
 
   Value of(Region &region) {
-    double own = 0;
+    int64_t own = 0;
     SmallVector<Value> parts;
     for (Operation &op : region.getOps()) {
       if (auto loop = dyn_cast<scf::ForOp>(op)) {
@@ -105,21 +111,23 @@ private:
         parts.push_back(arith::SelectOp::create(b, early(branch.getCondition()),
                                                 then, otherwise));
       } else if (op.getNumRegions() != 0) {
-        for (Region &inner : op.getRegions())
-          parts.push_back(arith::MulFOp::create(
-              b, of(inner), number(isa<scf::WhileOp>(op) ? unknownTrips : 1)));
+        for (Region &inner : op.getRegions()) {
+          Value work = of(inner);
+          parts.push_back(
+              isa<scf::WhileOp>(op) ? times(number(unknownTrips), work) : work);
+        }
       } else {
         own += instructionsIn(&op);
       }
     }
     Value sum = number(own);
     for (Value part : parts)
-      sum = arith::AddFOp::create(b, sum, part);
+      sum = arith::AddIOp::create(b, sum, part);
     return sum;
   }
 
   /// Addresses and constants mostly cost nothing.
-  static double instructionsIn(Operation *op) {
+  static int64_t instructionsIn(Operation *op) {
     if (op->getNumResults() != 1)
       return isa<LLVM::StoreOp>(op) ? 1 : 0;
     Type type = op->getResult(0).getType();
@@ -127,9 +135,7 @@ private:
         isa<IndexType, LLVM::LLVMPointerType>(type))
       return 0;
     auto vector = dyn_cast<VectorType>(type);
-    return vector
-               ? std::max(1.0, static_cast<double>(vector.getNumElements()) / 8)
-               : 1;
+    return vector ? std::max<int64_t>(1, vector.getNumElements() / 8) : 1;
   }
 
   scf::ForOp root;
@@ -147,9 +153,10 @@ public:
   LogicalResult run(bool force) {
     Value trips =
         tripsOf(b, loop.getLowerBound(), loop.getUpperBound(), loop.getStep());
-    Value pays = arith::CmpFOp::create(
-        b, arith::CmpFPredicate::OGE, WorkEstimate(loop, b).of(loop),
-        arith::ConstantOp::create(b, b.getF32FloatAttr(force ? 0 : minWork)));
+    Value work = WorkEstimate(loop, b).of(loop);
+    Value pays = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::uge, work,
+        arith::ConstantIntOp::create(b, force ? 0 : minWork, 64));
     pays = arith::AndIOp::create(
         b, pays,
         arith::CmpIOp::create(b, arith::CmpIPredicate::ugt, trips,

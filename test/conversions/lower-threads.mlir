@@ -3,7 +3,8 @@
 // The loop becomes a function over a range. Where it stood, its work decides
 // between the runtime and a direct call.
 // CHECK-LABEL: func @shared(
-//       CHECK:   %[[ENOUGH:.+]] = arith.cmpf oge
+//   CHECK-NOT:   arith.{{mulf|addf|uitofp}}
+//       CHECK:   %[[ENOUGH:.+]] = arith.cmpi uge
 //       CHECK:   scf.if
 //       CHECK:     constant @shared.thread
 //       CHECK:     llvm.call @__kmpc_fork_call
