@@ -239,11 +239,16 @@ void Folding::spreadOverCalls(Module &module) {
   spread(byResult, throughResults);
   findUndecided(module);
   spread(bySize, intoCallers);
-  spread(byCrossing, intoCallers);
+  // A store also passes a call that stays, if LLVM can tell what that writes.
+  Edges toCallees;
+  for (auto [callee, caller] : toCallers)
+    if (callee && caller)
+      toCallees.emplace_back(caller, callee);
+  spread(byCrossing, toCallees);
 }
 
 /// Adds the known values that `op` is computed from, or that count its loops.
-static void addSources(const Instruction &op, const KnownValues &known,
+static void addSources(const Value &op, const KnownValues &known,
                        const LoopInfo &loops,
                        SetVector<const Value *> &sources) {
   size_t done = sources.size();
@@ -268,7 +273,7 @@ void Folding::noteReader(const Instruction &reader, StringRef why) {
   readers.try_emplace(reader.getFunction(), why);
   auto noteCalls = [&](const auto &range) {
     for (const Instruction &at : range)
-      if (known->calleeOf(at) && known->mayBeInlined(cast<CallBase>(at)))
+      if (known->calleeOf(at))
         byCrossing.try_emplace(known->calleeOf(at), why);
   };
   const BasicBlock *own = reader.getParent();
@@ -295,7 +300,7 @@ void Folding::findUndecided(Module &module) {
     if (!inCallees.contains(function))
       continue;
     SetVector<const Value *> sources;
-    auto follow = [&](const Instruction &op, StringRef why) {
+    auto follow = [&](const Value &op, StringRef why) {
       size_t before = sources.size();
       addSources(op, *known, fam.getResult<LoopAnalysis>(*function), sources);
       for (const Value *source : drop_begin(sources, before)) {
@@ -322,7 +327,7 @@ void Folding::findUndecided(Module &module) {
             known->at(argument) != Knowledge::Any)
           continue;
         StringRef why = leads.at(&parameter);
-        follow(call, why);
+        follow(*argument, why);
         if (known->mayBeInlined(call) && !isOnlyCall(call) &&
             !call.hasFnAttr(Attribute::AlwaysInline))
           bySize.try_emplace(callee, why);

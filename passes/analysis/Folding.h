@@ -88,7 +88,7 @@ private:
   /// One whose folding may depend on the function's arguments, on its result,
   /// on what it stores, or on its size.
   Reasons byConstants, byResult, byStores, bySize;
-  /// The functions that have a reader, and those that may be inlined before
+  /// The functions that have a reader, and those that may be called before
   /// one.
   Reasons readers, byCrossing;
   using BlockReasons =

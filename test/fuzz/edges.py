@@ -145,7 +145,8 @@ def program(seed: int, is_native: bool = True) -> Program:
         *define_run(kernel, setup, DEPTH * recurses),
         *braced("int main(void)", [f"for (int r = 0; r < {RUNS}; r++) run_once(r);"]),
     ]
-    replacements = "".join(f"{each.head} {{ return t + a; }}\n" for each in replaced)
+    # Clang need not pass the arguments that the library's own helper ignores.
+    replacements = "".join(f"{each.head} {{ return t + 3; }}\n" for each in replaced)
     if replacements:
         replacements = f"#include <stdint.h>\n{replacements}"
     return Program("\n".join(lines) + "\n", features, replacements)
