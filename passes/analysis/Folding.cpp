@@ -237,7 +237,7 @@ void Folding::spreadOverCalls(Module &module) {
   spread(byConstants, throughInlining);
   byResult = byConstants;
   spread(byResult, throughResults);
-  findUndecided(module);
+  findConstantSources(module);
   spread(bySize, intoCallers);
   // A store also passes a call that stays, if LLVM can tell what that writes.
   Edges toCallees;
@@ -293,7 +293,7 @@ void Folding::noteChoice(const Instruction &choice, StringRef why) {
     copiedAround.try_emplace(loop->getHeader(), why);
 }
 
-void Folding::findUndecided(Module &module) {
+void Folding::findConstantSources(Module &module) {
   // The parameters through which a caller's constants reach what is exposed.
   DenseMap<const Value *, StringRef> leads;
   for (Function *function : calleesFirst(module)) {

@@ -70,8 +70,9 @@ private:
 
   void findExposed(llvm::Function &function);
   void spreadOverCalls(llvm::Module &module);
-  /// Finds the functions whose inlining, which is in doubt, decides a fold.
-  void findUndecided(llvm::Module &module);
+  /// Follows what is exposed back to where its constants come from: loads,
+  /// choices, and the parameters of functions whose inlining is in doubt.
+  void findConstantSources(llvm::Module &module);
   /// `reader` may get a constant from an earlier store, for what is exposed.
   void noteReader(const llvm::Instruction &reader, llvm::StringRef why);
   /// `choice` may give it one in a copy of the loop around.

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace mlir;
 using namespace dspc;
@@ -73,4 +74,16 @@ std::optional<int64_t> dspc::harmlessValue(OpOperand &operand) {
       literal.isNormal())
     return std::nullopt;
   return isDivisor ? 1 : 0;
+}
+
+bool dspc::rejectsOrdinaryNumbers(Operation *op) {
+  return isa<arith::DivFOp, arith::FPToSIOp, arith::FPToUIOp, LLVM::SqrtOp,
+             spec::SqrtOp>(op);
+}
+
+bool dspc::rejectsOrdinaryNumbers(const llvm::Instruction &instruction) {
+  if (const auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction))
+    return call->getIntrinsicID() == llvm::Intrinsic::sqrt;
+  return instruction.getOpcode() == llvm::Instruction::FDiv &&
+         !isa<llvm::Constant>(instruction.getOperand(1));
 }

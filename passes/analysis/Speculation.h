@@ -10,6 +10,7 @@
 #define DSPC_PASSES_ANALYSIS_SPECULATION_H
 
 #include "mlir/IR/Operation.h"
+#include "llvm/IR/Instruction.h"
 
 namespace dspc {
 
@@ -25,6 +26,15 @@ bool isFloatArithmetic(mlir::Operation *op);
 /// What `operand`, of a division or of such arithmetic, must be for its op to
 /// be harmless: 0 or 1. Nothing if it may stay as it is.
 std::optional<int64_t> harmlessValue(mlir::OpOperand &operand);
+
+/// Whether `op` raises an exception for some ordinary numbers, such as zero or
+/// what is left in the spare lanes of a register: a division, a root or a
+/// conversion to an integer.
+bool rejectsOrdinaryNumbers(mlir::Operation *op);
+
+/// The same for what LLVM would run ahead of its test or its loop: a division
+/// by a variable, or a root. Programs test their operands to avoid a trap.
+bool rejectsOrdinaryNumbers(const llvm::Instruction &instruction);
 
 } // namespace dspc
 

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/analysis/Speculation.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -404,11 +405,7 @@ void dspc::simplifyBranches(Function &copy, FunctionAnalysisManager &fam,
   // exception that the test is there to avoid.
   const LoopInfo &loops = fam.getResult<LoopAnalysis>(copy);
   for (Instruction &at : instructions(copy))
-    if (auto *call = dyn_cast<CallInst>(&at);
-        loops.getLoopFor(at.getParent()) &&
-        ((at.getOpcode() == Instruction::FDiv &&
-          !isa<Constant>(at.getOperand(1))) ||
-         (call && call->getIntrinsicID() == Intrinsic::sqrt)))
+    if (loops.getLoopFor(at.getParent()) && rejectsOrdinaryNumbers(at))
       IRBuilder<>(&at).CreateIntrinsic(Intrinsic::sideeffect, {});
   runPasses(
       copy, fam,

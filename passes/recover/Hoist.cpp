@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/analysis/Recurrences.h"
+#include "passes/analysis/Speculation.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -48,8 +49,7 @@ public:
           changed =
               control.contains(&instruction) && hoistTrapping(instruction);
         // The loop may not run, and then must not divide by zero.
-        if (instruction.getOpcode() == Instruction::FDiv &&
-            !isa<Constant>(instruction.getOperand(1)))
+        if (rejectsOrdinaryNumbers(instruction))
           continue;
         // Data that leaves only an inner loop would tie statements together.
         if (!changed && (!instruction.getType()->isFloatingPointTy() ||

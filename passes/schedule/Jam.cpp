@@ -12,6 +12,7 @@
 #include "passes/analysis/Cleanup.h"
 #include "passes/analysis/Dependences.h"
 #include "passes/analysis/Remarks.h"
+#include "passes/analysis/Speculation.h"
 #include "passes/schedule/Lanes.h"
 #include "passes/schedule/Passes.h"
 
@@ -72,6 +73,17 @@ static void requestLanes(AffineForOp loop) {
                 Builder(loop).getI64IntegerAttr(naturalLanes({loop}, target)));
 }
 
+/// LLVM would put two rows' floats into a register of four, and also divide in
+/// the spare lanes. It does not look for pairs behind a fence.
+static void keepRowsApart(Operation *op) {
+  if (!rejectsOrdinaryNumbers(op) || !op->getResult(0).getType().isF32() ||
+      spec::targetOf(op).getVectorBits() == 0)
+    return;
+  OpBuilder b(op->getBlock(), std::next(op->getIterator()));
+  auto fence = spec::FenceOp::create(b, op->getLoc(), op->getResult(0));
+  op->getResult(0).replaceAllUsesExcept(fence, fence);
+}
+
 namespace {
 class Jammer {
 public:
@@ -104,6 +116,7 @@ public:
     jamBlock(*loop.getBody(), full);
     llvm::for_each(values, inlineApply);
     branch.getThenBlock()->walk(requestLanes);
+    branch.getThenBlock()->walk(keepRowsApart);
 
     loop->moveBefore(branch.getElseBlock()->getTerminator());
     setBounds(loop, plus(first, 0),

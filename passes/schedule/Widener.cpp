@@ -115,8 +115,7 @@ void Widener::widen(Operation *op) {
     result.setType(wide(result.getType()));
   }
   b.insert(copy);
-  if (isa<arith::DivFOp, arith::FPToSIOp, arith::FPToUIOp, LLVM::SqrtOp,
-          spec::SqrtOp>(op))
+  if (rejectsOrdinaryNumbers(op))
     return copies.map(op->getResult(0), fillRegister(copy));
   copies.map(op->getResults(), copy->getResults());
 }

@@ -101,3 +101,29 @@ func.func @foreign_array(%a: memref<8xf32>, %x: f32) {
   }
   return
 }
+
+// LLVM must not pair the rows' divisions in half of a vector register.
+// CHECK-LABEL: func @rows_divide_apart
+//       CHECK:   %[[FIRST:.+]] = arith.divf
+//  CHECK-NEXT:   spec.fence %[[FIRST]]
+//       CHECK:   %[[SECOND:.+]] = arith.divf
+//  CHECK-NEXT:   spec.fence %[[SECOND]]
+//       CHECK:   } else {
+//   CHECK-NOT:   spec.fence
+#avx2 = #spec.target<vector_bits = 256, registers = 16, l1 = 32768,
+                     l2 = 262144, masked_bits = 32, fma = true>
+func.func @rows_divide_apart(%p: !llvm.ptr, %n: index, %top: f32) attributes {spec.target = #avx2} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  spec.version {
+    %x = spec.view %p[%c0] to [%n] by [%c1] align 4 : !row
+    // expected-remark @below {{by 2 and jammed its inner loops}}
+    affine.for %i = 0 to %n {
+      %bottom = affine.load %x[%i] : !row
+      %ratio = arith.divf %top, %bottom : f32
+      affine.store %ratio, %x[%i] : !row
+    } {spec.jam = 2}
+  } original {
+  }
+  return
+}

@@ -16,6 +16,15 @@ __attribute__((noinline)) void two_left_over(int n) {
     }
 }
 
+__attribute__((noinline)) void two_rows(int n, int p, float *out, const float *v, float **a) {
+  for (int i = n - 1; i >= 0; i--) {
+    float s = v[i];
+    for (int k = i; k < p; k++)
+      s += a[k][i] * v[k];
+    out[i] = s / x[i];
+  }
+}
+
 int main(void) {
   volatile int n = N;
   for (int i = 0; i < N; i++)
@@ -24,4 +33,9 @@ int main(void) {
     scale[i / N][i % N] = i % 5 + 1;
   two_left_over(n);
   printf("%d %a\n", !!fetestexcept(FE_INVALID), y[3][N - 1]);
+  float *rows[N], out[N];
+  for (int i = 0; i < N; i++)
+    rows[i] = scale[i];
+  two_rows(n, n, out, x, rows);
+  printf("%d %a\n", !!fetestexcept(FE_INVALID), out[3]);
 }
