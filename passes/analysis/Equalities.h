@@ -13,8 +13,8 @@ namespace dspc {
 /// it equals there.
 using Equalities = llvm::DenseMap<const llvm::Use *, const llvm::Value *>;
 
-/// Adds those of `function`. Loads from one address count as one value, so
-/// there may be more than really hold.
+/// Adds those of `function`. Loads from one address count as one value, and
+/// small helpers as inlined, so there may be more than really hold.
 void findEqualities(llvm::Function &function,
                     llvm::FunctionAnalysisManager &fam, Equalities &found);
 

@@ -4,6 +4,7 @@
 
 #include "passes/analysis/Facts.h"
 
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -215,13 +216,26 @@ bool Candidate::isSure(const Access &access) {
   return true;
 }
 
+static bool mayBeErrno(const Access &access, CallBase &setter,
+                       FunctionAnalysisManager &fam) {
+  std::optional<MemoryLocation> place =
+      MemoryLocation::getOrNone(access.instruction());
+  return !isa_and_present<GlobalVariable, AllocaInst>(access.base) &&
+         (!place || (getLoadStoreType(access.instruction())->isIntegerTy() &&
+                     isModSet(fam.getResult<AAManager>(*setter.getFunction())
+                                  .getModRefInfo(&setter, *place))));
+}
+
 bool Candidate::collectAccesses() {
   const DataLayout &layout = evolution.getDataLayout();
+  SmallVector<CallBase *> errnoSetters;
   for (BasicBlock *block : loop.blocks())
     for (Instruction &at : *block) {
       if (auto *call = dyn_cast<CallBase>(&at)) {
         if (!addCall(*call))
           return false;
+        if (!isa<IntrinsicInst>(call) && call->mayWriteToMemory())
+          errnoSetters.push_back(call);
       } else if (isa<LoadInst, StoreInst>(at) && !at.isVolatile() &&
                  !at.isAtomic()) {
         bool isWrite = isa<StoreInst>(at);
@@ -252,6 +266,11 @@ bool Candidate::collectAccesses() {
     if (auto *call = dyn_cast_if_present<IntrinsicInst>(access.base);
         call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
       return refuse(nameOf(access) + " is thread-local");
+    // A pointer that moves is in an array, which errno is not.
+    if ((!access.base || evolution.isLoopInvariant(pointer, &loop)) &&
+        any_of(errnoSetters,
+               [&](CallBase *call) { return mayBeErrno(access, *call, fam); }))
+      return refuse(nameOf(access) + " may be errno, which a call sets");
     access.isSure = isSure(access);
   }
 

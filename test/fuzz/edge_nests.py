@@ -234,6 +234,7 @@ class Kernel:
         if self.chance(0.4):
             return [f"gain = {x};", *lines, f"last += gain * {y} - {z};"]
         tests = ["d == 0", "3 == step", "step == 3 && n > 1", "step > 2 && step < 4"]
+        tests += ["step - 3 == 0", "(step == 3) & (n > 1)"]
         return braced(f"if ({self.rng.choice([*tests, '1', '1'])})", lines)
 
     def refine(self, scope: Scope, value: str, share: float) -> str:

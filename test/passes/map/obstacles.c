@@ -1,6 +1,6 @@
 // Each loop that stays on one core says why, in the source's names.
 
-// RUN: %remarks --machine=quad-dsp -fdspc-force
+// RUN: %remarks -fmath-errno --machine=quad-dsp -fdspc-force
 
 enum { N = 4000 };
 int a[N], b[N], large[300000], *rows[N], bound;
@@ -63,6 +63,14 @@ void holds_assembly(void) {
   // expected-remark@+1 {{it holds an indirect call or assembly}}
   for (int i = 0; i < N; i++)
     __asm__("not %0, %0" : "+r"(a[i]));
+}
+
+void reads_errno(int *error) {
+  // expected-remark@+1 {{may be errno, which a call sets}}
+  for (int i = 0; i < N; i++) {
+    b[i] = __builtin_logf(a[i]);
+    a[i] = *error;
+  }
 }
 
 void holds_a_flow_fact(int count) {

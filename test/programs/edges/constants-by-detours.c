@@ -50,6 +50,18 @@ TESTED(swapped, 3 == d, d)
 TESTED(zero, d == 0, d + 3)
 TESTED(range, d > 2 && d < 4, d)
 TESTED(reloaded, q[3] == 3, q[3])
+static int is(int value, int wanted) { return value == wanted; }
+static void need(int holds) {
+  if (!holds)
+    __builtin_trap();
+}
+static void need_three(const int *p) { need(p[3] == 3); }
+TESTED(by_helper, is(d, 3), d)
+TESTED(by_check, (need_three(q), n > 0), q[3])
+TESTED(assumed, (__builtin_assume(d == 3), n > 0), d)
+TESTED(solved, 2 * d - 6 == 0, d)
+TESTED(bitwise, (d == 3) & (n > 0), d)
+TESTED(odd, d & 1, (d & 1) + 2)
 
 KERNEL tested_float(int n, int taps, float g) {
   if (g == 0.3f)
@@ -90,5 +102,7 @@ int main(void) {
   RUN(stored_before), RUN(math_behind), RUN(field_across_call);
   RUN(both, three), RUN(swapped, three), RUN(zero, none), RUN(range, three);
   RUN(reloaded, three), RUN(tested_float, g), RUN(truth_value);
+  RUN(by_helper, three), RUN(by_check, three), RUN(assumed, three);
+  RUN(solved, three), RUN(bitwise, three), RUN(odd, three);
   RUN(one_arm, gains), RUN(default_gain, no_gains), RUN(border);
 }
