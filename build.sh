@@ -16,7 +16,7 @@ packages=(
   # The libc and libgcc of programs for a machine.
   picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
   # The solver and the pictures of dspc-wcet.
-  coinor-libcbc-dev pkgconf graphviz
+  coinor-libclp-dev pkgconf graphviz
   # CPack finds the .deb's dependencies with these.
   dpkg-dev file
   # The Python package, its notebooks and their tests.

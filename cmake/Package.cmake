@@ -18,7 +18,7 @@ their worst-case time.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_MAINTAINER ${DSPC_PACKAGE_MAINTAINER})
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps adds MLIR, clang-cpp and CBC. It misses libLLVM, which it finds
+# dpkg-shlibdeps adds MLIR, clang-cpp and CLP. It misses libLLVM, which it finds
 # through a link that belongs to llvm-22-dev.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS

@@ -127,6 +127,8 @@ struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
     getOperation().walk(lowerRoot);
     getOperation().walk(lowerFence);
     getOperation().walk([](affine::AffineForOp loop) {
+      if (loop->hasAttr(reshapedAttrName))
+        loop->setLoc(UnknownLoc::get(loop.getContext()));
       if (auto flag = loop->getAttrOfType<IntegerAttr>(spec::aliveAttrName))
         stopWhenIdle(loop, flag.getInt());
       else if (loop->hasAttr(spec::threadsAttrName))

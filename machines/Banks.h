@@ -19,6 +19,12 @@ namespace dspc {
 /// Of every buffer and piece.
 constexpr int64_t bankAlignment = 16;
 
+/// The bytes at the start of a memory that stay empty, so that no object has
+/// the null pointer as its address.
+constexpr uint64_t reservedForNull(uint64_t base) {
+  return base == 0 ? bankAlignment : 0;
+}
+
 /// Pairs of 32-bit offsets: the ranges that buffers and pieces take in the
 /// banks of every core. It is not loaded.
 constexpr llvm::StringLiteral takenSection = ".dspc.taken";
@@ -28,6 +34,9 @@ constexpr llvm::StringLiteral arraysSection = "dspc_arrays";
 /// initial data.
 constexpr llvm::StringLiteral farDataSection = ".data.dspc.far",
                               farZeroSection = ".bss.dspc.far";
+
+/// A word that is not 0 while a mapped loop has the cores, buffers and DMA.
+constexpr llvm::StringLiteral claimSymbol = "__dspc_claimed";
 
 /// The runtime's variables for one core.
 constexpr uint64_t runtimeBankBytes = 512;

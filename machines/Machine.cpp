@@ -83,12 +83,22 @@ static Machine::Pipeline readPipeline(Settings &file) {
   for (auto [name, latency] : zip(latencyClassNames, pipeline.latencies))
     latency = file.number(("pipeline.latency." + name).str(), 1,
                           Machine::maxLatency, 1);
+  for (auto [kind, name] : drop_begin(enumerate(latencyClassNames)))
+    pipeline.isMissing[kind] =
+        !pipeline.interlocks && !file.has(("pipeline.latency." + name).str());
   pipeline.branchOperandDelay =
       file.number("pipeline.branch-operand-delay", 0, 32, 0);
   pipeline.delaySlots = file.number("pipeline.branch-delay-slots", 0, 32, 0);
   pipeline.takenBranchPenalty =
       file.number("pipeline.taken-branch-penalty", 0, maxWait, 0);
   return pipeline;
+}
+
+std::string dspc::describeMissing(LatencyClass kind) {
+  return formatv(
+      "the core has no interlocks, and the machine file does not give "
+      "'pipeline.latency.{0}'",
+      latencyClassNames[to_underlying(kind)]);
 }
 
 static std::optional<Machine::Cache>
@@ -173,6 +183,8 @@ Expected<Machine> dspc::parseMachine(StringRef name, StringRef text) {
   readIsa(file, machine);
   machine.pipeline = readPipeline(file);
   readMemories(file, machine);
+  if (machine.rom && !machine.has("zifencei"))
+    machine.extensions.emplace_back("zifencei");
   if (file.has("dma")) {
     Machine::Dma &dma = machine.dma.emplace();
     dma.channels = file.number("dma.channels", 1, 64);

@@ -27,16 +27,24 @@ enum class LatencyClass : std::uint8_t { Alu, Load, Mul, Div, Fp, FpDiv };
 constexpr llvm::StringLiteral latencyClassNames[] = {"alu", "load", "mul",
                                                      "div", "fp",   "fp-div"};
 
+/// Why an instruction of a class that the pipeline `lacks` cannot be used.
+std::string describeMissing(LatencyClass kind);
+
 struct Machine {
   static constexpr unsigned maxCores = 64, maxLatency = 255;
 
   struct Pipeline {
     bool interlocks = true;
     std::array<unsigned, 6> latencies = {1, 1, 1, 1, 1, 1};
+    /// Without interlocks, no latency but that of `alu` may be guessed.
+    std::array<bool, 6> isMissing = {};
     unsigned branchOperandDelay = 0, delaySlots = 0, takenBranchPenalty = 0;
 
     unsigned latency(LatencyClass kind) const {
       return latencies[static_cast<unsigned>(kind)];
+    }
+    bool lacks(LatencyClass kind) const {
+      return isMissing[static_cast<unsigned>(kind)];
     }
   };
 
@@ -78,7 +86,8 @@ struct Machine {
   std::string isa, abi;
   unsigned xlen = 32;
   /// What `isa` names or implies, as in "m" and "zicsr". Several cores imply
-  /// Zicsr, since each has to read its number.
+  /// Zicsr, since each has to read its number. A rom implies Zifencei, for the
+  /// code that is copied out of it.
   std::vector<std::string> extensions;
   unsigned cores = 1;
   Pipeline pipeline;

@@ -2,13 +2,23 @@
 
 #include "chip.h"
 
+/* When the numbers wrap around, one transfer gets 0, for which nobody waits. So
+   that one is finished here. */
+__attribute__((always_inline)) static inline dspc_token latest_token(void) {
+  dspc_token token = DEVICE(DSPC_DMA_STARTED);
+  if (__builtin_expect(token == 0, 0))
+    while (DEVICE(DSPC_DMA_DONE) != 0)
+      continue;
+  return token;
+}
+
 PORT dspc_token dspc_port_dma_start(char *to, const char *from, size_t size) {
   if (size == 0)
     return 0;
   DEVICE(DSPC_DMA_SOURCE) = (uintptr_t)from;
   DEVICE(DSPC_DMA_TARGET) = (uintptr_t)to;
   DEVICE(DSPC_DMA_START) = size;
-  return DEVICE(DSPC_DMA_STARTED);
+  return latest_token();
 }
 
 PORT dspc_token dspc_port_dma_start_2d(char *to, const char *from,
@@ -23,7 +33,7 @@ PORT dspc_token dspc_port_dma_start_2d(char *to, const char *from,
   DEVICE(DSPC_DMA_SOURCE_PITCH) = from_pitch;
   DEVICE(DSPC_DMA_TARGET_PITCH) = to_pitch;
   DEVICE(DSPC_DMA_START_2D) = row_size;
-  return DEVICE(DSPC_DMA_STARTED);
+  return latest_token();
 }
 
 PORT void dspc_port_dma_wait(dspc_token token) {

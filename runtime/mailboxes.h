@@ -6,12 +6,18 @@
    wake(core)     ends that core's sleep, or its next one
    sleep(core)    may also end for no reason, but not before the first wake
    nudge(core)    as `wake`, for a core that is in `pause`
-   pause(core)    spends a moment of a short wait */
+   pause(core)    spends a moment of a short wait
+
+   It may also define PAUSE(core, flag), to learn which flag it waits for. */
 
 #ifndef DSPC_RUNTIME_MAILBOXES_H
 #define DSPC_RUNTIME_MAILBOXES_H
 
 #include "chip.h"
+
+#ifndef PAUSE
+#define PAUSE(core, flag) pause(core)
+#endif
 
 struct mailbox {
   /* Core 0 keeps here what it has last sent, which seldom changes. */
@@ -53,7 +59,7 @@ __attribute__((always_inline)) static inline unsigned
 take(volatile unsigned *flag, size_t core) {
   unsigned value;
   while (__builtin_expect((value = *flag) == 0, 0))
-    pause(core);
+    PAUSE(core, flag);
   *flag = 0;
   return value;
 }

@@ -16,6 +16,31 @@ struct area {
 };
 extern const struct area __dspc_areas[], __dspc_areas_end[];
 
+#if DSPC_HAS_ROM
+/* The code that runs from RAM. A script need not have any. */
+__attribute__((weak)) extern char __dspc_ram_code[], __dspc_ram_code_end[],
+    __dspc_ram_code_image[];
+
+/* Not by memcpy, which may be part of it. */
+__attribute__((no_builtin)) static void copy_code(void) {
+  size_t size = __dspc_ram_code_end - __dspc_ram_code;
+  if (size == 0)
+    return;
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < size; ++i)
+    __dspc_ram_code[i] = __dspc_ram_code_image[i];
+  __asm__ volatile(".option push\n"
+                   ".option arch, +zifencei\n"
+                   "fence.i\n"
+                   ".option pop"
+                   :
+                   :
+                   : "memory");
+}
+#else
+static void copy_code(void) {}
+#endif
+
 int main(int argc, char **argv);
 void __libc_init_array(void);
 
@@ -40,6 +65,7 @@ __attribute__((weak)) void __dspc_set_up_arrays(void) {}
 #endif
 
 __attribute__((used)) static void __dspc_run(void) {
+  copy_code();
   for (const struct area *area = __dspc_areas; area != __dspc_areas_end;
        ++area) {
     if (area->image != area->start)

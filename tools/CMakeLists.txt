@@ -8,13 +8,14 @@ add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Extension.cpp Flags.cpp
                machine/Dependency.cpp
                machine/BackEnd.cpp machine/Embed.cpp machine/InputObject.cpp
                machine/Inputs.cpp machine/Link.cpp machine/LinkerScript.cpp
-               machine/Liveness.cpp machine/Objects.cpp machine/Placement.cpp
+               machine/Liveness.cpp machine/NamedSections.cpp
+               machine/Objects.cpp machine/Placement.cpp
                machine/Runtime.cpp machine/SourceRemarks.cpp
                machine/StackDepth.cpp machine/Target.cpp
                machine/WholeProgram.cpp machine/Workshop.cpp)
 add_subdirectory(report)
-target_link_libraries(dspc PRIVATE dspcFlow dspcFrontend dspcPipeline dspcRiscv
-                      dspcSpecialize)
+target_link_libraries(dspc PRIVATE dspcFlow dspcFrontend dspcIsa dspcPipeline
+                      dspcRiscv dspcSpecialize)
 target_compile_definitions(dspc PRIVATE
   DSPC_CLANG_PATH="${LLVM_TOOLS_BINARY_DIR}/clang"
   DSPC_LIBGCC_PATH="${DSPC_LIBGCC_PATH}"

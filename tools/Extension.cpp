@@ -15,6 +15,7 @@
 #include "passes/analysis/Folding.h"
 #include "passes/flow/Flow.h"
 #include "passes/riscv/Unroll.h"
+#include "passes/riscv/WholeWords.h"
 #include "tools/Map.h"
 #include "tools/Optimize.h"
 #include "tools/PollyLoops.h"
@@ -117,6 +118,10 @@ private:
   bool addedLocations = false;
   /// The same for the names of local values.
   bool addedNames = false;
+  /// Text is for reading, unless it is only a step on the way to an object.
+  const bool takesNotes =
+      compiler.getFrontendOpts().ProgramAction == clang::frontend::EmitObj ||
+      !compiler.getCodeGenOpts().SaveTempsFilePrefix.empty();
   bool reachedStage = false;
 };
 
@@ -221,6 +226,9 @@ bool Job::begin(Module &module, ModuleAnalysisManager &) {
   if (flags.isWholeProgram && readsIr(compiler.getFrontendOpts()))
     showRemarksInSource(compiler, module.getContext());
   bool changed = flow::takeFacts(module);
+  if (isBareMetal() && takesNotes && !stage &&
+      !readsIr(compiler.getFrontendOpts()))
+    flow::surveySource(module);
   embedder->beforeOptimization(module, names);
   return changed;
 }
@@ -232,6 +240,8 @@ bool Job::end(Module &module, ModuleAnalysisManager &mam) {
   if (wantsBounds && !reachedStage && isBareMetal())
     flow::proveBounds(module, functionAnalyses(module, mam));
   bool changed = flow::emitFacts(module);
+  if (flags.machine && !reachedStage)
+    changed |= riscv::swapWholeWords(module, *flags.machine);
   return embedder->afterOptimization(module) || changed;
 }
 
@@ -341,8 +351,11 @@ bool Job::run() {
                                 /*readsFlowFacts=*/isBareMetal());
   RegisterTargetPassConfigCallback markers(
       [&](TargetMachine &, PassManagerBase &, TargetPassConfig *config) {
-        if (isBareMetal())
-          flow::recordMarkers(*config);
+        if (!isBareMetal())
+          return;
+        if (takesNotes)
+          flow::recordNotes(*config);
+        flow::recordMarkers(*config);
       });
   MachineBackEnd backEnd(compiler, flags, /*isTuned=*/!options.disabled);
   if (!clang::ExecuteCompilerInvocation(&compiler))

@@ -43,6 +43,10 @@ static cl::opt<bool> checkFlowFacts(
     "check-flow-facts",
     cl::desc("Check each loop bound and flow restriction against the run"),
     cl::cat(category));
+static cl::list<std::string>
+    allowWrite("allow-write", cl::value_desc("folder"),
+               cl::desc("Let the program change files below this folder too"),
+               cl::cat(category));
 static cl::opt<uint64_t> maxCycles("max-cycles", cl::value_desc("n"),
                                    cl::init(sim::Options().maxCycles),
                                    cl::desc("Fail after this many cycles"),
@@ -128,6 +132,7 @@ int main(int argc, char **argv) {
     append_range(options.arguments, words.drop_front(own.size() + 1));
   if (measure.getNumOccurrences())
     options.measure = measure;
+  options.writableFolders = allowWrite;
   options.maxCycles = maxCycles;
   options.frequency = frequency;
   options.keepGoing = keepGoing;
@@ -141,6 +146,12 @@ int main(int argc, char **argv) {
         &facts.emplace(check(isa::FlowFacts::read(programPath)));
   sim::Result result = check(sim::simulate(machine, program, options));
 
+  for (const std::string &path : result.refusedPaths) {
+    raw_ostream &os = WithColor::warning(errs(), "dspc-sim");
+    (os << "the program may not change '").write_escaped(path)
+        << "', outside the working and temporary folders; "
+           "--allow-write=FOLDER allows more\n";
+  }
   for (const std::string &error : result.errors)
     WithColor::error(errs(), "dspc-sim") << error << '\n';
   if (result.flowFacts)

@@ -31,7 +31,8 @@ static cl::opt<std::string> entry(
     cl::cat(category));
 static cl::opt<std::string> annotations(
     "annotations", cl::value_desc("file"),
-    cl::desc("Loop bounds, recursion depths and the targets of indirect calls"),
+    cl::desc(
+        "What the analysis cannot find, such as loop bounds and call targets"),
     cl::cat(category));
 static cl::opt<std::string>
     jsonPath("json", cl::value_desc("file"),

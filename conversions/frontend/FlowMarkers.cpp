@@ -61,8 +61,12 @@ public:
         else
           takeUnplaced();
       if (body) {
+        size_t first = facts.size();
         placeInside(body);
         function->setBody(body);
+        for (json::Object &fact : llvm::drop_begin(facts, first))
+          if (fact.getString("kind") == "restriction")
+            tie(fact, *function);
       }
     }
     return true;
@@ -119,10 +123,24 @@ private:
     ++errors;
   }
 
+  /// Other files may have functions of the same name, so a note will say which.
+  void tie(json::Object &fact, const FunctionDecl &function) const {
+    const auto *label = function.getAttr<AsmLabelAttr>();
+    fact["function"] =
+        label ? json::fixUTF8(label->getLabel()) : function.getNameAsString();
+    fact["home"] =
+        llvm::formatv(
+            "home.{0:x-}",
+            llvm::xxh3_64bits(
+                llvm::formatv("{0}", json::Value(json::Object(fact))).str()))
+            .str();
+  }
+
   /// Its cycles are measured and bounded by its symbol.
   void markEntryPoint(FunctionDecl &function) {
     json::Object &fact = facts.emplace_back(take().fact);
     fact["name"] = function.getNameAsString();
+    tie(fact, function);
     function.dropAttr<AlwaysInlineAttr>();
     function.addAttr(NoInlineAttr::CreateImplicit(*context));
     function.addAttr(UsedAttr::CreateImplicit(*context));

@@ -29,6 +29,9 @@ llvm::StringMap<uint64_t> readWrittenBounds(const llvm::Module &module);
 /// In the IR, a marker is this piece of assembly, and then its name.
 constexpr llvm::StringLiteral markerComment = "# marker ";
 
+/// Starts the assembly by which a mapped loop claims the chip.
+constexpr llvm::StringLiteral claimComment = "# claim\n";
+
 /// Empty if `instruction` is no marker.
 inline llvm::StringRef markerName(const llvm::Instruction &instruction) {
   const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);

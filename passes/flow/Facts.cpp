@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -23,14 +24,30 @@ void flow::addMarker(const Twine &name, BasicBlock::iterator before) {
   call->addFnAttr(Attribute::WillReturn);
 }
 
-static void addFactText(Module &module, StringRef text) {
+/// Holds the facts that say nothing of counts, and so change no code.
+static constexpr StringLiteral linesMetadataName = "dspc.lines";
+
+static void addText(Module &module, StringRef list, StringRef text) {
   LLVMContext &context = module.getContext();
-  module.getOrInsertNamedMetadata(factsMetadataName)
-      ->addOperand(MDNode::get(context, MDString::get(context, text)));
+  module.getOrInsertNamedMetadata(list)->addOperand(
+      MDNode::get(context, MDString::get(context, text)));
+}
+
+static std::string textOf(json::Object fact) {
+  return formatv("{0}", json::Value(std::move(fact)));
 }
 
 void flow::addFact(Module &module, json::Object fact) {
-  addFactText(module, formatv("{0}", json::Value(std::move(fact))).str());
+  addText(module, factsMetadataName, textOf(std::move(fact)));
+}
+
+/// Ties a pragma to the function that it stands in, while its name is unique.
+static void noteHome(Module &module, StringRef text) {
+  json::Value parsed = cantFail(json::parse(text));
+  const json::Object &fact = *parsed.getAsObject();
+  if (Function *home =
+          module.getFunction(fact.getString("function").value_or("")))
+    flow::addNote(*home, *fact.getString("home"));
 }
 
 bool flow::holdsMarker(const Loop &loop) {
@@ -43,7 +60,11 @@ bool flow::holdsMarker(const Loop &loop) {
 /// A function that a restriction counts gets a marker, which is still there
 /// once it is inlined or its recursion is a loop.
 static void markCountedFunctions(Module &module) {
+  // In a whole program, some have got theirs in their own file.
   StringSet<> seen;
+  for (const json::Object &fact : readFacts(module))
+    if (fact.getString("kind") == "marker")
+      seen.insert(*fact.getString("name"));
   for (const json::Object &fact : readFacts(module))
     for (const char *side : {"left", "right"}) {
       const json::Array *terms = fact.getArray(side);
@@ -74,13 +95,44 @@ bool flow::takeFacts(Module &module) {
   for (GlobalVariable &global : make_early_inc_range(module.globals()))
     if (StringRef fact = global.getName().ltrim('\1');
         fact.consume_front(factPrefix)) {
-      addFactText(module, fact);
+      addText(module, factsMetadataName, fact);
+      noteHome(module, fact);
       global.eraseFromParent();
       changed = true;
     }
-  if (changed)
-    markCountedFunctions(module);
-  return changed;
+  markCountedFunctions(module);
+  return changed || module.getNamedMetadata(factsMetadataName);
+}
+
+void flow::surveySource(Module &module) {
+  std::map<StringRef, json::Array> byFile;
+  SmallPtrSet<const MDNode *, 32> seen;
+  for (Function &function : module) {
+    if (!function.isDeclaration() && !function.hasLocalLinkage() &&
+        !function.use_empty())
+      addNote(function, "inlinable");
+    for (BasicBlock &block : reverse(function)) {
+      const Instruction *latch = block.getTerminator();
+      const MDNode *loop = latch->getMetadata(LLVMContext::MD_loop);
+      if (!loop || loop->getNumOperands() < 3 || !seen.insert(loop).second)
+        continue;
+      const auto *start = dyn_cast<DILocation>(loop->getOperand(1)),
+                 *end = dyn_cast<DILocation>(loop->getOperand(2));
+      // Only a `do` loop goes back by a test, which stands at its end.
+      if (start && end)
+        byFile[start->getFilename()].push_back(
+            json::Array{start->getLine(), end->getLine(),
+                        (latch->getNumSuccessors() > 1 && latch->getDebugLoc()
+                             ? latch->getDebugLoc().get()
+                             : start)
+                            ->getLine()});
+    }
+  }
+  for (auto &[file, loops] : byFile)
+    addText(module, linesMetadataName,
+            textOf(json::Object{{"kind", "loops"},
+                                {"file", json::fixUTF8(file)},
+                                {"lines", std::move(loops)}}));
 }
 
 /// No access can be scheduled across a marker, so each goes as far up its block
@@ -100,19 +152,23 @@ static void raiseMarkers(BasicBlock &block) {
 }
 
 bool flow::emitFacts(Module &module) {
-  NamedMDNode *all = module.getNamedMetadata(factsMetadataName);
-  if (!all)
+  if (module.getNamedMetadata(factsMetadataName))
+    for (Function &function : module)
+      for_each(function, raiseMarkers);
+  std::string text;
+  for (StringRef list : {factsMetadataName, linesMetadataName})
+    if (NamedMDNode *all = module.getNamedMetadata(list)) {
+      for (const MDNode *node : all->operands()) {
+        text += "\t.asciz\t\"";
+        raw_string_ostream(text).write_escaped(
+            cast<MDString>(node->getOperand(0))->getString());
+        text += "\"\n";
+      }
+      all->eraseFromParent();
+    }
+  if (text.empty())
     return false;
-  for (Function &function : module)
-    for_each(function, raiseMarkers);
-  std::string text = "\t.pushsection\t.dspc.facts,\"\",@progbits\n";
-  for (const MDNode *node : all->operands()) {
-    text += "\t.asciz\t\"";
-    raw_string_ostream(text).write_escaped(
-        cast<MDString>(node->getOperand(0))->getString());
-    text += "\"\n";
-  }
-  module.appendModuleInlineAsm(text + "\t.popsection");
-  all->eraseFromParent();
+  module.appendModuleInlineAsm("\t.pushsection\t.dspc.facts,\"\",@progbits\n" +
+                               text + "\t.popsection");
   return true;
 }

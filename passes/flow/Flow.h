@@ -23,11 +23,18 @@ namespace dspc::flow {
 void addMarker(const llvm::Twine &name, llvm::BasicBlock::iterator before);
 void addFact(llvm::Module &module, llvm::json::Object fact);
 
+/// Says something of `function` in the linked program, if it is still there.
+void addNote(llvm::Function &function, llvm::StringRef name);
+
 bool holdsMarker(const llvm::Loop &loop);
 
 /// Turns what the front end has left into markers and metadata. Returns whether
 /// there was anything.
 bool takeFacts(llvm::Module &module);
+
+/// Notes what only a file's unoptimized code shows: which functions it calls
+/// itself, and on which lines its loops stand.
+void surveySource(llvm::Module &module);
 
 /// Drops each written loop bound that the loop's own count makes needless,
 /// since its markers would hinder the optimizer, and each that is wrong; with
@@ -44,6 +51,9 @@ bool emitFacts(llvm::Module &module);
 
 /// Makes the back end record the address of each marker.
 void recordMarkers(llvm::TargetPassConfig &config);
+
+/// Makes it record the notes too. Comes before `recordMarkers`.
+void recordNotes(llvm::TargetPassConfig &config);
 
 } // namespace dspc::flow
 

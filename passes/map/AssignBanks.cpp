@@ -27,7 +27,10 @@ public:
   explicit Allocator(const Machine &machine)
       : banks(machine.local.value_or(Machine::Local{.bankSize = 1})),
         size(static_cast<int64_t>(
-            llvm::alignDown(freeBankBytes(machine), bankAlignment))) {}
+            llvm::alignDown(freeBankBytes(machine), bankAlignment))) {
+    if (auto reserved = static_cast<int64_t>(reservedForNull(banks.base)))
+      taken[0] = used = reserved;
+  }
 
   /// Takes room for `type`, at `offset` if that is set already, and returns the
   /// type in the bank that it got.

@@ -83,6 +83,9 @@ private:
     if (any_of(loop.getLoopsInPreorder(),
                [](Loop *inner) { return isTurnedOff(*inner); }))
       obstacle = "it holds a loop that is opted out";
+    if (loop.getHeader()->getParent()->hasSection())
+      obstacle = "its function has a section of its own, and would call the "
+                 "runtime outside it";
     if (obstacle.empty())
       obstacle = folding.whyFixed(loop);
     if (obstacle.empty() && !options.force &&
@@ -219,6 +222,7 @@ private:
     Outlined outlined =
         outline(*candidate, mapping, phase ? *phase : ++phases,
                 goesOn || phase ? std::optional(own) : std::nullopt);
+    outlined.isInner = phase.has_value();
     candidate.reset();
     add(outlined);
     if (goesOn) {
@@ -244,16 +248,15 @@ private:
 };
 } // namespace
 
-/// What may run in the middle of a mapped loop: an interrupt handler, a pure
+/// What may run on any core, or before start-up code has finished: a pure
 /// function, or the program's own version of one of the libraries'.
 static SmallPtrSet<const Function *, 8>
-findInterrupting(Module &program, FunctionAnalysisManager &fam) {
+findServants(Module &program, FunctionAnalysisManager &fam) {
   SetVector<const Function *> found;
   for (Function &function : program) {
     LibFunc known = NotLibFunc;
     if (!function.isDeclaration() &&
-        (function.hasFnAttribute("interrupt") ||
-         isPure(function.getMemoryEffects()) ||
+        (isPure(function.getMemoryEffects()) ||
          (!function.hasLocalLinkage() &&
           (function.getName().starts_with("__") ||
            function.getName().starts_with("dspc_") ||
@@ -299,13 +302,13 @@ Mapping map::findParallelLoops(Module &program, FunctionAnalysisManager &fam,
 
   SmallPtrSet<Function *, 16> exposed(from_range,
                                       exposeLoops(program, fam, options.quota));
-  auto interrupting = findInterrupting(program, fam);
+  auto servants = findServants(program, fam);
   Finder finder(program, mapping, fam, options);
   for (Function *function : to_vector(make_pointer_range(program)))
     if (exposed.contains(function) &&
         !function->hasAvailableExternallyLinkage() &&
         !function->hasFnAttribute(Attribute::StrictFP) &&
-        !interrupting.contains(function))
+        !servants.contains(function))
       finder.run(*function);
   declareGlobals(program, mapping, fam, options.force);
   return mapping;

@@ -16,6 +16,8 @@ struct Outlined {
   llvm::Function *driver, *body;
   llvm::BranchInst *choice;
   llvm::SmallVector<llvm::BasicBlock *> original;
+  /// Whether it lies in the body of another.
+  bool isInner = false;
 };
 
 struct Mapping {
@@ -35,7 +37,8 @@ Mapping findParallelLoops(llvm::Module &program,
                           mlir::MLIRContext &context, const Options &options);
 
 /// Carries out in `program` what the passes have decided in `mapping`: loops
-/// stay in place, bodies learn their counts, and arrays lie in pieces.
+/// stay in place or claim the chip, bodies learn their counts, and arrays lie
+/// in pieces.
 void applyMapping(llvm::Module &program, const Mapping &mapping,
                   const Machine &machine);
 
@@ -51,6 +54,9 @@ exposeLoops(llvm::Module &program, llvm::FunctionAnalysisManager &fam,
 /// Leaves the analyses of the loop's function stale.
 Outlined outline(Candidate &candidate, Mapping &mapping, unsigned phase,
                  std::optional<int64_t> room);
+
+/// Makes `loop` run as it was while another mapped loop is under way.
+void addClaim(const Outlined &loop, const Machine &machine);
 
 /// The elements as which `mapping` holds `global`.
 mlir::Type elementOf(const llvm::GlobalVariable &global,

@@ -170,6 +170,8 @@ void map::applyMapping(Module &program, const Mapping &mapping,
     mlir::Operation *driver = symbols.lookup(loop.driver->getName());
     if (driver->hasAttr(dsp::inPlaceAttrName))
       loop.choice->setCondition(ConstantInt::getFalse(program.getContext()));
+    else if (!loop.isInner)
+      addClaim(loop, machine);
     // Inside the loop, the scheduler sees it and picks factors to suit.
     if (auto most =
             driver->getAttrOfType<mlir::IntegerAttr>(dsp::blockAttrName)) {

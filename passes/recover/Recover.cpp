@@ -3,6 +3,7 @@
 #include "passes/recover/Steps.h"
 
 #include "passes/analysis/Calls.h"
+#include "passes/analysis/Markers.h"
 #include "passes/analysis/OptOut.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -87,7 +88,8 @@ public:
                  function.hasFnAttribute(Attribute::StrictFP) ||
                  function.hasFnAttribute(Attribute::NoImplicitFloat);
     for (Loop *loop : loops.getLoopsInPreorder()) {
-      if (taken.contains(loop->getParentLoop()))
+      if (taken.contains(loop->getParentLoop()) ||
+          getBooleanLoopAttribute(loop, standbyMarker))
         taken.insert(loop);
       if (taken.contains(loop))
         continue;

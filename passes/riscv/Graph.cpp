@@ -68,6 +68,18 @@ static bool divertsReturn(const Node &node) {
          (loads || (node.reads & (stackPointer | framePointer)) == 0);
 }
 
+/// The three instructions of a semihosting call stay together.
+static bool continuesSemihosting(Place place) {
+  auto is = [&](ptrdiff_t offset, StringRef opcode) {
+    const Item *item = place.item + offset;
+    return place.item - place.section->items.data() >= -offset &&
+           item->instruction && item->instruction->opcode == opcode &&
+           item->instruction->writes == 0;
+  };
+  return (is(0, "EBREAK") && is(-1, "SLLI")) ||
+         (is(0, "SRAI") && is(-1, "EBREAK"));
+}
+
 namespace {
 class Builder {
 public:
@@ -232,17 +244,13 @@ private:
   Error addInstruction(Place place, size_t &index) {
     const Statement &instruction = place.instruction();
     heads[place.item] = graph.nodes.size();
-    // The three instructions of a semihosting call stay together.
-    bool isSemihosting =
-        (instruction.opcode == "EBREAK" || instruction.opcode == "SRAI") &&
-        instruction.writes == 0;
     Node node = {.place = place,
                  .flow = instruction.flow,
                  .kind = instruction.kind,
                  .reads = instruction.reads,
                  .writes = instruction.writes,
-                 .acceptsNops =
-                     !isSemihosting && !entrances.rigid.contains(place.item)};
+                 .acceptsNops = !continuesSemihosting(place) &&
+                                !entrances.rigid.contains(place.item)};
     unsigned filled = Code::nopsAfter(place, node.hasSlots() ? slots : 0);
     unsigned last = 0;
     if (!is_contained({Flow::Branch, Flow::Jump, Flow::Call}, node.flow))

@@ -19,6 +19,8 @@ using namespace dspc;
 using namespace dspc::riscv;
 
 static constexpr int64_t branchReach = 4094, jumpReach = (1 << 20) - 2;
+/// In instructions, from `lr` to the branch behind `sc`.
+static constexpr unsigned maxRetryLoop = 16;
 /// Allowed for the gap in front of each section.
 static constexpr int64_t sectionGap = 64;
 
@@ -168,6 +170,55 @@ private:
 };
 } // namespace
 
+/// The instructions that run from the `lr` at `first` to the branch that tries
+/// again, with padding and without; nothing if there is no such loop.
+static std::optional<std::pair<unsigned, unsigned>>
+measureRetryLoop(const Graph &graph, unsigned first, unsigned slots) {
+  unsigned padded = 0, plain = 0;
+  bool hasStored = false;
+  for (const Node &node : drop_begin(graph.nodes, first)) {
+    if (!node.place.item || plain == maxRetryLoop)
+      break;
+    if (node.role == Node::Stub)
+      continue;
+    padded += node.nops;
+    if (node.role != Node::Real)
+      continue;
+    ++plain;
+    padded += 1 + (node.hasSlots() ? slots : 0);
+    hasStored |= node.place.instruction().opcode.starts_with("SC_");
+    if (!hasStored || node.flow == Flow::Call || !node.target ||
+        *node.target > first)
+      continue;
+    for (unsigned before = *node.target; before < first; ++before)
+      if (const Node &early = graph.nodes[before]; early.role != Node::Stub) {
+        plain += early.role == Node::Real;
+        padded += early.nops + (early.role == Node::Real) +
+                  (early.hasSlots() ? slots : 0);
+      }
+    const Node &next = *std::next(&node);
+    return {{padded + (next.role == Node::Stub ? next.nops : 0), plain}};
+  }
+  return std::nullopt;
+}
+
+static Error checkRetryLoops(const Graph &graph, unsigned slots) {
+  for (auto [number, node] : enumerate(graph.nodes))
+    if (node.role == Node::Real &&
+        node.place.instruction().opcode.starts_with("LR_"))
+      if (auto length = measureRetryLoop(graph, number, slots);
+          length && length->first > maxRetryLoop &&
+          length->second <= maxRetryLoop)
+        return node.place.listing->refuse(
+            *node.place.item,
+            formatv("with NOPs its loop has {0} instructions, and RISC-V "
+                    "promises progress only up to {1}; shorten it, or use "
+                    "an atomic that is one instruction, such as an exchange of "
+                    "a word",
+                    length->first, maxRetryLoop));
+  return Error::success();
+}
+
 static void printCounts(const Graph &graph, unsigned slots, raw_ostream &os) {
   struct Counts {
     unsigned instructions = 0, waits = 0, slots = 0;
@@ -202,12 +253,18 @@ Expected<std::vector<std::string>> riscv::pad(const Assembler &assembler,
       return error;
 
   Code code(listings, options.isWhole);
+  for (Place place : code.instructions())
+    if (LatencyClass kind = place.instruction().kind;
+        options.checksLatencies && pipeline.lacks(kind))
+      return place.listing->refuse(*place.item, describeMissing(kind));
   Forms forms;
   if (assembler.triple.getOS() != Triple::UnknownOS)
     forms.gotLoad = assembler.triple.isRISCV64() ? "ld" : "lw";
   Expected<Graph> graph = Padder(code, pipeline, std::move(forms)).run();
   if (!graph)
     return graph.takeError();
+  if (Error error = checkRetryLoops(*graph, pipeline.delaySlots))
+    return error;
   if (options.log)
     printCounts(*graph, pipeline.delaySlots, *options.log);
   return writeOut(*graph, code, pipeline.delaySlots);

@@ -13,6 +13,8 @@ struct PadOptions {
   bool isWhole = false;
   /// The hardware stalls by itself, so fill only the delay slots.
   bool onlySlots = false;
+  /// Refuse an instruction whose latency the machine file leaves out.
+  bool checksLatencies = true;
   /// If set, this gets each function's count of NOPs.
   llvm::raw_ostream *log = nullptr;
 };

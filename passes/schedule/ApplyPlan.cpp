@@ -1,7 +1,9 @@
 //===- ApplyPlan.cpp - Rewrite a block to follow a plan -------------------===//
 
 #include "dialects/spec/Spec.h"
+#include "passes/analysis/Markers.h"
 #include "passes/schedule/Checker.h"
+#include "passes/schedule/Lanes.h"
 #include "passes/schedule/LoopGenerator.h"
 #include "passes/schedule/Plan.h"
 
@@ -45,8 +47,7 @@ public:
            if (depth >= marks.size())
              isl.fail();
            else
-             decorate(loop,
-                      *static_cast<const PlannedLoop *>(marks[depth].user()));
+             decorate(loop, marks.take_front(depth + 1));
          }});
     StringRef tooComplex =
         "the loops of its best order are too complex to write out";
@@ -92,8 +93,34 @@ private:
     }
   }
 
-  static void decorate(AffineForOp loop, const PlannedLoop &planned) {
+  static const PlannedLoop &planOf(const isl::id &mark) {
+    return *static_cast<const PlannedLoop *>(mark.user());
+  }
+
+  /// Whether the last of `marks` runs at most as often as a loop of the source.
+  static bool keepsItsCount(ArrayRef<isl::id> marks) {
+    const PlannedLoop &planned = planOf(marks.back());
+    if (planned.isSkewed || planned.counters.empty() ||
+        !llvm::all_equal(planned.counters))
+      return false;
+    AffineForOp source = getForInductionVarOwner(planned.counters.front());
+    return llvm::all_of(loopsAround(source), [&](AffineForOp outer) {
+      Value counter = outer.getInductionVar();
+      return !boundsDependOn(source, counter) ||
+             llvm::any_of(marks.drop_back(), [&](const isl::id &mark) {
+               const PlannedLoop &around = planOf(mark);
+               return around.tile == 1 && !around.isSkewed &&
+                      llvm::is_contained(around.counters, counter);
+             });
+    });
+  }
+
+  /// `marks` are those of the loops around it, and then its own.
+  static void decorate(AffineForOp loop, ArrayRef<isl::id> marks) {
+    const PlannedLoop &planned = planOf(marks.back());
     Builder b(loop);
+    if (spec::targetOf(loop).getCore() && !keepsItsCount(marks))
+      loop->setAttr(reshapedAttrName, b.getUnitAttr());
     if (!planned.counters.empty()) {
       Value counter = planned.counters.front();
       loop->setLoc(getForInductionVarOwner(counter).getLoc());

@@ -18,6 +18,7 @@ def simulate(
     check_races: bool,
     profile: bool,
     timeline: bool,
+    allow_write: Sequence[str],
 ) -> str: ...
 def bound_cycles(
     target: _Target, entry: str, annotations: str, contexts: bool

@@ -77,6 +77,7 @@ class Program(Build):
         timeline: bool = False,
         keep_going: bool = False,
         check_races: bool = True,
+        allow_write: Sequence[str | os.PathLike[str]] = (),
     ) -> Simulation:
         """Runs the program cycle by cycle. Its exit status may be any.
 
@@ -90,12 +91,16 @@ class Program(Build):
             timeline: Record what each core and DMA engine does when.
             keep_going: Go on past hazards, with the stale values, and fail at the end.
             check_races: Fail on a data race, or a buffer touched before its wait.
+            allow_write: Folders below which the program may change files, beside the
+                working and the temporary one.
 
         Raises:
             SimulationError: With the run so far in `simulation`.
         """
         if isinstance(arguments, str):
             raise TypeError("'arguments' must be a list of strings")
+        if isinstance(allow_write, str | os.PathLike):
+            raise TypeError("'allow_write' must be a list of folders")
         chip = self.machine if machine is None else as_machine(machine)
         with tempfile.NamedTemporaryFile(dir=self._folder) as console:
             console.write(stdin.encode() if isinstance(stdin, str) else stdin)
@@ -112,6 +117,7 @@ class Program(Build):
                 check_races=bool(check_races),
                 profile=bool(profile),
                 timeline=bool(timeline),
+                allow_write=[os.fspath(folder) for folder in allow_write],
             )
         return read_simulation(answer, chip)
 

@@ -51,13 +51,16 @@ NB_MODULE(_native, module) {
       [](const Target &target, const std::vector<std::string> &arguments,
          const std::optional<std::string> &measure,
          std::optional<uint64_t> maxCycles, const std::string &input,
-         bool keepGoing, bool checkRaces, bool profile, bool timeline) {
-        return unwrap(simulate(executable(target),
-                               {arguments, measure, maxCycles, input, keepGoing,
-                                checkRaces, profile, timeline}));
+         bool keepGoing, bool checkRaces, bool profile, bool timeline,
+         const std::vector<std::string> &writableFolders) {
+        return unwrap(
+            simulate(executable(target),
+                     {arguments, measure, maxCycles, input, keepGoing,
+                      checkRaces, profile, timeline, writableFolders}));
       },
       "target"_a, "arguments"_a, "measure"_a.none(), "max_cycles"_a.none(),
-      "input"_a, "keep_going"_a, "check_races"_a, "profile"_a, "timeline"_a);
+      "input"_a, "keep_going"_a, "check_races"_a, "profile"_a, "timeline"_a,
+      "allow_write"_a);
   module.def(
       "bound_cycles",
       [](const Target &target, const std::string &entry,

@@ -44,6 +44,7 @@ struct Run {
   /// The path of the program's standard input.
   std::string input;
   bool keepGoing, checkRaces, profile, timeline;
+  std::vector<std::string> writableFolders;
 };
 
 Answer simulate(const Executable &executable, const Run &run);

@@ -103,6 +103,7 @@ static Answer simulateOn(const Machine &machine, const isa::Program &program,
   sim::Options options;
   options.arguments = run.arguments;
   options.measure = run.measure;
+  options.writableFolders = run.writableFolders;
   options.maxCycles = run.maxCycles.value_or(options.maxCycles);
   options.keepGoing = run.keepGoing;
   options.checkRaces = run.checkRaces;

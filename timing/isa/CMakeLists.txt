@@ -1,4 +1,4 @@
 dspc_library(dspcIsa
   SOURCES CodePointers.cpp ControlFlow.cpp Decoder.cpp Explorer.cpp
-          FlowFacts.cpp Program.cpp Values.cpp
+          FlowFacts.cpp Notes.cpp Program.cpp Values.cpp
   LINKS dspcMachines)

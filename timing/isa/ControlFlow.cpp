@@ -38,6 +38,17 @@ std::optional<unsigned> ControlFlow::shortestCall(const Block &call) const {
   return shortest;
 }
 
+BitVector ControlFlow::leadingTo(ArrayRef<BlockId> goals) const {
+  BitVector leading(blockList.size());
+  for (SmallVector<BlockId> work(goals); !work.empty();)
+    if (BlockId id = work.pop_back_val(); !leading.test(id)) {
+      leading.set(id);
+      append_range(work, blockList[id].predecessors);
+      append_range(work, blockList[id].callers);
+    }
+  return leading;
+}
+
 class ControlFlow::Builder {
 public:
   Builder(ControlFlow &graph, const Program &program, const Decoder &decoder)
@@ -116,6 +127,7 @@ void ControlFlow::Builder::formBlocks() {
 void ControlFlow::Builder::connect(Block &block) const {
   const Step &last = *explorer.stepAt(block.instructions.back().address);
   block.exit = last.exit;
+  block.hasOtherStack = !last.before.hasOwnStack();
   for (uint64_t target : last.targets) {
     if (explorer.canHoldCode(target))
       block.targets.push_back(blockAt.at(target));
@@ -280,7 +292,8 @@ void ControlFlow::Builder::findTrapHandlers() {
   }
 }
 
-/// To come back to a call later, its callee has to save both ra and sp.
+/// To come back to a call later, its callee has to save both ra and sp, or else
+/// to switch away itself.
 void ControlFlow::Builder::findResumePoints() {
   BitVector savesContext = blocksLeadingTo([](const Block &block) {
     auto stores = [&](Register reg) {
@@ -288,7 +301,8 @@ void ControlFlow::Builder::findResumePoints() {
         return inst.isStore() && inst.rs2 == reg;
       });
     };
-    return stores(returnAddress) && stores(stackPointer);
+    return (stores(returnAddress) && stores(stackPointer)) ||
+           block.exit == Exit::ForeignReturn;
   });
   auto saves = [&](BlockId id) { return savesContext.test(id); };
   savesContext[anywhere] = any_of(blocks[anywhere].targets, saves);

@@ -11,6 +11,7 @@
 #include "timing/isa/Decoder.h"
 #include "timing/isa/Program.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace dspc::isa {
@@ -54,6 +55,9 @@ struct Block {
   std::optional<unsigned> shortestReturn;
   /// Whether the exit may be a return, as a jump to an unknown target may.
   bool mayReturn = false;
+  /// Whether, at its end, sp may lie in another stack than at the function's
+  /// entry.
+  bool hasOtherStack = false;
   bool startsFunction = false, startsTrapHandler = false;
 
   /// Where control goes within one activation: over calls, and into tail calls.
@@ -77,6 +81,9 @@ public:
   const Block &operator[](BlockId id) const { return blockList[id]; }
   /// The fewest instructions that run between `call` and its `next`.
   std::optional<unsigned> shortestCall(const Block &call) const;
+  /// The blocks from which one of `goals` can be reached, through calls too,
+  /// before their function returns.
+  llvm::BitVector leadingTo(llvm::ArrayRef<BlockId> goals) const;
   /// Where else an `Exit::ForeignReturn` may go: after the calls of functions
   /// like `setjmp`.
   llvm::ArrayRef<BlockId> resumePoints() const { return resumeList; }

@@ -2,10 +2,11 @@
 
 #include "timing/isa/FlowFacts.h"
 
+#include "timing/isa/Notes.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -19,16 +20,27 @@ static bool fromJSON(const json::Value &value,
   return object && object.map("factor", term.factor) &&
          object.map("name", term.name);
 }
+
+static bool fromJSON(const json::Value &value, FlowFacts::SourceLoop &loop,
+                     json::Path path) {
+  std::vector<uint64_t> lines;
+  if (!fromJSON(value, lines, path) || lines.size() != 3) {
+    path.report("expected three lines");
+    return false;
+  }
+  loop = {unsigned(lines[0]), unsigned(lines[1]), unsigned(lines[2])};
+  return true;
+}
 } // namespace dspc::isa
 
 static bool addFact(const json::Value &value, FlowFacts &facts,
                     json::Path path) {
   json::ObjectMapper object(value, path);
-  std::string kind, name;
+  std::string kind, name, home;
   SourceLine place;
   uint64_t line = 0;
   if (!object || !object.map("kind", kind) ||
-      !object.mapOptional("name", name) ||
+      !object.mapOptional("name", name) || !object.mapOptional("home", home) ||
       !object.mapOptional("file", place.file) ||
       !object.mapOptional("line", line))
     return false;
@@ -36,13 +48,20 @@ static bool addFact(const json::Value &value, FlowFacts &facts,
   if (kind == "marker")
     facts.markers[name];
   if (kind == "entrypoint")
-    facts.entryPoints.push_back(name);
+    facts.entryPoints.push_back({name, home});
+  if (kind == "loops") {
+    facts.sourceLoops.emplace_back().first = place.file;
+    return object.map("lines", facts.sourceLoops.back().second);
+  }
+  if (kind == "library")
+    return object.map("globals", facts.library.emplace().globals) &&
+           object.map("locals", facts.library->locals);
   if (kind == "restriction") {
     std::vector<FlowFacts::Restriction::Term> left, right;
     if (!object.map("left", left) || !object.map("right", right))
       return false;
     facts.restrictions.push_back(
-        {place, to_vector<1>(left), to_vector<1>(right)});
+        {place, to_vector<1>(left), to_vector<1>(right), home});
   }
   if (kind != "loop")
     return true;
@@ -50,7 +69,8 @@ static bool addFact(const json::Value &value, FlowFacts &facts,
   loop.place = place;
   return object.map("entry", loop.entry) && object.map("body", loop.body) &&
          object.map("min", loop.min) && object.map("max", loop.max) &&
-         object.mapOptional("proven", loop.isProven);
+         object.mapOptional("proven", loop.isProven) &&
+         object.mapOptional("endless", loop.isEndless);
 }
 
 static Error readFacts(StringRef bytes, FlowFacts &facts) {
@@ -71,15 +91,11 @@ static Error readFacts(StringRef bytes, FlowFacts &facts) {
 
 static Error readMarkers(StringRef bytes, unsigned addressBytes,
                          FlowFacts &facts) {
-  DataExtractor data(bytes, /*IsLittleEndian=*/true, addressBytes);
-  DataExtractor::Cursor cursor(0);
-  while (cursor && !data.eof(cursor)) {
-    uint64_t address = data.getAddress(cursor);
-    std::string name = data.getCStrRef(cursor).str();
-    facts.markers[name].push_back(address);
-    facts.markersAt[address].push_back(name);
-  }
-  return cursor.takeError();
+  return readRecords(bytes, addressBytes,
+                     [&](uint64_t address, StringRef name) {
+                       facts.markers[name.str()].push_back(address);
+                       facts.markersAt[address].emplace_back(name);
+                     });
 }
 
 static Error readSections(const object::ObjectFile &file, FlowFacts &facts) {

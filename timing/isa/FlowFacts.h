@@ -15,6 +15,7 @@
 #include "llvm/Support/Error.h"
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ struct FlowFacts {
     uint64_t min = 0, max = 0;
     /// By the compiler, and not by a pragma.
     bool isProven = false;
+    /// Its test is in its body, so `max` is the pragma's plus one.
+    bool isEndless = false;
+
+    uint64_t writtenMax() const { return max - (isEndless ? 1 : 0); }
   };
 
   /// Over one run of an entry point, the sum on the left is at most that on the
@@ -44,6 +49,25 @@ struct FlowFacts {
     };
     SourceLine place;
     llvm::SmallVector<Term, 1> left, right;
+    /// The note of the function that it stands in, if any.
+    std::string home;
+  };
+
+  /// By its lines.
+  struct SourceLoop {
+    unsigned first, last, test;
+
+    bool contains(unsigned line) const { return first <= line && line <= last; }
+  };
+
+  struct EntryPoint {
+    /// `home` is the function's note; a program of version 1 has none.
+    std::string name, home;
+  };
+
+  /// The functions of the runtime and of the libraries, by their symbols.
+  struct Library {
+    std::vector<std::string> globals, locals;
   };
 
   /// The addresses of each marker's copies; one address may occur repeatedly.
@@ -54,7 +78,11 @@ struct FlowFacts {
   std::vector<Loop> loops;
   std::vector<Restriction> restrictions;
   /// The functions that a pragma calls entry points.
-  std::vector<std::string> entryPoints;
+  std::vector<EntryPoint> entryPoints;
+  /// For each compile and each file that it has read, the loops there.
+  std::vector<std::pair<std::string, std::vector<SourceLoop>>> sourceLoops;
+  /// Nothing if the link has not said.
+  std::optional<Library> library;
   /// The text of the machine file that dspc linked it for; empty if it did not.
   std::string machine;
 };

@@ -21,11 +21,14 @@ enum class Op : std::uint8_t {
 /// x0 to x31, then f0 to f31.
 using Register = std::uint8_t;
 constexpr Register returnAddress = 1, stackPointer = 2, globalPointer = 3,
-                   alternateLink = 5, firstFloatRegister = 32;
+                   alternateLink = 5, firstArgument = 10,
+                   firstFloatRegister = 32;
 constexpr unsigned numRegisters = 64;
 
 /// A bit for each register. That of x0 is never set.
 using RegisterSet = uint64_t;
+/// s0 to s11.
+constexpr uint32_t calleeSaved = 0x0ffc0300;
 
 /// The ABI's name, as in "a0" and "ft1".
 llvm::StringRef registerName(Register reg);
@@ -61,6 +64,11 @@ struct Instruction {
   /// Of an integer register.
   bool isLoad() const { return op >= Op::Lb && op <= Op::Lwu; }
   bool isStore() const { return op >= Op::Sb && op <= Op::Sd; }
+  bool isFloatAccess() const {
+    return op == Op::Flw || op == Op::Fld || op == Op::Fsw || op == Op::Fsd;
+  }
+  /// Any load or store but those of the A extension.
+  bool isAccess() const { return isLoad() || isStore() || isFloatAccess(); }
   /// `unimp`, which is illegal on purpose.
   bool isUnimp() const {
     return op == Op::Illegal && (encoding == 0 || encoding == 0xc0001073);

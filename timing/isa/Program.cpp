@@ -2,6 +2,8 @@
 
 #include "timing/isa/Program.h"
 
+#include "timing/isa/ControlFlow.h"
+
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -116,7 +118,8 @@ template <typename ElfFile> Error Program::readSymbols(const ElfFile &elf) {
                             type == ELF::STT_FUNC     ? Symbol::Function
                             : type == ELF::STT_OBJECT ? Symbol::Object
                                                       : Symbol::Label,
-                            symbol.getBinding() != ELF::STB_LOCAL});
+                            symbol.getBinding() != ELF::STB_LOCAL,
+                            symbol.getBinding() == ELF::STB_WEAK});
     }
   }
   return Error::success();
@@ -248,6 +251,22 @@ void Program::indexSymbols() {
   }
 }
 
+static std::string findMissingLatency(const Program &program,
+                                      const Machine &machine) {
+  if (!is_contained(machine.pipeline.isMissing, true))
+    return {};
+  Decoder decoder(machine);
+  ControlFlow flow(program, decoder, machine.pipeline.delaySlots);
+  for (const Block &block : flow.blocks())
+    for (const Instruction &inst : block.instructions)
+      if (machine.pipeline.lacks(inst.latencyClass) &&
+          !decoder.whyUnsupported(inst))
+        return formatv("'{0}' in {1} cannot be timed: {2}", decoder.text(inst),
+                       program.describe(inst.address),
+                       describeMissing(inst.latencyClass));
+  return {};
+}
+
 Expected<Program> Program::load(StringRef path, const Machine &machine) {
   auto reject = [&](const Twine &why) {
     return createStringError(path + ": " + why);
@@ -294,12 +313,21 @@ Expected<Program> Program::load(StringRef path, const Machine &machine) {
     return damaged(std::move(error));
   if (program.entry() % 2 || !program.isExecutable(program.entry()))
     return reject(formatv("no code at its entry point {0:x}", program.entry()));
+  if (std::string why = findMissingLatency(program, machine); !why.empty())
+    return reject(why);
   return program;
 }
 
 bool Program::mayBeCompressed() const {
   return cast<ELFObjectFileBase>(*file->object).getPlatformFlags() &
          ELF::EF_RISCV_RVC;
+}
+
+StringRef Program::contentsOf(StringRef name) const {
+  for (SectionRef section : file->object->sections())
+    if (expectedToOptional(section.getName()) == name)
+      return expectedToOptional(section.getContents()).value_or("");
+  return {};
 }
 
 const Section *Program::sectionAt(uint64_t address) const {
@@ -352,6 +380,24 @@ std::optional<uint64_t> Program::addressOf(StringRef name) const {
   if (found == addresses.end())
     return std::nullopt;
   return found->second;
+}
+
+Expected<uint64_t> Program::functionCalled(StringRef name) const {
+  SmallVector<uint64_t, 1> found;
+  for (const Symbol &symbol : symbolList)
+    if (symbol.name == name && isExecutable(symbol.address)) {
+      if (symbol.global)
+        return symbol.address;
+      found.push_back(symbol.address);
+    }
+  if (found.size() == 1)
+    return found.front();
+  return createStringError(
+      found.empty()
+          ? "the program has no such function; it may have been inlined, or "
+            "its name stripped"
+          : "the program has several static functions of that name, as " +
+                describe(found[0]) + " and " + describe(found[1]));
 }
 
 SourceLine Program::sourceLine(uint64_t address) const {

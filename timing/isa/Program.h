@@ -38,7 +38,7 @@ struct Symbol {
   uint64_t address = 0, size = 0;
   /// A label is a symbol without a type, as assembly code often leaves it.
   enum Kind : std::uint8_t { Label, Object, Function } kind = Label;
-  bool global = false;
+  bool global = false, weak = false;
 };
 
 /// One that the linker has applied, and kept because of `--emit-relocs`.
@@ -73,6 +73,8 @@ public:
   /// Those that apply to `sections()`, by address.
   llvm::ArrayRef<Relocation> relocations() const { return relocationList; }
 
+  /// The contents of the first section of that name, loaded or not.
+  llvm::StringRef contentsOf(llvm::StringRef name) const;
   const Section *sectionAt(uint64_t address) const;
   bool isExecutable(uint64_t address) const {
     const Section *section = sectionAt(address);
@@ -90,6 +92,8 @@ public:
   const Symbol *functionAt(uint64_t address) const;
   /// A global symbol wins over a local one.
   std::optional<uint64_t> addressOf(llvm::StringRef name) const;
+  /// The same for code, but it fails unless the name stands for one function.
+  llvm::Expected<uint64_t> functionCalled(llvm::StringRef name) const;
   SourceLine sourceLine(uint64_t address) const;
   /// As in "main+0x1c (prog.c:12)"; the address itself where no symbol is.
   std::string describe(uint64_t address) const;

@@ -128,12 +128,14 @@ void Values::execute(const Instruction &inst, const Program &program) {
            [&](const auto &entry) { return inst.writes >> entry.first & 1; });
   set(inst.rd, result);
 
-  bool fromStack = inst.isLoad() && inst.rs1 == stackPointer && ownStack;
+  bool fromStack = inst.isLoad() && inst.rs1 == stackPointer && hasOwnStack();
   bool isLink = holdsReturnAddress(inst.copiedRegister()) ||
                 (fromStack && inst.rd == returnAddress);
   links = isLink ? links | inst.writes : links & ~inst.writes;
-  if (inst.rd == stackPointer && inst.rs1 != stackPointer)
-    ownStack = !inst.isLoad();
+  bool staysInStack =
+      is_contained({Op::Addi, Op::Add, Op::Sub, Op::Andi, Op::And}, inst.op) &&
+      (inst.reads & intoStack) != 0;
+  intoStack = staysInStack ? intoStack | inst.writes : intoStack & ~inst.writes;
 }
 
 void Values::assume(const Instruction &branch, bool taken) {
@@ -151,6 +153,9 @@ void Values::assume(const Instruction &branch, bool taken) {
 
 void Values::returnFrom(const Instruction &call) {
   known.clear();
+  // Millicode, which is called through another link, keeps more.
+  if (call.rd == returnAddress)
+    intoStack &= calleeSaved | 1ULL << stackPointer;
   // A `ret` right after a call is on a path that never runs, from a callee that
   // does not return. It must stay a plain return for the other paths.
   if (call.rd == returnAddress)
@@ -158,13 +163,13 @@ void Values::returnFrom(const Instruction &call) {
 }
 
 bool Values::meet(const Values &other) {
-  auto before = std::tuple(known.size(), links, ownStack);
+  auto before = std::tuple(known.size(), links, intoStack);
   erase_if(known, [&](const auto &entry) {
     return other[entry.first] != entry.second;
   });
   links &= other.links;
-  ownStack &= other.ownStack;
-  return before != std::tuple(known.size(), links, ownStack);
+  intoStack &= other.intoStack;
+  return before != std::tuple(known.size(), links, intoStack);
 }
 
 } // namespace dspc::isa

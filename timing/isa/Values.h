@@ -38,6 +38,9 @@ public:
 
   std::optional<Value> operator[](Register reg) const;
   bool holdsReturnAddress(Register reg) const { return links >> reg & 1; }
+  /// Once sp comes from elsewhere, as in a task switch, the return address on
+  /// the stack is someone else's.
+  bool hasOwnStack() const { return intoStack >> stackPointer & 1; }
 
   void execute(const Instruction &inst, const Program &program);
   /// Learns from the way that a conditional branch went.
@@ -53,9 +56,8 @@ private:
 
   llvm::SmallVector<std::pair<Register, Value>, 0> known;
   RegisterSet links;
-  /// Once sp comes out of memory, as in a task switch, the return address on
-  /// the stack is someone else's.
-  bool ownStack = true;
+  /// The registers that are computed from the stack pointer at the entry.
+  RegisterSet intoStack = 1ULL << stackPointer;
 };
 
 } // namespace dspc::isa

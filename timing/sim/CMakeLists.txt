@@ -1,7 +1,7 @@
 dspc_library(dspcSim
-  SOURCES Bus.cpp Chip.cpp Code.cpp Core.cpp Csrs.cpp Dma.cpp Execute.cpp
-          FactChecker.cpp Float.cpp Memory.cpp Messages.cpp Observers.cpp
-          Races.cpp Reports.cpp Runner.cpp Semihost.cpp Simulator.cpp
+  SOURCES Bus.cpp Chip.cpp Code.cpp Confinement.cpp Core.cpp Csrs.cpp Dma.cpp
+          Execute.cpp FactChecker.cpp Float.cpp Memory.cpp Messages.cpp
+          Observers.cpp Races.cpp Reports.cpp Runner.cpp Semihost.cpp Simulator.cpp
           StaleValues.cpp Timeline.cpp
   LINKS dspcIsa)
 # Unlike the compiler, the simulator spends its time in its own code. Its

@@ -45,8 +45,8 @@ Chip::Chip(const Machine &machine, const isa::Program &program,
                                machine.cores);
   if (options.measure)
     shared.stopwatch.emplace(
-        shared.code, *program.addressOf(*options.measure), machine.cores,
-        [this] { return usageBefore(now); },
+        shared.code, cantFail(program.functionCalled(*options.measure)),
+        machine.cores, [this] { return usageBefore(now); },
         shared.timeline ? &*shared.timeline : nullptr);
 }
 
@@ -297,6 +297,7 @@ Result Chip::finish() {
   Core &last = tiles[latest]->core;
   last.freezeUntil(now);
   result.exitStatus = shared.semihost.exitStatus();
+  result.refusedPaths = shared.semihost.refusedPaths();
   result.counters = last.counters();
   result.usage = usageBefore(last.cycles());
   if (last.instructionCache())

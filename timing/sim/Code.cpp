@@ -51,6 +51,18 @@ static void fill(Decoded &entry, const isa::Instruction &inst,
   entry.isNop = inst.isNop();
 }
 
+/// Other compilers leave no notes. Their fences show all but relaxed atomics.
+bool Code::isAtomic(const isa::Instruction &access) const {
+  if (notes.isCompiled(access.address))
+    return notes.isAtomic(access.address);
+  bool isBefore = access.isStore();
+  isa::Instruction other = access;
+  do
+    other = instructionAt(isBefore ? other.address - 4 : other.next());
+  while (other.isNop() && other.size == 4);
+  return other.op == isa::Op::Fence;
+}
+
 Decoded *Code::decode(Decoded *entry) {
   if (entry->attention & Decoded::PageEnd) {
     if (!entry->target)
@@ -69,6 +81,7 @@ Decoded *Code::decode(Decoded *entry) {
   entry->size = inst.size;
   if (!decoder.whyUnsupported(inst))
     fill(*entry, inst, machine.pipeline);
+  entry->isAtomic = (inst.isLoad() || inst.isStore()) && isAtomic(inst);
 
   unsigned slots = inst.hasDelaySlots() ? machine.pipeline.delaySlots : 0;
   for (unsigned i = 0; i < slots; ++i) {

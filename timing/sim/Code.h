@@ -4,6 +4,7 @@
 #define DSPC_TIMING_SIM_CODE_H
 
 #include "timing/isa/Decoder.h"
+#include "timing/isa/Notes.h"
 #include "timing/isa/Program.h"
 #include "timing/sim/Activity.h"
 #include "timing/sim/Memory.h"
@@ -51,7 +52,9 @@ struct Decoded {
   /// How much earlier than others it needs `rs1` and `rs2`.
   uint8_t operandDelay = 0;
   uint8_t size = 0, slotBytes = 0, roundingMode = 0;
-  bool isNop = false;
+  bool isNop : 1 = false;
+  /// A plain load or store that stands for an atomic one.
+  bool isAtomic : 1 = false;
   uint8_t attention = Undecoded;
 
   Zone zone() const { return static_cast<Zone>(attention >> zoneShift); }
@@ -64,7 +67,8 @@ class Code {
 public:
   Code(const Machine &machine, const isa::Program &program,
        const Memory &memory)
-      : machine(machine), program(program), memory(memory), decoder(machine) {}
+      : machine(machine), program(program), memory(memory), decoder(machine),
+        notes(program, decoder) {}
 
   /// The entry for an even address. It may be yet to decode.
   Decoded *at(uint64_t address) {
@@ -107,12 +111,14 @@ private:
 
   Page &page(uint64_t number);
   Decoded *decode(Decoded *entry);
+  bool isAtomic(const isa::Instruction &access) const;
   void forget(uint64_t address, uint64_t size);
 
   const Machine &machine;
   const isa::Program &program;
   const Memory &memory;
   isa::Decoder decoder;
+  isa::Notes notes;
   llvm::DenseMap<uint64_t, std::unique_ptr<Page>> pages;
   std::array<Page *, 256> recentPages = {};
   /// Spans every byte that an entry depends on.

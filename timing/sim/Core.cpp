@@ -188,7 +188,13 @@ template <typename T> bool Core::executeAtomic(const Decoded &inst, Op op) {
   if (address % sizeof(T))
     return raise(inst, loads ? Cause::MisalignedLoad : Cause::MisalignedStore,
                  address);
-  Request request = {address, sizeof(T), !loads, /*atomic=*/true};
+  T operand = values[inst.rs2];
+  T changed = loads           ? 0
+              : op == Op::ScW ? operand ^ T(reservedValue)
+              : op == Op::AmoorW || op == Op::AmoxorW ? operand
+              : op == Op::AmoandW                     ? ~operand
+                                                      : ~T(0);
+  Request request = {address, sizeof(T), !loads, /*atomic=*/true, changed};
   uint8_t *bytes = accessTogether(inst, request, /*banksAreFree=*/false).bytes;
   if (!bytes)
     return false;
@@ -206,7 +212,7 @@ template <typename T> bool Core::executeAtomic(const Decoded &inst, Op op) {
     result = !stores;
   }
   if (stores) {
-    write<T, endianness::little>(bytes, combine<T>(op, old, values[inst.rs2]));
+    write<T, endianness::little>(bytes, combine<T>(op, old, operand));
     code.noteWrite(address, sizeof(T));
   }
   values[inst.rd] = result;

@@ -57,7 +57,7 @@ struct Request {
   uint64_t address = 0;
   unsigned size = 0;
   bool writes = false, atomic = false;
-  /// What a plain store writes.
+  /// What a plain store writes; for an atomic, the bits that it may change.
   uint64_t value = 0;
 };
 
@@ -231,16 +231,24 @@ private:
 [[gnu::always_inline]] inline bool Core::checkAccess(const Decoded &inst,
                                                      const Request &request) {
   auto [address, size, writes, atomic, value] = request;
-  bool isFlag = synchronizes(zone);
-  if (atomic || (isFlag && !writes))
+  bool isFlag = synchronizes(zone), isChecked = !isFlag;
+  if (atomic || inst.isAtomic || (isFlag && !writes))
     races->acquire(id, address, size);
-  if (!isFlag &&
+  // An atomic on a byte is an instruction on its word that spares the rest.
+  if (atomic) [[unlikely]] {
+    isChecked &= value != 0;
+    unsigned before = isChecked ? llvm::countr_zero(value) / 8 : 0;
+    address += before;
+    size = isChecked ? llvm::Log2_64(value) / 8 + 1 - before : size;
+  }
+  atomic |= inst.isAtomic;
+  if (isChecked &&
       !races->access(id, address, size, writes, atomic, inst.address)) {
     interruption = Event::Race;
     return false;
   }
   if (writes && (atomic || isFlag))
-    races->release(id, address, size);
+    races->release(id, request.address, request.size);
   return true;
 }
 

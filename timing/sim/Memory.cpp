@@ -16,6 +16,34 @@ std::string Memory::Area::name() const {
   return kind == Kind::Rom ? "rom" : "external memory";
 }
 
+/// Maps one filled file again and again, so that a page still costs nothing
+/// until it is written. The middle of a memory above 1 GiB stays zero.
+static std::error_code fillWithJunk(const Memory::Area &area) {
+  constexpr uint64_t leastTile = 64 << 10, maxTiles = 256, maxBytes = 1 << 30;
+  uint64_t tile =
+      alignTo(divideCeil(std::min(area.size, maxBytes), maxTiles), leastTile);
+  int file = memfd_create("junk", MFD_CLOEXEC);
+  if (file < 0)
+    return errnoAsErrorCode();
+  raw_fd_ostream os(file, /*shouldClose=*/true, /*unbuffered=*/true);
+  std::string junk(leastTile, static_cast<char>(Memory::junk));
+  for (uint64_t done = 0; done < tile; done += leastTile)
+    os << junk;
+  if (std::error_code problem = os.error()) {
+    os.clear_error();
+    return problem;
+  }
+  for (uint64_t offset = 0; offset < area.size; offset += tile) {
+    if (offset == maxBytes / 2 && area.size > maxBytes)
+      offset = alignDown(area.size - maxBytes / 2, tile);
+    if (mmap(area.bytes + offset, std::min(tile, area.size - offset),
+             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
+             file, 0) == MAP_FAILED)
+      return errnoAsErrorCode();
+  }
+  return {};
+}
+
 Expected<std::unique_ptr<Memory>> Memory::create(const Machine &machine) {
   std::vector<Area> wanted = {{Kind::External, 0, machine.external.base,
                                machine.external.size, nullptr}};
@@ -37,6 +65,10 @@ Expected<std::unique_ptr<Memory>> Memory::create(const Machine &machine) {
                                        errnoAsErrorCode().message()));
     area.bytes = static_cast<uint8_t *>(bytes);
     memory->areas.push_back(area);
+    if (machine.rom && area.kind != Kind::Rom)
+      if (std::error_code problem = fillWithJunk(area))
+        return createStringError(
+            formatv("cannot fill {0}: {1}", area.name(), problem.message()));
   }
   return memory;
 }

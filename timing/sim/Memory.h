@@ -29,7 +29,10 @@ public:
     uint8_t *at(uint64_t address) const { return bytes + (address - base); }
   };
 
-  /// All zeros. The host provides a page when it is first touched.
+  /// What each byte of RAM holds when a machine with a rom is switched on.
+  static constexpr uint8_t junk = 0xa5;
+
+  /// Otherwise all zeros. The host provides a page when it is first touched.
   static llvm::Expected<std::unique_ptr<Memory>> create(const Machine &machine);
 
   Memory(const Memory &) = delete;

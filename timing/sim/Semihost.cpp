@@ -55,8 +55,8 @@ static constexpr StringLiteral features = "SHFB\x03";
 
 Semihost::Semihost(const Machine &machine, const Options &options,
                    const Memory &memory, Code &code)
-    : options(options), memory(memory), code(code),
-      wordBytes(machine.xlen / 8) {}
+    : options(options), memory(memory), code(code), wordBytes(machine.xlen / 8),
+      confinement(options.writableFolders) {}
 
 Semihost::~Semihost() {
   for (const File &file : files)
@@ -133,8 +133,12 @@ int64_t Semihost::open(StringRef name, uint64_t mode) {
     int access = mode & 2 ? O_RDWR : mode < 4 ? O_RDONLY : O_WRONLY;
     int creation =
         std::array{0, O_CREAT | O_TRUNC, O_CREAT | O_APPEND}[mode / 4];
+    std::optional<std::string> path =
+        access == O_RDONLY ? name.str() : confinement.fileToWrite(name);
+    if (!path)
+      return fail(EACCES);
     file.descriptor =
-        ::open(name.str().c_str(), access | creation | O_CLOEXEC, 0644);
+        ::open(path->c_str(), access | creation | O_CLOEXEC, 0644);
     if (file.descriptor < 0)
       return fail(errno);
   }
@@ -282,13 +286,16 @@ int64_t Semihost::dispatch(uint64_t operation, uint64_t cycles) {
   case SysTmpNam:
     return temporaryName();
   case SysRemove: {
-    std::string name = text(field(0), field(1)).str();
-    return problem ? -1 : checked(::remove(name.c_str()));
+    StringRef name = text(field(0), field(1));
+    auto path = problem ? std::nullopt : confinement.entryToChange(name);
+    return path ? checked(::remove(path->c_str())) : fail(EACCES);
   }
   case SysRename: {
-    std::string from = text(field(0), field(1)).str(),
-                to = text(field(2), field(3)).str();
-    return problem ? -1 : checked(::rename(from.c_str(), to.c_str()));
+    StringRef first = text(field(0), field(1)),
+              second = text(field(2), field(3));
+    auto from = problem ? std::nullopt : confinement.entryToChange(first),
+         to = from ? confinement.entryToChange(second) : std::nullopt;
+    return to ? checked(::rename(from->c_str(), to->c_str())) : fail(EACCES);
   }
   case SysSystem:
     return fail(EPERM);
@@ -297,6 +304,9 @@ int64_t Semihost::dispatch(uint64_t operation, uint64_t cycles) {
   case SysGetCmdLine:
     return getCommandLine();
   case SysHeapInfo:
+    // picolibc passes the block itself, where a pointer to it belongs.
+    if (field(0) == 0 || !memory.find(field(0), 4 * wordBytes))
+      return fail(EFAULT);
     // Zeros tell the program to use the bounds that it was linked with.
     fill(bytes(field(0), 4 * wordBytes, /*writes=*/true), 0);
     return 0;

@@ -8,6 +8,7 @@
 #define DSPC_TIMING_SIM_SEMIHOST_H
 
 #include "timing/sim/Code.h"
+#include "timing/sim/Confinement.h"
 #include "timing/sim/Simulator.h"
 
 namespace dspc::sim {
@@ -30,6 +31,9 @@ public:
 
   /// Set once the program has asked to stop.
   std::optional<int> exitStatus() const { return status; }
+  llvm::ArrayRef<std::string> refusedPaths() const {
+    return confinement.refused();
+  }
 
 private:
   struct File {
@@ -63,6 +67,7 @@ private:
   const Memory &memory;
   Code &code;
   unsigned wordBytes;
+  Confinement confinement;
   /// By handle.
   std::vector<File> files = {{File::Input}, {File::Output}, {File::Errors}};
   int lastError = 0;

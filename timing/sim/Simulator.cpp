@@ -4,6 +4,7 @@
 
 #include "timing/sim/Chip.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -32,19 +33,36 @@ static Error place(const Machine &machine, const Memory &memory,
   return Error::success();
 }
 
+static Error load(const Machine &machine, const isa::Program &program,
+                  const Memory &memory, const isa::Segment &segment) {
+  if (Error error = place(machine, memory, segment.address, segment.size, {}))
+    return error;
+  if (!machine.rom || machine.rom->contains(segment.loadAddress))
+    return place(machine, memory, segment.loadAddress, segment.bytes.size(),
+                 segment.bytes);
+  for (auto [offset, byte] : enumerate(segment.bytes))
+    if (const isa::Section *section =
+            byte == 0 ? nullptr : program.sectionAt(segment.address + offset))
+      return createStringError(
+          formatv("{0} boots from its rom alone, and the contents of '{1}' are "
+                  "not there; load that section with 'AT> rom'",
+                  machine.name, section->name));
+  return Error::success();
+}
+
 Expected<Result> sim::simulate(const Machine &machine,
                                const isa::Program &program,
                                const Options &options) {
   if (options.frequency == 0)
     return createStringError("the frequency must not be zero");
-  if (options.measure) {
-    std::optional<uint64_t> entry = program.addressOf(*options.measure);
-    const isa::Section *section = entry ? program.sectionAt(*entry) : nullptr;
-    if (!entry || *entry % 2 || !section || !section->executable)
+  for (const std::string &folder : options.writableFolders)
+    if (!sys::fs::is_directory(folder))
+      return createStringError("cannot allow writes below '" + folder +
+                               "': it is no folder");
+  if (options.measure)
+    if (Error error = program.functionCalled(*options.measure).takeError())
       return createStringError("cannot measure '" + *options.measure +
-                               "': the program has no such function; it may "
-                               "have been inlined, or its name stripped");
-  }
+                               "': " + toString(std::move(error)));
   if (program.entry() % (machine.has("zca") ? 2 : 4))
     return createStringError(
         formatv("the entry point {0:x} is misaligned", program.entry()));
@@ -52,13 +70,12 @@ Expected<Result> sim::simulate(const Machine &machine,
   Expected<std::unique_ptr<Memory>> memory = Memory::create(machine);
   if (!memory)
     return memory.takeError();
-  for (const isa::Segment &segment : program.segments()) {
-    if (Error error =
-            place(machine, **memory, segment.address, segment.size, {}))
+  if (machine.rom && !machine.rom->contains(program.entry()))
+    return createStringError(formatv(
+        "{0} boots from its rom, and the entry point {1:x} is not there",
+        machine.name, program.entry()));
+  for (const isa::Segment &segment : program.segments())
+    if (Error error = load(machine, program, **memory, segment))
       return error;
-    if (Error error = place(machine, **memory, segment.loadAddress,
-                            segment.bytes.size(), segment.bytes))
-      return error;
-  }
   return Chip(machine, program, options, **memory).run();
 }

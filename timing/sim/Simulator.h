@@ -15,6 +15,8 @@ namespace dspc::sim {
 struct Options {
   /// The program's name comes first.
   std::vector<std::string> arguments;
+  /// Where it may change files, beside the working and the temporary folder.
+  std::vector<std::string> writableFolders;
   /// The function whose calls to time, if any.
   std::optional<std::string> measure;
   uint64_t maxCycles = UINT64_MAX;
@@ -59,6 +61,8 @@ struct Result {
   /// The first hazards, then whatever else stopped the run. If there is any,
   /// the run has failed.
   std::vector<std::string> errors;
+  /// The first files that the program was not allowed to change.
+  std::vector<std::string> refusedPaths;
   /// Of the core that ended the run.
   Counters counters;
   Usage usage;

@@ -24,7 +24,8 @@ static Count burstCycles(const Machine &machine, uint64_t bytes) {
   return std::ceil(static_cast<double>(bytes) / machine.dma->bytesPerCycle);
 }
 
-AddressMap::AddressMap(const Machine &machine, const isa::Program &program)
+AddressMap::AddressMap(const Machine &machine, const isa::Program &program,
+                       bool switchesStacks)
     : machine(machine), program(program),
       alignment(machine.has("e") ? machine.xlen / 8 : 16) {
   unsigned bits = machine.xlen;
@@ -37,6 +38,8 @@ AddressMap::AddressMap(const Machine &machine, const isa::Program &program)
   Range anywhere = Range::between(bits, 4096, Range::all(bits).span - 4096);
   auto own = between("__stack_limit", "__stack"),
        workers = between("__dspc_worker_stack_limit", "__dspc_worker_stack");
+  if (switchesStacks)
+    own.reset();
   knowsStacks = own.has_value();
   stacks.push_back(own.value_or(anywhere));
   for (unsigned core = 1; core < machine.cores; ++core)

@@ -31,7 +31,9 @@ private:
 
 class AddressMap {
 public:
-  AddressMap(const Machine &machine, const isa::Program &program);
+  /// With `switchesStacks`, that of core 0 may be anywhere.
+  AddressMap(const Machine &machine, const isa::Program &program,
+             bool switchesStacks);
 
   /// Somewhere in that core's stack, and aligned as the ABI says.
   Value initialStackPointer(unsigned core) const;
@@ -41,6 +43,9 @@ public:
   std::optional<std::pair<unsigned, Range>> inStack(const Value &address) const;
   /// For an address that is not known to come from a stack pointer.
   bool mayBeInStack(const Range &address) const;
+  bool mayBeInKnownStack(const Range &address) const {
+    return knowsStacks && mayBeInStack(address);
+  }
   /// Whether what is written there can be read back.
   bool isPlainMemory(uint64_t address) const;
 

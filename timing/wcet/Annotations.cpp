@@ -35,9 +35,18 @@ public:
                         "recursion FUNCTION depth COUNT");
     if (kind.equals_insensitive("call"))
       return parseCall(annotations.calls.emplace_back());
+    if (kind.equals_insensitive("pragma"))
+      return parsePragma();
+    if (kind.equals_insensitive("stable"))
+      return parseStable();
+    if (kind.equals_insensitive("exit"))
+      return parseExit();
+    if (kind.equals_insensitive("idle") || kind.equals_insensitive("pending"))
+      return parsePending(kind);
     if (kind.empty())
       return Error::success();
-    return fail("expected 'loop', 'recursion' or 'call', not '" +
+    return fail("expected 'loop', 'recursion', 'call', 'pragma', 'stable', "
+                "'exit', 'idle' or 'pending', not '" +
                 kind.take_front(40) + "'");
   }
 
@@ -72,10 +81,31 @@ private:
   }
 
   Error parsePlace(Entry &entry, StringRef keyword, StringRef form) {
-    entry.source = source;
     StringRef place = next();
-    if (!next().equals_insensitive(keyword))
-      return fail("expected '" + form + "'");
+    return next().equals_insensitive(keyword) ? parsePlace(entry, place)
+                                              : fail("expected '" + form + "'");
+  }
+
+  /// Static functions of one name are one if a header defines them.
+  Error checkUnique(StringRef name, ArrayRef<uint64_t> starts) const {
+    std::optional<uint64_t> first;
+    for (uint64_t start : starts) {
+      const isa::Symbol *function = program.functionAt(start);
+      if (!function || function->name != name)
+        continue;
+      if (first && *first != start &&
+          !isSameLine(program.sourceLine(*first), program.sourceLine(start)))
+        return fail(formatv("'{0}' may be {1} or {2}; write its address, {3:x} "
+                            "or {4:x}",
+                            name, program.describe(*first),
+                            program.describe(start), *first, start));
+      first = start;
+    }
+    return Error::success();
+  }
+
+  Error parsePlace(Entry &entry, StringRef place) {
+    entry.source = source;
     if (auto [file, number] = place.rsplit(':'); file != place) {
       entry.line = {file.trim('"').str(), 0};
       replace(entry.line->file, '\\', '/');
@@ -95,7 +125,7 @@ private:
     if (Error error = findFunction(function, true, starts))
       return error;
     if (function == place)
-      return Error::success();
+      return checkUnique(function, starts);
     if (offset.getAsInteger(0, number))
       return fail("'" + offset + "' is not an offset");
     entry.address = program.addressOf(function).value_or(starts[0]) + number;
@@ -106,31 +136,108 @@ private:
     if (Error error = parsePlace(limit, keyword, form))
       return error;
     bool isDepth = keyword == "depth";
-    if (isDepth && (limit.line || limit.address))
+    if (isDepth && limit.line)
       return fail("expected '" + form + "'");
-    if (StringRef count = next(); count.getAsInteger(10, limit.max) ||
-                                  limit.max > maxLimit ||
-                                  (isDepth && !limit.max))
+    return parseCount(limit.max, isDepth ? 1 : 0, keyword);
+  }
+
+  Error parseCount(uint64_t &number, unsigned least, StringRef keyword) {
+    if (StringRef count = next();
+        count.getAsInteger(10, number) || number > maxLimit || number < least)
       return fail(formatv(
           "expected a whole number from {0} to {1} after '{2}', not '{3}'",
-          int(isDepth), maxLimit, keyword, count));
-    if (StringRef extra = next(); !extra.empty())
-      return fail("unexpected '" + extra + "' after the count");
-    return Error::success();
+          least, maxLimit, keyword, count));
+    return expectEnd("the count");
+  }
+
+  Error expectEnd(const Twine &last) {
+    StringRef extra = next();
+    return extra.empty() ? Error::success()
+                         : fail("unexpected '" + extra + "' after " + last);
+  }
+
+  /// Calls `take` on each of a list of names, which commas may part.
+  Error parseNames(StringRef what, function_ref<Error(StringRef)> take) {
+    bool isEmpty = true;
+    for (StringRef word; !(word = next()).empty();)
+      for (StringRef name : split(word, ',')) {
+        isEmpty &= name.empty();
+        if (Error error = name.empty() ? Error::success() : take(name))
+          return error;
+      }
+    return isEmpty ? fail("expected " + what) : Error::success();
+  }
+
+  Error parsePragma() {
+    Limit limit;
+    StringRef place = next(), keyword = next();
+    bool ignores = keyword.equals_insensitive("ignore");
+    if (!place.contains(':') ||
+        (!ignores && !keyword.equals_insensitive("max")))
+      return fail("expected 'pragma FILE:LINE max COUNT' or 'pragma FILE:LINE "
+                  "ignore'");
+    if (Error error = parsePlace(limit, place))
+      return error;
+    if (ignores) {
+      annotations.ignoredPragmas.push_back(limit);
+      return expectEnd("'ignore'");
+    }
+    return parseCount(annotations.pragmas.emplace_back(limit).max, 0, "max");
+  }
+
+  /// Compilers put the name of a function before that of its static variable,
+  /// or a number behind it.
+  bool addVariables(StringRef name) {
+    size_t before = annotations.variables.size();
+    for (const isa::Symbol &symbol : program.symbols())
+      if (symbol.kind == isa::Symbol::Object && symbol.size != 0 &&
+          (symbol.name == name ||
+           (isNamed(symbol.name, name) &&
+            all_of(symbol.name.drop_front(name.size() + 1), isDigit))))
+        annotations.variables.emplace_back(symbol.address,
+                                           symbol.address + symbol.size - 1);
+    return annotations.variables.size() != before;
+  }
+
+  Error parseStable() {
+    return parseNames(
+        "a variable, a place or '*' after 'stable'", [&](StringRef name) {
+          annotations.isAllStable |= name == "*";
+          if (name == "*" || addVariables(name))
+            return Error(Error::success());
+          Error error = parsePlace(annotations.stableCode.emplace_back(), name);
+          if (!error || name.find_first_of(":+") != StringRef::npos ||
+              program.addressOf(name))
+            return error;
+          consumeError(std::move(error));
+          return fail("the program has no variable or function '" + name + "'");
+        });
+  }
+
+  Error parseExit() {
+    return parseNames("a function after 'exit'", [&](StringRef name) {
+      return name.contains(':')
+                 ? fail("expected a function after 'exit'")
+                 : parsePlace(annotations.exits.emplace_back(), name);
+    });
+  }
+
+  Error parsePending(StringRef kind) {
+    uint64_t bytes = 0;
+    Error error = kind.equals_insensitive("idle")
+                      ? expectEnd("'idle'")
+                      : parseCount(bytes, 0, "pending");
+    annotations.pending = std::max(annotations.pending.value_or(0), bytes);
+    return error;
   }
 
   Error parseCall(Call &call) {
     if (Error error =
             parsePlace(call, "targets", "call FILE:LINE targets FUNCTION..."))
       return error;
-    for (StringRef word; !(word = next()).empty();)
-      for (StringRef name : split(word, ','))
-        if (Error error = name.empty()
-                              ? Error::success()
-                              : findFunction(name, false, call.targets))
-          return error;
-    return call.targets.empty() ? fail("expected a function after 'targets'")
-                                : Error::success();
+    return parseNames("a function after 'targets'", [&](StringRef name) {
+      return findFunction(name, false, call.targets);
+    });
   }
 
   Annotations &annotations;
@@ -167,6 +274,7 @@ Expected<Annotations> Annotations::read(StringRef path,
     text.consume_front("\r");
     text.consume_front("\n");
   }
+  sort(annotations.variables);
   return annotations;
 }
 
@@ -179,11 +287,14 @@ static bool isSameFile(StringRef a, StringRef b) {
   return a.consume_back(b) && (a.empty() || a.back() == '/');
 }
 
+bool isSameLine(const isa::SourceLine &a, const isa::SourceLine &b) {
+  return a.line == b.line && isSameFile(a.file, b.file);
+}
+
 bool Annotations::applies(const Entry &entry, uint64_t address,
                           const isa::SourceLine &place) const {
   const isa::Symbol *function = program->functionAt(address);
-  bool matches = entry.line ? entry.line->line == place.line &&
-                                  isSameFile(entry.line->file, place.file)
+  bool matches = entry.line ? isSameLine(*entry.line, place)
                  : entry.address
                      ? entry.address == address
                      : function && isNamed(function->name, entry.function);
@@ -191,23 +302,54 @@ bool Annotations::applies(const Entry &entry, uint64_t address,
   return matches;
 }
 
-const Annotations::Limit *
-Annotations::forLoop(uint64_t header, const isa::SourceLine &place) const {
+const Annotations::Limit *Annotations::forLoop(uint64_t header,
+                                               const isa::SourceLine &place,
+                                               bool isAsInSource) const {
   const Limit *best = nullptr;
   for (const Limit &limit : loops)
-    if (applies(limit, header, place) && (!best || limit.max < best->max))
+    if ((isAsInSource || limit.address) && applies(limit, header, place) &&
+        (!best || limit.max < best->max))
       best = &limit;
   return best;
 }
 
-const Annotations::Limit *Annotations::forRecursion(StringRef function) const {
+const Annotations::Limit *Annotations::forRecursion(uint64_t function) const {
   const Limit *best = nullptr;
   for (const Limit &limit : recursions)
-    if (isNamed(function, limit.function)) {
-      limit.isUsed = true;
-      best = best && best->max < limit.max ? best : &limit;
-    }
+    if (applies(limit, function, {}) && (!best || limit.max <= best->max))
+      best = &limit;
   return best;
+}
+
+bool Annotations::endsProgram(uint64_t function) const {
+  return count_if(exits, [&](const Entry &entry) {
+           return applies(entry, function, {});
+         }) != 0;
+}
+
+bool Annotations::isStable(uint64_t address) const {
+  return isAllStable ||
+         count_if(stableCode, [&](const Entry &entry) {
+           return applies(entry, address,
+                          entry.line ? program->sourceLine(address)
+                                     : isa::SourceLine());
+         }) != 0;
+}
+
+void Annotations::overrule(isa::FlowFacts &facts) const {
+  auto isIgnored = [&](const auto &fact) {
+    return count_if(ignoredPragmas, [&](const Entry &entry) {
+             return applies(entry, 0, fact.place);
+           }) != 0;
+  };
+  erase_if(facts.restrictions, isIgnored);
+  erase_if(facts.loops, [&](const isa::FlowFacts::Loop &fact) {
+    return !fact.isProven && isIgnored(fact);
+  });
+  for (isa::FlowFacts::Loop &fact : facts.loops)
+    for (const Limit &limit : pragmas)
+      if (!fact.isProven && applies(limit, 0, fact.place))
+        fact.max = limit.max + (fact.isEndless ? 1 : 0);
 }
 
 std::vector<uint64_t> Annotations::targetsOf(uint64_t call) const {
@@ -228,6 +370,9 @@ std::vector<isa::SourceLine> Annotations::unused() const {
   collect(loops);
   collect(recursions);
   collect(calls);
+  collect(pragmas);
+  collect(ignoredPragmas);
+  collect(stableCode);
   return places;
 }
 
@@ -238,14 +383,19 @@ std::string positionOf(const isa::Program &program, uint64_t address) {
   return formatv("{0}+{1:x}", function->name, address - function->address);
 }
 
-std::string annotationPlace(const isa::Program &program, uint64_t address,
-                            const isa::SourceLine &place) {
+std::string annotationLine(const isa::SourceLine &place) {
   StringRef file = sys::path::filename(place.file);
   if (file.empty() || file.contains('"'))
-    return positionOf(program, address);
+    return {};
   return formatv("{0}{1}{0}:{2}",
                  file.find_first_of(" \t#") == StringRef::npos ? "" : "\"",
                  file, place.line);
+}
+
+std::string annotationPlace(const isa::Program &program, uint64_t address,
+                            const isa::SourceLine &place) {
+  std::string line = annotationLine(place);
+  return line.empty() ? positionOf(program, address) : line;
 }
 
 } // namespace dspc::wcet

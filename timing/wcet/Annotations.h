@@ -3,6 +3,7 @@
 #ifndef DSPC_TIMING_WCET_ANNOTATIONS_H
 #define DSPC_TIMING_WCET_ANNOTATIONS_H
 
+#include "timing/isa/FlowFacts.h"
 #include "timing/isa/Program.h"
 
 namespace dspc::wcet {
@@ -29,11 +30,28 @@ public:
     std::vector<uint64_t> targets;
   };
 
-  /// Of several that apply, these give the tightest.
-  const Limit *forLoop(uint64_t header, const isa::SourceLine &place) const;
-  const Limit *forRecursion(llvm::StringRef function) const;
+  /// Of several that apply, these give the tightest. A loop that is not as the
+  /// source has it can be named only by its address.
+  const Limit *forLoop(uint64_t header, const isa::SourceLine &place,
+                       bool isAsInSource) const;
+  const Limit *forRecursion(uint64_t function) const;
   /// Those of all that apply.
   std::vector<uint64_t> targetsOf(uint64_t call) const;
+  /// Whether a call of the function that starts there never comes back.
+  bool endsProgram(uint64_t function) const;
+
+  /// The first and the last byte of a variable.
+  using Extent = std::pair<uint64_t, uint64_t>;
+  /// What nothing else writes, by address.
+  llvm::ArrayRef<Extent> stableVariables() const { return variables; }
+  /// Whether nothing else writes what the instruction at `address` reads.
+  bool isStable(uint64_t address) const;
+  /// The most bytes that transfers have yet to move at the entry, if it is
+  /// said. Other cores then idle.
+  std::optional<uint64_t> pendingBytes() const { return pending; }
+
+  /// Puts what the file says of pragmas in their place.
+  void overrule(isa::FlowFacts &facts) const;
   std::vector<isa::SourceLine> unused() const;
 
 private:
@@ -42,12 +60,21 @@ private:
                const isa::SourceLine &place) const;
 
   const isa::Program *program = nullptr;
-  std::vector<Limit> loops, recursions;
+  std::vector<Limit> loops, recursions, pragmas;
   std::vector<Call> calls;
+  std::vector<Entry> exits, stableCode, ignoredPragmas;
+  std::vector<Extent> variables;
+  bool isAllStable = false;
+  std::optional<uint64_t> pending;
 };
+
+/// One of the two paths may leave out folders at its front.
+bool isSameLine(const isa::SourceLine &a, const isa::SourceLine &b);
 
 /// As an annotation names it: "main+0x1c".
 std::string positionOf(const isa::Program &program, uint64_t address);
+/// "main.c:7"; empty if the file cannot say that.
+std::string annotationLine(const isa::SourceLine &place);
 /// Its source line if it has one, and else its position.
 std::string annotationPlace(const isa::Program &program, uint64_t address,
                             const isa::SourceLine &place);

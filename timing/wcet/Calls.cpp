@@ -8,14 +8,15 @@
 
 using namespace llvm;
 using dspc::isa::BlockId;
+using dspc::isa::calleeSaved;
+using dspc::isa::firstArgument;
 
 namespace dspc::wcet {
 
 static constexpr unsigned maxCallDepth = 4096, maxDescent = 200;
 static constexpr Count descentWork = 3'000'000;
-/// sp, gp and tp; and s0 to s11.
-static constexpr uint32_t pointers = 0x1c, calleeSaved = 0x0ffc0300;
-static constexpr isa::Register firstArgument = 10;
+/// sp, gp and tp.
+static constexpr uint32_t pointers = 0x1c;
 
 void Executor::clobber(State &state, uint32_t kept) const {
   for (unsigned reg = 1; reg < state.registers.size(); ++reg)
@@ -193,6 +194,9 @@ StatePtr Executor::invoke(Frame callee, NodeId from, StatePtr state) {
         std::max(callee.context.branching.value_or(0), recursion->calls);
   }
   state = std::move(callee.pending.back());
+  if (!state && callee.hasGoneTooDeep)
+    refute(*routine.recursion,
+           "this depth is too low: '" + routine.name + "' goes deeper");
   if (!state)
     return nullptr;
   for (const Value &value : saved) {
@@ -229,11 +233,8 @@ StatePtr Executor::recurse(Frame &active, Frame callee, NodeId from,
   const Annotations::Limit *limit = active.routine().recursion;
   if (limit && depth >= limit->max &&
       !lessons.wrongAnnotations.contains(limit)) {
-    if (!isOnlyState(*callee.caller))
-      return nullptr;
-    lessons.wrongAnnotations.insert(limit);
-    refute(limit->source, "ignoring this depth, since '" +
-                              active.routine().name + "' goes deeper");
+    active.hasGoneTooDeep = true;
+    return nullptr;
   }
   active.context.recursesTooFar |=
       lessons.descends &&
@@ -268,7 +269,8 @@ StatePtr Executor::fork(Frame &frame, unsigned block, BlockId body,
   const Routine::Block &own = frame.routine().blocks[block];
   auto serve = subject.blockAt.find(
       subject.program.addressOf("__dspc_serve").value_or(0));
-  if (region->cores > 1 && serve == subject.blockAt.end()) {
+  if (region->cores > 1 && (serve == subject.blockAt.end() ||
+                            subject.roleAt(serve->first) != Role::Serve)) {
     report(own.last().address,
            "the workers of this region are not those of dspc's runtime");
     return joined;

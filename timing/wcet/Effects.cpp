@@ -65,6 +65,24 @@ void Executor::addWait(Site site, Count cycles, const State &state) {
     delayOthers(cycles, state);
 }
 
+/// As if the call waited for them first, and each byte were a row of its own.
+void Executor::chargePending(NodeId first, const State &state) {
+  const Machine &machine = subject.machine;
+  uint64_t bytes = subject.annotations.pendingBytes().value_or(0);
+  if (bytes == 0 || !machine.dma)
+    return;
+  const Value &zero = state.registers[0];
+  Value anywhere = Value::unknown(machine.xlen);
+  auto time =
+      map.timeOf({anywhere, anywhere, zero.plus(1),
+                  zero.plus(std::min<uint64_t>(bytes, INT32_MAX)), zero, zero},
+                 0, /*isShared=*/false);
+  if (!time)
+    return report(graph.blockOf(first).address(),
+                  "so many pending bytes have no bound");
+  addWait({first, 0}, time->cycles + machine.dma->channels, state);
+}
+
 void Executor::fetch(NodeId node, const isa::Block &code, const State &state) {
   const Machine::Pipeline &rules = subject.machine.pipeline;
   if (state.isPastBarrier) {
@@ -180,7 +198,19 @@ Value Executor::access(const Frame &frame, Site site,
   Role role = frame.routine().role;
   // What a core waits for, another one writes.
   bool isPolled = polls(role) && !map.inStack(address);
+  // Nothing has the chip at the entry, and mapped loops do not nest.
+  if (outsiders.isClaim(address))
+    return state.registers[0];
+  if (ArrayRef<Exposure> exposures =
+          frame.routine().blocks[site.node - frame.context.firstNode].exposures;
+      !exposures.empty() && exposures[site.index] != Exposure::None &&
+      outsiders.mayHaveWritten(inst, exposures[site.index], address)) {
+    outsiders.interfere(inst, memory, state);
+    isPolled = true;
+  }
   if (inst.isStore()) {
+    if (!frame.routine().isLibrary && size >= 4)
+      outsiders.noteStore(address, state.registers[inst.rs2]);
     memory.store(state, address, size, state.registers[inst.rs2]);
     if (address.isConstant() && map.reach(address, 0).isDevice)
       useDevice(frame, site, inst, address.range.signedFirst(), state);

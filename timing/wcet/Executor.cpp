@@ -12,9 +12,10 @@ namespace dspc::wcet {
 /// What copying or joining a state is worth, in instructions.
 static constexpr Count stateWork = 8;
 
-Executor::Executor(Graph &graph, const AddressMap &map, Lessons &lessons)
-    : graph(graph), subject(graph.subject), map(map), lessons(lessons),
-      memory(subject.program, map) {
+Executor::Executor(Graph &graph, const AddressMap &map, Outsiders &outsiders,
+                   Lessons &lessons)
+    : graph(graph), subject(graph.subject), map(map), outsiders(outsiders),
+      lessons(lessons), memory(subject.program, map) {
   const Machine &machine = subject.machine;
   if (machine.icache)
     icache.emplace(*machine.icache);
@@ -37,8 +38,10 @@ Run Executor::run(isa::BlockId entry) {
 
   Symbol mark = newSymbol();
   openScopes();
-  invoke({graph.contextFor(none, graph.routineAt(entry), 0), nullptr, {}, {}},
-         none, std::move(state));
+  Context &context = graph.contextFor(none, graph.routineAt(entry), 0);
+  chargePending(context.firstNode, *state);
+  invoke({context, nullptr, {}, {}}, none, std::move(state));
+  checkCopies();
   if (work > maxWork)
     report(subject.flow[entry].instructions[0].address,
            formatv("the analysis gives up after {0} million steps: calls and "
@@ -64,9 +67,10 @@ void Executor::report(uint64_t address, const Twine &message,
                 std::move(annotation)});
 }
 
-void Executor::refute(const isa::SourceLine &place, const Twine &message) {
+void Executor::refute(const Annotations::Limit &limit, const Twine &message) {
+  const isa::SourceLine &place = limit.source;
   lessons.refuted.try_emplace({place.file, place.line}, place, message.str());
-  ++lessons.refutations;
+  lessons.refutations += lessons.wrongAnnotations.insert(&limit).second;
 }
 
 void Executor::runBlocks(Frame &frame, unsigned first, unsigned end) {
@@ -86,7 +90,8 @@ bool Executor::heeds(const Frame &frame, unsigned fact) const {
   return !is_contained(frame.context.wrongFacts, fact);
 }
 
-/// Called when a fact has ended a path. It is wrong if it has ended all.
+/// Called when a fact has ended a path. It is wrong if it has ended all, unless
+/// its `max 0` says that there are none.
 bool Executor::refutesFact(Frame &frame, const Progress &progress) {
   const isa::FlowFacts::Loop &fact = subject.facts.loops[progress.fact];
   auto survives = [&](const State *state) {
@@ -94,8 +99,7 @@ bool Executor::refutesFact(Frame &frame, const Progress &progress) {
              return other.fact == progress.fact && other.run == progress.run;
            });
   };
-  if (fact.isProven || !progress.run ||
-      is_contained(frame.context.neededFacts, progress.fact) ||
+  if (fact.isProven || !progress.run || fact.writtenMax() == 0 ||
       any_of(frame.stashed, survives) ||
       any_of(frame.pending,
              [&](const StatePtr &state) { return survives(state.get()); }))
@@ -133,6 +137,12 @@ bool Executor::isOnlyState(const Frame &frame) const {
   return true;
 }
 
+void Executor::passBarrier(const Routine::Block &block, unsigned index,
+                           State &state) {
+  if (is_contained(block.barriers, index))
+    outsiders.interfere(block.code->instructions[index], memory, state);
+}
+
 void Executor::runBlock(Frame &frame, unsigned block) {
   StatePtr state = std::move(frame.pending[block]);
   const Routine::Block &own = frame.routine().blocks[block];
@@ -146,8 +156,11 @@ void Executor::runBlock(Frame &frame, unsigned block) {
     ++ledger.tally.sureVisits[node];
   work += code.instructions.size();
   fetch(node, code, *state);
-  for (auto [index, inst] : enumerate(drop_end(code.instructions)))
+  for (auto [index, inst] : enumerate(drop_end(code.instructions))) {
+    passBarrier(own, index, *state);
     execute(frame, {node, static_cast<unsigned>(index)}, inst, *state);
+  }
+  passBarrier(own, code.instructions.size() - 1, *state);
 
   const isa::Instruction &last = own.last();
   if (code.exit == Exit::Call || code.exit == Exit::Jump) {

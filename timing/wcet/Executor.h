@@ -13,6 +13,7 @@
 #include "timing/wcet/Arithmetic.h"
 #include "timing/wcet/Induction.h"
 #include "timing/wcet/Memory.h"
+#include "timing/wcet/Outsiders.h"
 #include "timing/wcet/Persistence.h"
 #include "timing/wcet/Witnesses.h"
 
@@ -39,9 +40,12 @@ struct Lessons {
   bool descends = false;
   /// What the code contradicts, by where it is written.
   std::map<std::pair<std::string, unsigned>, Problem> refuted;
-  /// Counts the refutations, of which a place may have one in each context.
+  /// Counts what makes another run necessary. A place may be refuted in each
+  /// context.
   unsigned refutations = 0;
   llvm::DenseSet<const Annotations::Limit *> wrongAnnotations;
+  /// The loops that have no bound without an annotation that may be mistaken.
+  llvm::DenseSet<unsigned> needAnnotations;
 };
 
 struct Run {
@@ -58,7 +62,8 @@ public:
   /// Past this the run fails.
   static constexpr Count maxWork = 400'000'000;
 
-  Executor(Graph &graph, const AddressMap &map, Lessons &lessons);
+  Executor(Graph &graph, const AddressMap &map, Outsiders &outsiders,
+           Lessons &lessons);
   Run run(isa::BlockId entry);
 
 private:
@@ -88,12 +93,17 @@ private:
     /// Those that attempts have put aside.
     std::vector<const State *> stashed = {};
     bool isTailCall = false, isRecursive = false;
+    /// Whether the written depth has ended a path below this, the outermost
+    /// call.
+    bool hasGoneTooDeep = false;
     std::optional<Recursion> recursion = std::nullopt;
     Count workAtStart = 0;
     /// The fact that has ended a path most recently, and where.
     unsigned lastCut = none, lastCutBlock = none;
 
     const Routine &routine() const { return context.routine; }
+    /// That of the source's function, if this one is a part of it.
+    const Context &home() const;
     NodeId node(unsigned block) const { return context.firstNode + block; }
   };
 
@@ -110,7 +120,7 @@ private:
   Count weightOf(const State &state) const;
   void report(uint64_t address, const llvm::Twine &message,
               std::string annotation = "");
-  void refute(const isa::SourceLine &place, const llvm::Twine &message);
+  void refute(const Annotations::Limit &limit, const llvm::Twine &message);
   void runBlocks(Frame &frame, unsigned first, unsigned end);
   void runBlock(Frame &frame, unsigned block);
   bool passMarkers(Frame &frame, unsigned block, State &state);
@@ -124,6 +134,7 @@ private:
             StatePtr state);
   void cross(const Edge &edge, StatePtr state, StatePtr &slot);
   void deliver(StatePtr &slot, StatePtr state);
+  void passBarrier(const Routine::Block &block, unsigned index, State &state);
   void endProgram(NodeId node, const State &state);
 
   // Effects.cpp
@@ -136,6 +147,7 @@ private:
               unsigned size, bool isStore, const State &state);
   void useDevice(const Frame &frame, Site site, const isa::Instruction &inst,
                  int64_t device, State &state);
+  void chargePending(NodeId first, const State &state);
   void addWait(Site site, Count cycles, const State &state);
   void delayOthers(Count cycles, const State &state);
 
@@ -164,6 +176,7 @@ private:
                 const State &back) const;
   bool refutesLimit(Frame &frame, unsigned index, Trips trips,
                     const State &entry);
+  void checkCopies();
   Trips boundRest(Frame &frame, unsigned index, Trips cap);
   void openScopes();
   void closeScopes(Symbol mark, Count weight, const Counter *counter = nullptr);
@@ -171,6 +184,7 @@ private:
   Graph &graph;
   const Subject &subject;
   const AddressMap &map;
+  Outsiders &outsiders;
   Lessons &lessons;
   Arithmetic arithmetic;
   Witnesses witnesses;
@@ -185,6 +199,13 @@ private:
   /// Not 0 while some state is held where `isOnlyState` does not look.
   unsigned doubts = 0;
   std::optional<Region> region;
+  /// For each annotation, and each loop of the source in a context by its line:
+  /// whether it has let a path out of any copy of that loop.
+  std::map<std::tuple<const Annotations::Limit *, const Context *, unsigned>,
+           bool>
+      letsOut;
+  /// How often an annotation has let no path out of a copy.
+  unsigned deadEnds = 0;
   /// Of the loops within the outermost one that is being summarized.
   llvm::DenseMap<unsigned, Shape> shapes;
   /// Whether unrolling has found the end of a loop whose summary has none.

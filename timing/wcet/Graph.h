@@ -32,9 +32,6 @@ struct Context {
   bool recursesTooFar = false;
   /// The written facts that the code contradicts here.
   llvm::SmallVector<unsigned, 0> wrongFacts = {};
-  /// Those without which a loop would have no bound. They hold after all, and
-  /// so rule out the paths on which they would not.
-  llvm::SmallVector<unsigned, 0> neededFacts = {};
 };
 
 struct Edge {

@@ -4,6 +4,7 @@
 #define DSPC_TIMING_WCET_INTEGERPROGRAM_H
 
 #include "timing/wcet/Count.h"
+#include "timing/wcet/Range.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -16,8 +17,8 @@ namespace dspc::wcet {
 class IntegerProgram {
 public:
   /// The factor of each variable.
-  using Sum = std::map<unsigned, double>;
-  static void add(Sum &sum, llvm::ArrayRef<unsigned> variables, double factor) {
+  using Sum = std::map<unsigned, Wide>;
+  static void add(Sum &sum, llvm::ArrayRef<unsigned> variables, Wide factor) {
     for (unsigned variable : variables)
       sum[variable] += factor;
   }
@@ -31,20 +32,26 @@ public:
   findEndless(llvm::ArrayRef<std::vector<unsigned>> sums) const;
 
   struct Solution {
-    /// No solution gains more.
-    double gain;
+    /// No solution gains more. That is proved in exact arithmetic.
+    Count gain;
     /// Where the search for whole numbers was cut short, fractions remain.
     std::vector<double> values;
   };
+  /// Nothing if the solver fails, or its answer cannot be proved.
   std::optional<Solution> maximize() const;
 
 private:
-  void addRow(const Sum &sum, bool isEquation);
-  template <typename Load> void load(Load loadProblem) const;
-  std::optional<Solution> relax() const;
+  class Solver;
+  struct Variable {
+    Count least, most, gain;
+    /// Its factors, by row.
+    std::vector<std::pair<int, Wide>> column;
+  };
 
-  std::vector<double> uppers, gains, rowLowers;
-  std::vector<std::vector<std::pair<int, double>>> columns;
+  void addRow(const Sum &sum, bool isExact);
+
+  std::vector<Variable> variables;
+  std::vector<bool> isEquation;
 };
 
 } // namespace dspc::wcet

@@ -101,8 +101,10 @@ Trips Executor::capOf(const Frame &frame, unsigned index) const {
             Origin::Runtime};
   if (role == Role::Serve && region)
     return {0, Origin::Runtime};
-  Trips cap = lessons.loops.lookup(frame.context.firstLoop + index).proven;
-  if (loop.annotation && !lessons.wrongAnnotations.contains(loop.annotation))
+  unsigned number = frame.context.firstLoop + index;
+  Trips cap = lessons.loops.lookup(number).proven;
+  if (loop.annotation && !lessons.wrongAnnotations.contains(loop.annotation) &&
+      (!loop.mayBeMistaken() || lessons.needAnnotations.contains(number)))
     cap = tighter(cap, {loop.annotation->max, Origin::Annotation});
   return cap;
 }
@@ -117,6 +119,19 @@ void Executor::iterate(Frame &frame, unsigned index) {
     frame.pending[loop.header].reset();
 }
 
+const Context &Executor::Frame::home() const {
+  const Frame *at = this;
+  while (at->caller &&
+         (at->routine().isOutlined || (at != this && at->routine().isLibrary)))
+    at = at->caller;
+  return at->context;
+}
+
+static std::string describeTooLow(const Routine &routine) {
+  return "this bound is too low: the loop in '" + routine.name +
+         "' runs more often";
+}
+
 /// Whether the pragma or annotation that has given `trips` lets no path out.
 bool Executor::refutesLimit(Frame &frame, unsigned index, Trips trips,
                             const State &entry) {
@@ -125,15 +140,29 @@ bool Executor::refutesLimit(Frame &frame, unsigned index, Trips trips,
     return any_of(entry.progress, [&](const Progress &progress) {
       return progress.fact == trips.fact && refutesFact(frame, progress);
     });
-  if (trips.origin != Origin::Annotation || loop.exits.empty() ||
+  if (trips.origin != Origin::Annotation || loop.annotation->max == 0 ||
       any_of(loop.exits,
              [&](unsigned exit) { return frame.pending[exit] != nullptr; }))
     return false;
-  lessons.wrongAnnotations.insert(loop.annotation);
-  refute(loop.annotation->source, "ignoring this bound, since the loop in '" +
-                                      frame.routine().name +
-                                      "' runs more often");
+  // A version for large counts is simply not taken, if another one fits.
+  const Context &home = frame.home();
+  auto isCopy = [&](const Routine::Loop &other) {
+    return other.annotation == loop.annotation &&
+           other.place.line == loop.place.line && !loop.sharesLine;
+  };
+  if (&home != &frame.context || count_if(home.routine.loops, isCopy) > 1) {
+    letsOut.try_emplace({loop.annotation, &home, loop.place.line});
+    ++deadEnds;
+    return false;
+  }
+  refute(*loop.annotation, describeTooLow(frame.routine()));
   return true;
+}
+
+void Executor::checkCopies() {
+  for (auto [key, hasLetOut] : letsOut)
+    if (auto [annotation, context, line] = key; !hasLetOut)
+      refute(*annotation, describeTooLow(context->routine));
 }
 
 /// Runs iterations for as long as `goesOn` says so, given the trips so far.
@@ -338,7 +367,7 @@ void Executor::runLoop(Frame &frame, unsigned index) {
   if (!weight)
     return;
 
-  unsigned number = frame.context.firstLoop + index;
+  unsigned number = frame.context.firstLoop + index, deadEndsBefore = deadEnds;
   Symbol mark = newSymbol();
   openScopes();
   Trips cap = capOf(frame, index), trips = {0};
@@ -356,6 +385,8 @@ void Executor::runLoop(Frame &frame, unsigned index) {
     addTo(rest.count, trips.count);
     trips = rest;
   }
+  if (loop.annotation && deadEnds == deadEndsBefore)
+    letsOut[{loop.annotation, &frame.home(), loop.place.line}] = true;
   closeScopes(mark, weight);
   ledger.addLoop(number, trips, weight);
 }

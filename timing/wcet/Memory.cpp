@@ -71,7 +71,7 @@ void Memory::forgetInFrames(State &state, uint64_t first, uint64_t last) const {
 
 void Memory::forgetAll(State &state) const {
   state.globals.clear();
-  forgetInFrames(state, 0, UINT64_MAX);
+  forgetFrames(state);
 }
 
 void Memory::forget(State &state, const Value &address, unsigned size) const {
@@ -85,7 +85,7 @@ void Memory::forget(State &state, const Value &address, unsigned size) const {
   auto [min, max] = address.range.bounds(false);
   state.globals.erase(min, std::min<Wide>(max + size - 1, UINT64_MAX));
   if (map.mayBeInStack(address.range))
-    forgetInFrames(state, 0, UINT64_MAX);
+    forgetFrames(state);
 }
 
 void Memory::store(State &state, const Value &address, unsigned size,

@@ -24,6 +24,10 @@ public:
   void forget(State &state, const Value &address, unsigned size) const;
   /// The same for every place that a pointer can lead to.
   void forgetAll(State &state) const;
+  /// The same for those in the stacks.
+  void forgetFrames(State &state) const {
+    forgetInFrames(state, 0, UINT64_MAX);
+  }
 
   /// The values of `loaded`, if it comes from a constant table of addresses.
   std::optional<std::vector<uint64_t>> choices(const Value &loaded) const;

@@ -5,6 +5,7 @@
 #include "timing/wcet/IntegerProgram.h"
 #include "timing/wcet/Lru.h"
 #include "timing/wcet/Pipeline.h"
+#include "timing/wcet/Restrictions.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,7 +19,7 @@ using Sum = IntegerProgram::Sum;
 using Variables = std::vector<unsigned>;
 
 /// The solver's doubles count single cycles up to here.
-static constexpr double maxCycles = 1e15;
+static constexpr Count maxCycles = 1e15;
 
 namespace {
 class PathFinder {
@@ -51,6 +52,8 @@ private:
   void conserveFlow();
   void addWitnesses();
   std::string callerOf(const Context &context) const;
+  Problem describeEndless(const Context &context,
+                          const Routine::Loop &loop) const;
   void boundLoops();
   void addFacts(const Context &context);
   void addRestriction(const isa::FlowFacts::Restriction &restriction);
@@ -93,8 +96,10 @@ void PathFinder::addEdges() {
     Pipeline::Cost cost = pipeline.costOf(edge);
     bool hasTotal = graph.hasContexts || edge.from == none ||
                     edge.kind == Edge::RecursiveCall;
-    unsigned variable = program.addVariable(
-        hasTotal ? tally.edges.at(number) : endless, cost.total());
+    unsigned variable = program.addVariable(edge.to == none ? 1
+                                            : hasTotal ? tally.edges.at(number)
+                                                       : endless,
+                                            cost.total());
     if (edge.to == none)
       continue;
     entering[edge.to].push_back(variable);
@@ -159,6 +164,25 @@ std::string PathFinder::callerOf(const Context &context) const {
          subject.program.describe(graph.blockOf(context.call).last().address);
 }
 
+Problem PathFinder::describeEndless(const Context &context,
+                                    const Routine::Loop &loop) const {
+  uint64_t address = context.routine.blocks[loop.header].address();
+  std::string position = positionOf(subject.program, address);
+  std::string message =
+      "this loop has no bound (at " + position + callerOf(context) + ")";
+  if (!loop.isAsInSource)
+    message += "; the compiler has reshaped it, and it may run more often than "
+               "any loop of the source";
+  if (loop.exits.empty())
+    message += "; if it is where the program stops, its count is 0";
+  return {loop.place, message,
+          "loop " +
+              (loop.isAsInSource && !loop.sharesLine
+                   ? annotationPlace(subject.program, address, loop.place)
+                   : position) +
+              " max COUNT"};
+}
+
 void PathFinder::boundLoops() {
   for (auto [variable, number] : enumerate(edges)) {
     const Edge &edge = graph.edges[number];
@@ -186,19 +210,12 @@ void PathFinder::boundLoops() {
     if (counted.most.count == endless) {
       const Routine::Loop &own = routine.loops[loop.loop.index];
       uint64_t address = routine.blocks[own.header].address();
-      suspect(loop.repeats, address,
-              {own.place,
-               "this loop has no bound (at " +
-                   positionOf(subject.program, address) +
-                   callerOf(*loop.loop.context) + ")",
-               "loop " + annotationPlace(subject.program, address, own.place) +
-                   " max COUNT"});
+      suspect(loop.repeats, address, describeEndless(*loop.loop.context, own));
       continue;
     }
     Sum excess;
     IntegerProgram::add(excess, loop.repeats, 1);
-    IntegerProgram::add(excess, loop.entries,
-                        -static_cast<double>(counted.most.count));
+    IntegerProgram::add(excess, loop.entries, -Wide(counted.most.count));
     program.requireAtMostZero(excess);
     if (!graph.hasContexts ||
         counted.totalTrips >= product(counted.most.count, counted.entries))
@@ -215,9 +232,9 @@ void PathFinder::addFacts(const Context &context) {
   std::set<unsigned> entered;
   for (auto [position, block] : enumerate(context.routine.blocks))
     for (auto [fact, isEntry] : block.marks) {
-      IntegerProgram::add(
-          excesses[fact], entering[context.firstNode + position],
-          isEntry ? -static_cast<double>(subject.facts.loops[fact].max) : 1);
+      IntegerProgram::add(excesses[fact],
+                          entering[context.firstNode + position],
+                          isEntry ? -Wide(subject.facts.loops[fact].max) : 1);
       if (isEntry && !is_contained(context.wrongFacts, fact))
         entered.insert(fact);
     }
@@ -227,51 +244,36 @@ void PathFinder::addFacts(const Context &context) {
 
 void PathFinder::addRestriction(
     const isa::FlowFacts::Restriction &restriction) {
-  auto ignore = [&](const Twine &why) {
-    result.warnings.push_back(
-        {{restriction.place.file, restriction.place.line},
-         ("ignoring this flow restriction: " + why).str()});
-  };
-  Sum excess;
-  Count leastLeft = 0, mostRight = 0;
-  for (bool isLeft : {true, false})
-    for (const auto &term : isLeft ? restriction.left : restriction.right) {
-      SmallVector<uint64_t, 1> addresses;
-      if (auto marker = subject.facts.markers.find(term.name);
-          marker != subject.facts.markers.end())
-        addresses = marker->second;
-      else if (std::optional<uint64_t> function =
-                   subject.program.addressOf(term.name))
-        addresses = {*function};
-      else
-        return ignore("'" + term.name + "' is no marker and no function");
-      bool isReached = false;
-      for (NodeId node = 0; node < graph.numNodes(); ++node)
-        for (uint64_t address : addresses) {
-          const Routine::Block &block = graph.blockOf(node);
-          if (entering[node].empty() || address < block.address() ||
-              address > block.last().address)
-            continue;
-          isReached = true;
-          IntegerProgram::add(excess, entering[node],
-                              (isLeft ? 1 : -1) *
-                                  static_cast<double>(term.factor));
-          if (isLeft)
-            addTo(leastLeft,
-                  product(term.factor, tally.sureVisits.lookup(node)));
-          for (unsigned variable : isLeft ? Variables() : entering[node])
-            addTo(mostRight,
-                  product(term.factor, tally.edges.at(edges[variable])));
-        }
-      // It speaks of more than the call that is analysed.
-      if (!isLeft && !isReached)
-        return;
-    }
-  if (leastLeft > mostRight)
-    return ignore(
-        formatv("its left side is at least {0}, and its right side at most {1}",
-                leastLeft, mostRight));
-  program.requireAtMostZero(excess);
+  Expected<std::vector<Counted>> all =
+      applyRestriction(graph, tally, restriction);
+  if (!all)
+    return result.warnings.push_back(
+        {restriction.place,
+         "ignoring this flow restriction: " + toString(all.takeError())});
+  for (const Counted &counted : *all) {
+    Sum excess;
+    Count leastLeft = 0, mostRight = 0;
+    for (const auto &[factor, nodes] : counted.left)
+      for (NodeId node : nodes) {
+        IntegerProgram::add(excess, entering[node], factor);
+        addTo(leastLeft, product(factor, tally.sureVisits.lookup(node)));
+      }
+    for (const auto &[factor, nodes] : counted.right)
+      for (NodeId node : nodes) {
+        IntegerProgram::add(excess, entering[node], -Wide(factor));
+        for (unsigned variable : entering[node])
+          addTo(mostRight, product(factor, tally.edges.at(edges[variable])));
+      }
+    if (leastLeft <= mostRight)
+      program.requireAtMostZero(excess);
+    else
+      result.problems.push_back(
+          {restriction.place,
+           formatv("this flow restriction is false: its left side is at least "
+                   "{0}, and its right side at most {1}",
+                   leastLeft, mostRight),
+           "pragma " + annotationLine(restriction.place) + " ignore"});
+  }
 }
 
 void PathFinder::boundRecursion(const Context &context) {
@@ -294,7 +296,7 @@ void PathFinder::boundRecursion(const Context &context) {
   if (each != endless) {
     Sum excess;
     IntegerProgram::add(excess, inner, 1);
-    IntegerProgram::add(excess, outer, -static_cast<double>(each));
+    IntegerProgram::add(excess, outer, -Wide(each));
     return program.requireAtMostZero(excess);
   }
   if (all_of(inner, [&](unsigned variable) {
@@ -303,12 +305,16 @@ void PathFinder::boundRecursion(const Context &context) {
     return;
   uint64_t address =
       graph.blockOf(graph.edges[edges[inner[0]]].from).last().address;
+  std::string name = StringRef(routine.name).split('.').first.str();
+  if (count_if(subject.program.symbols(), [&](const isa::Symbol &symbol) {
+        return symbol.name == name;
+      }) > 1)
+    name = formatv("{0:x}", routine.blocks[0].address());
   suspect(inner, routine.blocks[0].address() + 1,
           {subject.program.sourceLine(address),
            "the recursion of '" + routine.name + "' has no bound (at " +
                positionOf(subject.program, address) + ")",
-           "recursion " + StringRef(routine.name).split('.').first.str() +
-               " depth COUNT"});
+           "recursion " + name + " depth COUNT"});
 }
 
 void PathFinder::addExtra(SmallVector<Site, 1> sites, Count cycles,
@@ -316,8 +322,7 @@ void PathFinder::addExtra(SmallVector<Site, 1> sites, Count cycles,
   unsigned variable = program.addVariable(total, cycles);
   Sum excess = {{variable, 1}};
   for (Site site : sites)
-    IntegerProgram::add(excess, entering[site.node],
-                        -static_cast<double>(perVisit));
+    IntegerProgram::add(excess, entering[site.node], -Wide(perVisit));
   program.requireAtMostZero(excess);
   extras.push_back({variable, cycles, std::move(sites), cache});
 }
@@ -439,8 +444,7 @@ std::optional<WorstPath> PathFinder::find() {
          "'" + result.entry + "' " + failure});
     return std::nullopt;
   }
-  // The margin is above the solver's rounding, and far below a cycle for most.
-  path.cycles = std::floor(solution->gain * (1 + 1e-10) + 0.01);
+  path.cycles = solution->gain;
   read(solution->values);
   return std::move(path);
 }

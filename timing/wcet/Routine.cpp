@@ -2,7 +2,7 @@
 
 #include "timing/wcet/Routine.h"
 
-#include "llvm/ADT/StringSwitch.h"
+#include "timing/wcet/Places.h"
 
 #include <numeric>
 
@@ -15,17 +15,9 @@ static constexpr Register framePointer = 8;
 static constexpr uint32_t argumentRegisters = 0xff << 10,
                           callerSaved = argumentRegisters | 0xf00000e2;
 
-static Role roleOf(StringRef name) {
-  return StringSwitch<Role>(name)
-      .Cases({"exit", "_exit", "_Exit", "quick_exit", "abort", "__assert_func",
-              "__assert_no_args"},
-             Role::EndsProgram)
-      .Case("dspc_fork", Role::Fork)
-      .Case("__dspc_serve", Role::Serve)
-      .Cases({"dspc_port_wait_for_work", "dspc_port_dma_wait"}, Role::Waits)
-      .Case("dspc_port_join", Role::Join)
-      .Case("dspc_port_barrier", Role::Barrier)
-      .Default(Role::Plain);
+/// Of the library's functions, only these stand for a program's own accesses.
+static bool readsAtomics(StringRef name) {
+  return name.starts_with("__atomic_");
 }
 
 namespace {
@@ -37,8 +29,11 @@ public:
   void run() {
     search();
     arrange(findLoops());
-    for (Routine::Block &block : routine.blocks)
+    for (Routine::Block &block : routine.blocks) {
       readMarkers(block);
+      readNotes(block);
+    }
+    placeLoops(routine, subject);
     for (Routine::Loop &loop : routine.loops)
       describe(loop);
     findLiveRegisters();
@@ -61,7 +56,7 @@ private:
   std::vector<unsigned> findLoops();
   void arrange(ArrayRef<unsigned> order);
   void readMarkers(Routine::Block &block) const;
-  SourceLine placeOf(const Routine::Loop &loop) const;
+  void readNotes(Routine::Block &block) const;
   void describe(Routine::Loop &loop) const;
   void findLiveRegisters();
   void examineFrame();
@@ -198,27 +193,26 @@ void RoutineBuilder::readMarkers(Routine::Block &block) const {
   }
 }
 
-/// The branch that ends a loop has the line of its `for` or `while`.
-SourceLine RoutineBuilder::placeOf(const Routine::Loop &loop) const {
-  std::optional<std::pair<int, SourceLine>> best;
-  for (unsigned position = loop.header; position < loop.end; ++position) {
-    const Routine::Block &block = routine.blocks[position];
-    SourceLine place = subject.program.sourceLine(block.last().address);
-    if (place.line == 0)
+void RoutineBuilder::readNotes(Routine::Block &block) const {
+  // The runtime's waits have rules of their own, and libc shares nothing.
+  if (subject.isLibrary(block.address()) && !readsAtomics(routine.name))
+    return;
+  const Notes &notes = subject.notes;
+  ArrayRef<Instruction> code = block.code->instructions;
+  for (auto [index, inst] : enumerate(code)) {
+    if (notes.followsBarrier(inst.address) || inst.op == Op::Fence)
+      block.barriers.push_back(index);
+    if (inst.latencyClass != LatencyClass::Load)
       continue;
-    bool repeats = block.next == loop.header ||
-                   is_contained(block.targets, loop.header),
-         leaves = block.code->exit == Exit::Branch &&
-                  (!loop.contains(block.next) ||
-                   !all_of(block.targets,
-                           [&](unsigned to) { return loop.contains(to); })),
-         isOwn = &routine.loops[block.loop] == &loop;
-    int rank = 4 * isOwn + (repeats && leaves ? 3 : leaves ? 2 : repeats);
-    if (!best || rank > best->first ||
-        (rank == best->first && place.line < best->second.line))
-      best = {rank, place};
+    Exposure exposure = !inst.isAccess() || notes.isVolatile(inst.address)
+                            ? Exposure::Volatile
+                        : notes.isCompiled(inst.address) ? Exposure::None
+                                                         : Exposure::Foreign;
+    if (exposure != Exposure::None) {
+      block.exposures.resize(code.size());
+      block.exposures[index] = exposure;
+    }
   }
-  return best ? best->second : SourceLine();
 }
 
 void RoutineBuilder::describe(Routine::Loop &loop) const {
@@ -246,9 +240,8 @@ void RoutineBuilder::describe(Routine::Loop &loop) const {
   }
   if (waysOut != 1)
     loop.onlyExit = 0;
-  loop.place = placeOf(loop);
   loop.annotation = subject.annotations.forLoop(
-      routine.blocks[loop.header].address(), loop.place);
+      routine.blocks[loop.header].address(), loop.place, loop.isAsInSource);
 }
 
 void RoutineBuilder::findLiveRegisters() {
@@ -266,11 +259,6 @@ void RoutineBuilder::findLiveRegisters() {
         live = (live & ~inst.writes) | inst.reads;
       changed |= std::exchange(block.live, live) != live;
     }
-}
-
-static bool isAccess(const Instruction &inst) {
-  return inst.isLoad() || inst.isStore() ||
-         is_contained({Op::Flw, Op::Fld, Op::Fsw, Op::Fsd}, inst.op);
 }
 
 void RoutineBuilder::examineFrame() {
@@ -295,7 +283,7 @@ void RoutineBuilder::examineFrame() {
       bool movesStack = inst.op == Op::Addi && inst.rd == stackPointer;
       routine.exposesFrame |=
           isOwn(inst.rs2) ||
-          (isOwn(inst.rs1) && !isAccess(inst) && !movesStack) ||
+          (isOwn(inst.rs1) && !inst.isAccess() && !movesStack) ||
           (hasFramePointer && inst.rd == framePointer &&
            block.code->exit != Exit::Return);
     }
@@ -305,9 +293,13 @@ Routine::Routine(const Subject &subject, BlockId start) {
   uint64_t address = subject.flow[start].instructions[0].address;
   const isa::Symbol *symbol = subject.program.functionAt(address);
   name = symbol ? symbol->name.str() : subject.program.describe(address);
-  if (symbol && symbol->address == address)
-    role = roleOf(name);
-  recursion = subject.annotations.forRecursion(name);
+  role = subject.roleAt(address);
+  isLibrary = subject.isLibrary(address);
+  isOutlined =
+      any_of(ArrayRef{".nest", ".block", ".loop"}, [&](StringRef suffix) {
+        return StringRef(name).contains(suffix);
+      });
+  recursion = subject.annotations.forRecursion(address);
   RoutineBuilder(*this, subject, start).run();
 }
 

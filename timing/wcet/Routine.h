@@ -3,46 +3,20 @@
 #ifndef DSPC_TIMING_WCET_ROUTINE_H
 #define DSPC_TIMING_WCET_ROUTINE_H
 
-#include "timing/isa/ControlFlow.h"
-#include "timing/isa/FlowFacts.h"
-#include "timing/wcet/Annotations.h"
-
-#include "llvm/ADT/DenseMap.h"
+#include "timing/wcet/Subject.h"
 
 namespace dspc::wcet {
 
-/// Everything that the analysis is given.
-struct Subject {
-  const Machine &machine;
-  const isa::Program &program;
-  const isa::Decoder &decoder;
-  const isa::ControlFlow &flow;
-  const isa::FlowFacts &facts;
-  const Annotations &annotations;
-  /// Each block by its address.
-  llvm::DenseMap<uint64_t, isa::BlockId> blockAt{0};
-};
-
 constexpr unsigned none = ~0U;
 
-/// What a function of the C library or of the runtime is known for.
-enum class Role : std::uint8_t {
-  Plain,
-  EndsProgram,
-  Fork,
-  /// The loop in which a worker takes its regions.
-  Serve,
-  /// For work or a transfer.
-  Waits,
-  /// For the end of a region.
-  Join,
-  Barrier
+/// What an instruction may see of interrupts, devices and other cores.
+enum class Exposure : std::uint8_t {
+  None,
+  /// A volatile or atomic load.
+  Volatile,
+  /// A load that dspc has not compiled, and so may be one.
+  Foreign
 };
-
-/// Whether it polls until another core or the DMA engine has done something.
-inline bool polls(Role role) {
-  return role == Role::Waits || role == Role::Join || role == Role::Barrier;
-}
 
 /// A jump to the start of another function counts as a call of it.
 struct Routine {
@@ -62,6 +36,10 @@ struct Routine {
     /// The innermost one around it.
     unsigned loop = none;
     llvm::SmallVector<Mark, 0> marks;
+    /// For each instruction; empty if all are `None`.
+    llvm::SmallVector<Exposure, 0> exposures;
+    /// The instructions before which memory may have changed.
+    llvm::SmallVector<unsigned, 0> barriers;
     /// Whether a flow restriction counts something in it.
     bool isCounted = false;
     /// The registers that are likely to be read before they are written.
@@ -87,7 +65,14 @@ struct Routine {
     /// The address of the branch that is the only way out, if any.
     uint64_t onlyExit = 0;
     isa::SourceLine place;
+    /// Whether it runs at most as often as the loop of the source at `place`,
+    /// and whether the source has other loops on that line.
+    bool isAsInSource = true, sharesLine = false;
     const Annotations::Limit *annotation = nullptr;
+    /// Whether that may be meant for another loop of the source.
+    bool mayBeMistaken() const {
+      return sharesLine && annotation && annotation->line;
+    }
 
     bool contains(unsigned block) const {
       return block >= header && block < end;
@@ -96,6 +81,9 @@ struct Routine {
 
   std::string name;
   Role role = Role::Plain;
+  bool isLibrary = false;
+  /// Whether dspc has made it of a loop of its caller.
+  bool isOutlined = false;
   /// Each edge leads to a later block, or to the header of a loop around it.
   /// The first is the entry.
   std::vector<Block> blocks;

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "timing/wcet/Paths.h"
+#include "timing/wcet/Surroundings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -47,47 +48,55 @@ static bool planUnrolling(const Tally &tally, Lessons &lessons) {
   return isNew;
 }
 
-/// A pragma may contradict a loop only to say that it is never reached.
-static void restoreNeededFacts(Graph &graph, const Tally &tally,
-                               Lessons &lessons) {
-  for (Context &context : graph.contexts)
-    for (auto [index, loop] : enumerate(context.routine.loops)) {
-      if (tally.loops.lookup(context.firstLoop + index).most.count != endless)
-        continue;
-      for (const Routine::Block &block :
-           ArrayRef(context.routine.blocks)
-               .slice(loop.header, loop.end - loop.header))
-        for (Routine::Mark mark : block.marks)
-          if (block.loop == index && !mark.isEntry &&
-              is_contained(context.wrongFacts, mark.fact)) {
-            erase(context.wrongFacts, mark.fact);
-            context.neededFacts.push_back(mark.fact);
-            ++lessons.refutations;
-          }
-    }
+/// An annotation for a line with several loops is for those that need one.
+static void findNeededAnnotations(const Graph &graph, const Tally &tally,
+                                  Lessons &lessons) {
+  for (const Context &context : graph.contexts)
+    for (auto [index, loop] : enumerate(context.routine.loops))
+      if (unsigned number = context.firstLoop + index;
+          loop.mayBeMistaken() &&
+          tally.loops.lookup(number).most.count == endless)
+        lessons.refutations += lessons.needAnnotations.insert(number).second;
 }
 
-static void warnOfFacts(const Graph &graph, Lessons &lessons) {
+static void addWrongFacts(const Graph &graph, Lessons &lessons) {
   for (const Context &context : graph.contexts)
-    for (unsigned number :
-         concat<const unsigned>(context.wrongFacts, context.neededFacts)) {
+    for (unsigned number : context.wrongFacts) {
       const isa::FlowFacts::Loop &fact = graph.subject.facts.loops[number];
       lessons.refuted.try_emplace(
           {fact.place.file, fact.place.line}, fact.place,
-          formatv("'loopbound min {0} max {1}' is too low wherever a call of "
-                  "'{2}' gets here; {3}",
-                  fact.min, fact.max, context.routine.name,
-                  is_contained(context.wrongFacts, number)
-                      ? "ignoring it there"
-                      : "taking it to mean that this never happens")
-              .str());
+          formatv("the 'loopbound' of {0} is too low: in a call of '{1}', the "
+                  "loop runs more often",
+                  fact.writtenMax(), context.routine.name)
+              .str(),
+          "pragma " + annotationLine(fact.place) + " max COUNT");
     }
+}
+
+/// Where there is no bound, says which values a `stable` line would bring back.
+static void suggestStable(const Outsiders &outsiders, Result &result) {
+  constexpr size_t maxNames = 8;
+  std::vector<StringRef> names(outsiders.lostVariables().begin(),
+                               outsiders.lostVariables().end());
+  if (!names.empty())
+    result.warnings.push_back(
+        {{},
+         "volatile and atomic variables may hold anything; where nothing else "
+         "writes one, as perhaps " +
+             join(ArrayRef(names).take_front(maxNames), ", ") +
+             ", the annotation 'stable NAME' says so"});
+  if (outsiders.hasDistrustedCode())
+    result.warnings.push_back(
+        {{},
+         "in code that this dspc has not compiled from C, any load may be "
+         "volatile; rebuild it, or use the annotation 'stable FUNCTION'"});
 }
 
 static void bound(const Subject &subject, isa::BlockId entry,
                   const Options &options, Result &result) {
   Graph graph(subject, options.hasContexts);
-  AddressMap map(subject.machine, subject.program);
+  AddressMap map(subject.machine, subject.program, switchesStacks(subject));
+  Outsiders outsiders(subject, map);
   Lessons lessons;
   lessons.effort = std::min(options.effort, Options::maxEffort) * 1'000'000ULL;
   std::vector<Run> runs;
@@ -97,15 +106,22 @@ static void bound(const Subject &subject, isa::BlockId entry,
     runs.clear();
     lessons.loops.clear();
     lessons.descends = false;
-    runs.push_back(Executor(graph, map, lessons).run(entry));
+    runs.push_back(Executor(graph, map, outsiders, lessons).run(entry));
     if (runs[0].gaveUp)
       break;
     while (runs.size() < maxRuns && planUnrolling(runs.back().tally, lessons))
-      runs.push_back(Executor(graph, map, lessons).run(entry));
+      runs.push_back(Executor(graph, map, outsiders, lessons).run(entry));
     if (known == lessons.refutations)
-      restoreNeededFacts(graph, runs.back().tally, lessons);
+      findNeededAnnotations(graph, runs.back().tally, lessons);
   }
-  warnOfFacts(graph, lessons);
+  addWrongFacts(graph, lessons);
+  append_range(result.problems, make_second_range(lessons.refuted));
+  if (std::optional<Problem> problem = findDisturbance(subject, entry))
+    result.problems.push_back(std::move(*problem));
+  // What else has no bound may only lack the one that is wrong.
+  if (!lessons.refuted.empty())
+    return;
+  size_t known = result.problems.size();
 
   std::optional<Result> chosen;
   for (const Run &run : reverse(runs)) {
@@ -116,11 +132,18 @@ static void bound(const Subject &subject, isa::BlockId entry,
       chosen = std::move(attempt);
       break;
     }
+    // A run that has seen less must not hide what another has disproved.
+    bool isDisproved = any_of(attempt.problems, [](const Problem &problem) {
+      return StringRef(problem.annotation).starts_with("pragma ");
+    });
     if (!chosen)
       chosen = std::move(attempt);
+    if (isDisproved)
+      break;
   }
   result = std::move(*chosen);
-  append_range(result.warnings, make_second_range(lessons.refuted));
+  if (result.problems.size() > known)
+    suggestStable(outsiders, result);
   for (const isa::SourceLine &place : subject.annotations.unused())
     result.warnings.push_back(
         {place, "this annotation applies to nothing that '" + result.entry +
@@ -175,17 +198,45 @@ static Error checkMachine(const Machine &machine, StringRef path,
   return Error::success();
 }
 
-static Expected<std::string> chooseEntry(StringRef path, StringRef wanted,
-                                         const isa::FlowFacts &facts) {
-  if (!wanted.empty())
-    return wanted.str();
-  if (facts.entryPoints.size() == 1)
-    return facts.entryPoints[0];
-  return createStringError(
-      path + ": name the function with --entry; " +
-      (facts.entryPoints.empty()
-           ? "none has an entrypoint pragma"
-           : "the entry points are " + join(facts.entryPoints, ", ")));
+static Expected<uint64_t> chooseEntry(const Subject &subject,
+                                      StringRef wanted) {
+  const isa::Program &program = subject.program;
+  std::vector<uint64_t> marked = subject.entryPoints();
+  if (wanted.empty()) {
+    if (marked.size() == 1)
+      return marked.front();
+    return createStringError(
+        "name the function with --entry; " +
+        (marked.empty() ? "none has an entrypoint pragma"
+                        : "the entry points are " +
+                              join(map_range(marked,
+                                             [&](uint64_t start) {
+                                               return program.describe(start);
+                                             }),
+                                   ", ")));
+  }
+  if (uint64_t start = 0; wanted.starts_with_insensitive("0x") &&
+                          !wanted.getAsInteger(0, start) &&
+                          subject.blockAt.contains(start))
+    return start;
+  std::optional<uint64_t> any = program.addressOf(wanted);
+  if (!any || !subject.blockAt.contains(*any))
+    return createStringError(
+        "there is no function '" + wanted +
+        "'; one that is inlined everywhere stays with _Pragma(\"entrypoint\") "
+        "or __attribute__((noinline))");
+  // A whole program tells static functions of one name apart by a number.
+  erase_if(marked, [&](uint64_t start) {
+    const isa::Symbol *function = program.functionAt(start);
+    return !function || function->name.split('.').first != wanted;
+  });
+  if (marked.size() == 1)
+    return marked.front();
+  Expected<uint64_t> only = program.functionCalled(wanted);
+  if (!only)
+    return createStringError("'" + wanted + "': " + toString(only.takeError()) +
+                             "; give --entry its address");
+  return only;
 }
 
 Expected<Result> analyze(const Machine &machine, StringRef elfPath,
@@ -202,25 +253,19 @@ Expected<Result> analyze(const Machine &machine, StringRef elfPath,
       Annotations::read(options.annotations, *program);
   if (!annotations)
     return annotations.takeError();
+  annotations->overrule(*facts);
+  Subject subject(machine, *program, *facts, *annotations);
+  Expected<uint64_t> entry = chooseEntry(subject, options.entry);
+  if (!entry)
+    return createStringError(elfPath + ": " + toString(entry.takeError()));
+
   Result result;
   result.machine = machine.name;
-  if (Error error =
-          chooseEntry(elfPath, options.entry, *facts).moveInto(result.entry))
-    return error;
-
-  isa::Decoder decoder(machine);
-  isa::ControlFlow flow(*program, decoder, machine.pipeline.delaySlots);
-  Subject subject = {machine, *program, decoder, flow, *facts, *annotations};
-  for (auto [id, block] : drop_begin(enumerate(flow.blocks())))
-    subject.blockAt[block.instructions[0].address] = id;
-  std::optional<uint64_t> address = program->addressOf(result.entry);
-  if (!address || !subject.blockAt.contains(*address))
-    return createStringError(
-        elfPath + ": there is no function '" + result.entry +
-        "'; one that is inlined everywhere stays with _Pragma(\"entrypoint\") "
-        "or __attribute__((noinline))");
+  const isa::Symbol *function = program->functionAt(*entry);
+  result.entry =
+      options.entry.empty() && function ? function->name : options.entry;
   thread(std::optional(stackBytes), [&] {
-    bound(subject, subject.blockAt[*address], options, result);
+    bound(subject, subject.blockAt.at(*entry), options, result);
   }).join();
   return result;
 }

@@ -139,6 +139,8 @@ Error LinkInputs::take(StringRef option, StringRef value,
     redirected.insert(name);
     requested.emplace_back(meaning);
   }
+  if (option == "section-start")
+    pinnedSections.insert(value.split('=').first);
   exportsAll |= is_contained(
       {"E", "export-dynamic", "export-dynamic-symbol", "undefined-glob"},
       option);
@@ -164,7 +166,7 @@ Error LinkInputs::addFile(StringRef path) {
   file_magic magic = identify_magic((*file)->getBuffer());
   if (magic == file_magic::unknown) {
     // The linker reads it as a script.
-    isRearranged = true;
+    isRearranged = mayLackObjects = true;
     options.emplace_back(path);
     return Error::success();
   }

@@ -2,6 +2,7 @@
 
 #include "tools/machine/Link.h"
 
+#include "timing/isa/Program.h"
 #include "tools/Output.h"
 #include "tools/machine/Objects.h"
 #include "tools/machine/Placement.h"
@@ -35,6 +36,7 @@ public:
          hasLibraries = !takeFlag("-nodefaultlibs");
     linker = given.front();
     args.assign(given.begin() + 1, given.end());
+    output = linkerOutput(args);
     // The result is an object again, and is padded in the link that takes it.
     if (is_contained(args, "-r"))
       return runLinker(/*hasOurScript=*/false);
@@ -43,9 +45,10 @@ public:
       return error;
     args.insert(args.begin(), {"--gc-sections", "-znorelro"});
     bool hasOurScript = !hasLinkerScript(args);
-    if (flags.pads() || flags.hasMapping())
-      if (Error error = rewriteInputs(hasOurScript))
-        return error;
+    if (Error error = flags.pads() || flags.hasMapping()
+                          ? rewriteInputs(hasOurScript)
+                          : readInputs(hasOurScript))
+      return error;
     if (Error error = addDescription())
       return error;
     if (hasOurScript) {
@@ -56,17 +59,58 @@ public:
     }
     if (Error error = runLinker(hasOurScript))
       return error;
-    return flags.pads() ? checkNothingSlippedIn() : Error::success();
+    if (!flags.pads())
+      return Error::success();
+    if (Error error = checkNothingSlippedIn())
+      return error;
+    // Only the linker knows which code stays.
+    return flags.padsHazards() && is_contained(machine.pipeline.isMissing, true)
+               ? isa::Program::load(output, machine).takeError()
+               : Error::success();
   }
 
 private:
+  /// Where no object has to change, `args` only gain what the program lacks.
+  Error readInputs(bool hasOurScript) {
+    // The linker says better what is wrong, and accepts more.
+    if (errorToBool(inputs.gather(args))) {
+      inputs = {};
+      return Error::success();
+    }
+    size_t given = inputs.objects.size();
+    if (Error error = addAtomics(workshop, /*isShared=*/false, inputs))
+      return error;
+    if (inputs.objects.size() != given)
+      args.push_back(workshop.path("atomics.o"));
+    return hasOurScript ? nameSections() : Error::success();
+  }
+
+  Error nameSections() {
+    layout.knowsAllSections = !inputs.mayLackObjects;
+    if (Error error = findNamedSections(inputs, machine.rom.has_value())
+                          .moveInto(layout.named))
+      return error;
+    // One with an address of its own may lie in a memory that we do not know.
+    erase_if(layout.named, [&](const NamedSection &section) {
+      return inputs.pinnedSections.contains(section.name);
+    });
+    return Error::success();
+  }
+
   /// Takes the objects and archives in `args` through each step that changes
   /// them.
   Error rewriteInputs(bool hasOurScript) {
     if (Error error = inputs.gather(args))
       return error;
+    // A mapped loop holds nothing atomic, but a region of one's own may.
+    bool isShared = inputs.lacks("dspc_fork") && flags.coresInUse() > 1;
     if (flags.hasMapping())
       if (Error error = mapToCores(hasOurScript))
+        return error;
+    if (Error error = addAtomics(workshop, isShared, inputs))
+      return error;
+    if (hasOurScript)
+      if (Error error = nameSections())
         return error;
     if (flags.pads())
       if (Error error = pad())
@@ -77,11 +121,16 @@ private:
     return writeInputs(hasOurScript);
   }
 
-  /// Lets the timing tools tell which machine the program is for.
+  /// Lets the timing tools tell which machine the program is for, and which of
+  /// its functions are the library's.
   Error addDescription() {
-    Expected<std::string> object = riscv::Assembler(machine).assemble(
-        {"description", ".section .dspc.machine,\"\",@progbits\n.ascii " +
-                            riscv::quoted(machine.description) + "\n"});
+    std::string text = ".section .dspc.machine,\"\",@progbits\n.ascii " +
+                       riscv::quoted(machine.description) + "\n";
+    if (!inputs.objects.empty() && !inputs.mayLackObjects)
+      text += ".section .dspc.facts,\"\",@progbits\n.asciz " +
+              riscv::quoted(describeLibrary(workshop, inputs)) + "\n";
+    Expected<std::string> object =
+        riscv::Assembler(machine).assemble({"description", text});
     args.push_back(workshop.path("description.o"));
     return object ? writeFile(args.back(), *object) : object.takeError();
   }
@@ -89,8 +138,7 @@ private:
   Error mapToCores(bool hasOurScript) {
     if (Error error = takeOwnPort(inputs))
       return error;
-    Expected<unsigned> cores =
-        compileWholeProgram(workshop, inputs, linkerOutput(args));
+    Expected<unsigned> cores = compileWholeProgram(workshop, inputs, output);
     if (!cores)
       return cores.takeError();
     Expected<bool> forks = addParallelRuntime(workshop, *cores, inputs);
@@ -109,9 +157,10 @@ private:
       if (Error error =
               sourceOf(assembler, object).moveInto(sources.emplace_back()))
         return error;
+    riscv::PadOptions options = padOptions(flags, !inputs.isRearranged);
+    options.checksLatencies = false;
     Expected<std::vector<std::string>> padded =
-        riscv::pad(assembler, sources, machine.pipeline,
-                   padOptions(flags, !inputs.isRearranged));
+        riscv::pad(assembler, sources, machine.pipeline, options);
     if (!padded)
       return padded.takeError();
     for (auto [object, source, text] : zip(inputs.objects, sources, *padded)) {
@@ -125,12 +174,12 @@ private:
     }
 
     inputs.libraryArgs.clear();
-    std::vector<std::string> &options = inputs.options;
-    options.emplace_back("--no-relax");
+    std::vector<std::string> &words = inputs.options;
+    words.emplace_back("--no-relax");
     // With the relocations, a checker knows which addresses of code are taken.
-    if (!is_contained(options, "-s") && !is_contained(options, "--strip-all"))
-      options.emplace_back("--emit-relocs");
-    options.push_back("--dependency-file=" + workshop.path("inputs.d"));
+    if (!is_contained(words, "-s") && !is_contained(words, "--strip-all"))
+      words.emplace_back("--emit-relocs");
+    words.push_back("--dependency-file=" + workshop.path("inputs.d"));
     return Error::success();
   }
 
@@ -167,7 +216,7 @@ private:
         {std::nullopt, std::nullopt, StringRef(log)}, 0, 0, &problem);
     if (auto said = MemoryBuffer::getFile(log))
       text = (*said)->getBuffer().str();
-    if (status != 0 && hasOurScript &&
+    if (status != 0 && hasOurScript && !inputs.objects.empty() &&
         (StringRef(text).contains("will not fit in region") ||
          StringRef(text).contains(noRoomMessage)))
       return explainOverflow();
@@ -185,9 +234,6 @@ private:
 
   /// The linker gives only the excess, once for each section that follows.
   Error explainOverflow() {
-    if (inputs.objects.empty())
-      if (Error error = inputs.gather(args))
-        return error;
     return createStringError(describeDemand(machine, inputs, layout));
   }
 
@@ -217,9 +263,9 @@ private:
   const Workshop &workshop;
   const Flags &flags;
   const Machine &machine;
-  std::string linker;
+  std::string linker, output;
   std::vector<std::string> args;
-  /// Filled only where something needs it.
+  /// Empty if they cannot be read, and nothing has to change them.
   LinkInputs inputs;
   Layout layout;
   /// The objects that were written anew, and what the user knows them as.

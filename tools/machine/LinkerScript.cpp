@@ -131,6 +131,38 @@ static std::string stacks(const Machine &machine, const Layout &layout) {
   return text;
 }
 
+static std::string quoted(const NamedSection &section) {
+  return '"' + section.name + '"';
+}
+
+/// Each keeps its name, so that `__start_NAME` and tools still find it.
+static std::string namedSections(const Layout &layout, NamedSection::Kind kind,
+                                 StringRef memories) {
+  std::string text;
+  for (const NamedSection &section : layout.named)
+    if (section.kind == kind)
+      text += formatv(kind == NamedSection::ThreadLocal ? " {0}"
+                      : kind == NamedSection::Data
+                          ? "  {0} : {{ *({0}) } > {1}\n"
+                          : "  {0} (NOLOAD) : {{ *({0}) } > {1}\n",
+                      quoted(section), memories);
+  return text;
+}
+
+/// What start-up code copies first. Without a rom it is simply code.
+static std::string ramCode(StringRef data) {
+  return formatv(R"(  .ramfunc : ALIGN(4) {{
+    *(.ramfunc .ramfunc.* .RamFunc .RamFunc.*)
+    INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(.data .data.*)
+    INPUT_SECTION_FLAGS(SHF_EXECINSTR & SHF_WRITE) *(*)
+  } > {0}
+  __dspc_ram_code = ADDR(.ramfunc);
+  __dspc_ram_code_end = ADDR(.ramfunc) + SIZEOF(.ramfunc);
+  __dspc_ram_code_image = LOADADDR(.ramfunc);
+)",
+                 data);
+}
+
 std::string dspc::linkerScript(const Machine &machine, const Layout &layout) {
   StringRef code = machine.rom ? "rom" : "external",
             data = machine.rom ? "external AT> rom" : "external";
@@ -138,11 +170,27 @@ std::string dspc::linkerScript(const Machine &machine, const Layout &layout) {
       area(machine, ".data", true) + area(machine, ".tdata", true, "__bss_end");
   for (const Layout::Block &block : layout.blocks)
     areas += area(machine, nameOf(block), !block.isZero);
+  for (const NamedSection &section : layout.named)
+    if (section.kind != NamedSection::ThreadLocal)
+      areas +=
+          area(machine, quoted(section), section.kind == NamedSection::Data);
+  std::string last =
+      namedSections(layout, NamedSection::Zeros, "external") +
+      "  .noinit (NOLOAD) : { *(.noinit .noinit.*) } > external\n";
+  if (machine.rom && !layout.knowsAllSections) {
+    areas += area(machine, ".other", true);
+    last += formatv(
+        "  .other : {{ INPUT_SECTION_FLAGS(SHF_WRITE) *(*) } > {0}\n", data);
+  }
 
   std::string text = "ENTRY(_start)\nMEMORY {\n";
-  if (machine.rom)
+  Machine::Region ram = machine.external;
+  if (machine.rom) {
     text += memory("rom", *machine.rom);
-  text += memory("external", machine.external);
+    uint64_t unused = reservedForNull(ram.base);
+    ram = {ram.base + unused, ram.size - unused};
+  }
+  text += memory("external", ram);
   for (const Layout::Block &block : layout.blocks)
     text += memory(memoryOf(block), {block.address, block.size});
   text += formatv(R"(}
@@ -168,21 +216,28 @@ SECTIONS {{
   // which must not be one of these.
   for (const Layout::Block &block : layout.blocks)
     text += bankSection(layout, block, code);
+  if (machine.rom)
+    text += ramCode(data);
   text += formatv(R"(  .data : ALIGN(16) {{
     *(.data .data.*)
     __global_pointer$ = . + 0x800;
     *(.sdata .sdata.*)
   } > {0}
-  .tdata : ALIGN(64) {{ *(.tdata .tdata.*) } > {0}
+{1}  .tdata : ALIGN(64) {{ *(.tdata .tdata.*{2}) } > {0}
   .tbss : {{ *(.tbss .tbss.* .tcommon) } > external
-  __tls_base = ADDR(.tdata);
+  /* Offsets count from a multiple of the largest alignment. */
+  __tls_base = ADDR(.tdata) & -MAX(ALIGNOF(.tdata), ALIGNOF(.tbss));
   .bss (NOLOAD) : {{
     /* The linker gives .tbss no room of its own. */
     . += SIZEOF(.tbss) + ALIGNOF(.tbss);
     *(.sbss .sbss.* .bss .bss.* COMMON)
     __bss_end = .;
   } > external
-  /* The heap follows every other section, the program's own too. */
+)",
+                  data, namedSections(layout, NamedSection::Data, data),
+                  namedSections(layout, NamedSection::ThreadLocal, data));
+  text += formatv(
+      R"({0}  /* The heap follows every other section, the program's own too. */
   .heap (NOLOAD) : ALIGN(16) {{ __heap_start = .; } > external
 {1}  {2} 0 (INFO) : {{ KEEP(*({2})) }
   /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr) }
@@ -190,7 +245,7 @@ SECTIONS {{
 ASSERT(__heap_start <= __heap_end,
   "{3} of {4} bytes do not fit in the machine's {5} bytes of external memory")
 )",
-                  data, stacks(machine, layout), takenSection, noRoomMessage,
-                  layout.externalStackBytes(machine), machine.external.size);
+      last, stacks(machine, layout), takenSection, noRoomMessage,
+      layout.externalStackBytes(machine), machine.external.size);
   return text;
 }

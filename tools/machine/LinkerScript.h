@@ -4,6 +4,7 @@
 #define DSPC_TOOLS_MACHINE_LINKERSCRIPT_H
 
 #include "machines/Machine.h"
+#include "tools/machine/NamedSections.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -34,6 +35,9 @@ struct Layout {
   std::vector<Block> blocks;
   /// The sections among them that nothing writes after start-up.
   llvm::StringSet<> constants;
+  std::vector<NamedSection> named;
+  /// Otherwise one rule takes all writable sections that `named` lacks.
+  bool knowsAllSections = false;
 };
 
 /// Whether code can name an address in the banks by a symbol. On RV64 that

@@ -190,7 +190,7 @@ static std::vector<Gap> findGaps(const Machine &machine,
                                  const LinkInputs &inputs,
                                  const Layout &layout) {
   std::vector<Gap> gaps;
-  uint64_t next = 0, base = machine.local->base;
+  uint64_t base = machine.local->base, next = reservedForNull(base);
   auto freeUpTo = [&](uint64_t end) {
     if (next < end)
       gaps.push_back({base + next, base + end});

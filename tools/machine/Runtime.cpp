@@ -5,9 +5,14 @@
 #include "machines/Banks.h"
 #include "machines/Devices.h"
 #include "tools/Output.h"
+#include "tools/machine/Liveness.h"
 #include "tools/machine/Target.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+#include <set>
 
 using namespace llvm;
 using namespace dspc;
@@ -52,6 +57,8 @@ static Error compilePart(const Workshop &workshop, StringRef name,
       workshop.path(name + ".o")};
   if (workshop.flags.machine->has("zicsr"))
     line.emplace_back("-DDSPC_HAS_CSRS");
+  if (workshop.flags.machine->rom)
+    line.emplace_back("-DDSPC_HAS_ROM");
   if (workshop.flags.hasMapping())
     line.emplace_back("-DDSPC_HAS_MAPPING");
   append_range(line, extra);
@@ -59,6 +66,16 @@ static Error compilePart(const Workshop &workshop, StringRef name,
              ? Error::success()
              : createStringError("cannot compile the runtime for " +
                                  workshop.flags.machine->isa);
+}
+
+static Error addPart(const Workshop &workshop, StringRef name,
+                     ArrayRef<std::string> extra, LinkInputs &inputs) {
+  if (Error error = compilePart(workshop, name, extra))
+    return error;
+  Expected<InputObject> object =
+      workshop.read(name + ".o", (partPrefix + name + ".o").str());
+  return object ? inputs.insert(inputs.objects.size(), std::move(*object))
+                : object.takeError();
 }
 
 Error dspc::addRuntime(const Workshop &workshop, bool hasStart,
@@ -163,16 +180,41 @@ Expected<bool> dspc::addParallelRuntime(const Workshop &workshop,
                 [&](StringRef name) { return inputs.lacks(name); }))
       continue;
     forks |= part.name == "fork";
-    if (Error error = compilePart(workshop, part.name, extra))
-      return error;
-    Expected<InputObject> object =
-        workshop.read(part.name + ".o", (partPrefix + part.name + ".o").str());
-    if (!object)
-      return object.takeError();
-    if (Error error = inputs.insert(inputs.objects.size(), std::move(*object)))
+    if (Error error = addPart(workshop, part.name, extra, inputs))
       return error;
   }
   return forks && cores > 1;
+}
+
+Error dspc::addAtomics(const Workshop &workshop, bool isShared,
+                       LinkInputs &inputs) {
+  auto isLacking = [&](StringRef name) {
+    return name.starts_with("__atomic_") && inputs.lacks(name);
+  };
+  if (none_of(inputs.objects, [&](const InputObject &object) {
+        return any_of(object.globals(), [&](const InputObject::Global &global) {
+          return isLacking(global.name);
+        });
+      }))
+    return Error::success();
+  const Machine &machine = *workshop.flags.machine;
+  std::vector<std::string> extra = {isShared ? "-DDSPC_SHARED=1"
+                                             : "-DDSPC_SHARED=0",
+                                    "-Wno-atomic-alignment"};
+  if (!machine.has("a"))
+    append_range(
+        extra, ArrayRef{"-Xclang=-target-feature", "-Xclang=+forced-atomics"});
+  if (Error error = addPart(workshop, "atomics", extra, inputs))
+    return error;
+  if (isShared && !machine.has("a"))
+    for (Liveness live = findLiveSections(inputs);
+         StringRef name : live.outsiders.keys())
+      if (isLacking(name))
+        return createStringError(
+            "'" + name + "' needs the A extension, which " + machine.isa +
+            " lacks, in a program that calls dspc_fork; without it, cores can "
+            "share only atomic loads and stores that fit a register");
+  return Error::success();
 }
 
 bool dspc::isOfRuntime(const Workshop &workshop, const InputObject &object) {
@@ -180,4 +222,36 @@ bool dspc::isOfRuntime(const Workshop &workshop, const InputObject &object) {
       ArrayRef<StringRef>{partPrefix, workshop.folder, DSPC_PICOLIBC_PATH,
                           DSPC_LIBGCC_PATH},
       [&](StringRef start) { return object.name().starts_with(start); });
+}
+
+std::string dspc::describeLibrary(const Workshop &workshop,
+                                  const LinkInputs &inputs) {
+  // By whether they may be global. The linker makes a hidden symbol local.
+  std::set<std::string> own[2], library[2];
+  for (const InputObject &object : inputs.objects)
+    for (object::ELFSymbolRef symbol : object.elf().symbols()) {
+      object::section_iterator home = cantFail(symbol.getSection());
+      bool isLocal = symbol.getBinding() == ELF::STB_LOCAL,
+           isHidden = (cantFail(symbol.getFlags()) &
+                       object::SymbolRef::SF_Hidden) != 0;
+      if (home == object.elf().section_end() || !home->isText() ||
+          (isLocal && symbol.getELFType() != ELF::STT_FUNC))
+        continue;
+      std::string name = json::fixUTF8(cantFail(symbol.getName()));
+      if (isOfRuntime(workshop, object)) {
+        library[!isLocal && !isHidden].insert(name);
+        continue;
+      }
+      own[false].insert(name);
+      if (!isLocal)
+        own[true].insert(name);
+    }
+  json::Object fact{{"kind", "library"}};
+  for (bool isGlobal : {false, true})
+    fact[isGlobal ? "globals" : "locals"] = json::Array(
+        make_filter_range(library[isGlobal], [&](const std::string &name) {
+          return !own[isGlobal].contains(name) &&
+                 !inputs.redirected.contains(name);
+        }));
+  return formatv("{0}", json::Value(std::move(fact)));
 }

@@ -21,8 +21,16 @@ llvm::Error takeOwnPort(LinkInputs &inputs);
 llvm::Expected<bool> addParallelRuntime(const Workshop &workshop,
                                         unsigned cores, LinkInputs &inputs);
 
+/// Adds the atomic operations that `inputs` lack, as the last object. With
+/// `isShared`, several cores may use them. Comes after `addRuntime`.
+llvm::Error addAtomics(const Workshop &workshop, bool isShared,
+                       LinkInputs &inputs);
+
 /// Whether `object` comes from the runtime or from its libraries.
 bool isOfRuntime(const Workshop &workshop, const InputObject &object);
+
+/// The flow fact that lists the functions which come from there.
+std::string describeLibrary(const Workshop &workshop, const LinkInputs &inputs);
 
 } // namespace dspc
 

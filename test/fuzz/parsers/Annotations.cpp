@@ -11,7 +11,7 @@ void parse(llvm::StringRef input) {
       isa::Program::load("program.elf", usualMachine()));
   if (auto annotations =
           ifRead(wcet::Annotations::read(fileWith(input), program))) {
-    annotations->forLoop(program.entry(), {"program.c", 1});
+    annotations->forLoop(program.entry(), {"program.c", 1}, true);
     annotations->targetsOf(program.entry());
     annotations->unused();
   }

@@ -2,8 +2,9 @@
 # is touched. What cannot be loaded is refused.
 
 # RUN: %split && %link64 p.s -Wl,-T,p.ld -o p.elf
-# RUN: dspc-sim --machine=huge.yaml p.elf | FileCheck %s
+# RUN: sh -c 'dspc-sim --machine=huge.yaml p.elf; echo $?' | FileCheck %s
 # CHECK: from rom
+# CHECK: 165
 
 # RUN: sed 's/size: 524288M/size: 4K/' huge.yaml > small.yaml
 # RUN: not dspc-sim --machine=small.yaml p.elf 2>&1 | FileCheck %s --check-prefix=BIG
@@ -45,7 +46,7 @@ _start:
   li a1, 0x80000800
   host 0x04
   # The exit block goes in the last bytes of memory. Its status is the first
-  # word of .data, which nobody has copied.
+  # word of .data, which nobody has copied, so it holds what RAM starts with.
   li a1, 0x90000000 + (1 << 39) - 16
   li t0, 0x20026
   sd t0, (a1)

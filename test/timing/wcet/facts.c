@@ -1,6 +1,6 @@
 // RUN: dspc -O2 -w --machine=mcu-rv32 %s -o %t
 // DEFINE: %{wcet} = dspc-wcet --machine=mcu-rv32 %t
-// DEFINE: %{all} = --entry=searches,cleared,restricted,too_low,never_reached
+// DEFINE: %{all} = --entry=searches,cleared,restricted,never_reached
 // RUN: %within 1.2 mcu-rv32 %s %{all} --flags='-O2 -w'
 // RUN: %within 1.3 exposed-rv32e %s %{all} --flags='-O3 -w'
 // RUN: %within 2.1 cached-rv32 %s %{all} --flags='-O0 -w'
@@ -42,8 +42,8 @@ APART void restricted(void) {
 }
 
 // Only the analyser sees that the count is 70.
-// RUN: %{wcet} --entry=too_low 2>&1 | FileCheck %s --check-prefix=LOW
-// LOW: facts.c:[[@LINE+2]]: warning: 'loopbound min 1 max 5' is too low {{.*}} ignoring it there
+// RUN: not %{wcet} --entry=too_low 2>&1 | FileCheck %s --check-prefix=LOW
+// LOW: facts.c:[[@LINE+2]]: error: the 'loopbound' of 5 is too low
 APART static void counts(void) {
   _Pragma("loopbound min 1 max 5")
   for (int i = 0; i < flag; i++)
@@ -55,8 +55,7 @@ APART void too_low(void) {
   flag = 0;
 }
 
-// RUN: %{wcet} --entry=never_reached 2>&1 | FileCheck %s --check-prefix=NEVER
-// NEVER: facts.c:[[@LINE+5]]: warning: {{.*}} taking it to mean that this never happens
+// Only `max 0` says that a loop is never reached.
 APART void never_reached(void) {
   for (int i = 0; i < 50; i++)
     sink = i;
@@ -68,8 +67,9 @@ APART void never_reached(void) {
   }
 }
 
-// RUN: %{wcet} --entry=overruled 2>&1 | FileCheck %s --check-prefix=RULED
-// RULED: facts.c:[[@LINE+8]]: warning: ignoring this flow restriction: its left side is at least 9, and its right side at most 4
+// RUN: not %{wcet} --entry=overruled 2> %t.err && FileCheck %s --check-prefix=RULED < %t.err
+// RUN: sed -n 's/.*annotation file: //p' %t.err > %t.txt && %{wcet} --entry=overruled --annotations=%t.txt
+// RULED: facts.c:[[@LINE+8]]: error: this flow restriction is false: its left side is at least 9, and its right side at most 4
 APART void overruled(void) {
   _Pragma("marker once")
   sink = 0;

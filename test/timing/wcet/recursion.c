@@ -17,8 +17,7 @@ __attribute__((noinline)) void task(void) {
   _Pragma("marker top")
   sink = 0;
   _Pragma("flowrestriction 1*deeper <= 6*top")
-  static volatile unsigned one;
-  one = 1;
+  volatile unsigned one = 1;
   deeper(levels, 0, 0, 0, 0, 0, 0, 0, one);
 }
 
