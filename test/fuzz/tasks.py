@@ -8,6 +8,8 @@ statement, so that no slack elsewhere hides a bound that is too low.
 import random
 from collections.abc import Callable
 
+import written_tasks
+
 PRELUDE = """\
 #include <stdint.h>
 #include <string.h>
@@ -65,7 +67,10 @@ APART uint32_t pong(uint32_t n, uint32_t a, uint32_t b, uint32_t d, uint32_t e,
 """
 
 MAIN = """\
-int main(void) {
+int main(int argc, char **argv) {
+  // With an argument, only the written tasks run, and the long one that often.
+  written(argc > 1 ? argv[1][0] - '0' : 1);
+  if (argc > 1) return 0;
   static const uint32_t edges[8] = {0, -1u, 1u << 31, ~(1u << 31), 1, 255, 128, 127};
   uint32_t state = 1;
   for (int run = 0; run < 150; run++) {
@@ -253,7 +258,7 @@ class Generator:
         local = "uint32_t local[8] = {1, 2, 3};"
         return f"{head} {local}\n  {body}\n  sink = a ^ b ^ c;"
 
-    def program(self) -> str:
+    def program(self, written: list[written_tasks.Task]) -> str:
         places = ["ping_before", "ping_after", "pong_before", "pong_after"]
         recursions = RECURSIONS.format(
             **{place: self.block(self.random.randrange(2)) for place in places},
@@ -272,8 +277,11 @@ class Generator:
             tasks.append(self.function(f"APART void {name}{start}", statement))
         calls = "".join(f" {name}();" for name in ENTRIES)
         body = " }\n".join([f"{helper} return b;", *tasks, f"void all(void) {{{calls}"])
-        return f"{PRELUDE}{recursions}{body} }}\n{MAIN}"
+        more = written_tasks.PRELUDE + "".join(task.text for task in written)
+        runs = "".join(f"  {{ {task.run} }}\n" for task in written)
+        more += f"APART void written(uint32_t outer) {{\n{runs}}}\n"
+        return f"{PRELUDE}{recursions}{body} }}\n{more}{MAIN}"
 
 
-def random_task(seed: int) -> str:
-    return Generator(seed).program()
+def random_task(seed: int, written: list[written_tasks.Task]) -> str:
+    return Generator(seed).program(written)
