@@ -100,6 +100,39 @@ static void leave(uintptr_t status) {
                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);    \
   }
 
+/* GCC's older built-in functions call these. */
+#define SYNC(result, name, size, body, ...)                                    \
+  __attribute__((weak)) result dspc_sync_##name##_##size(__VA_ARGS__) __asm__( \
+      "__sync_" #name "_" #size);                                              \
+  result dspc_sync_##name##_##size(__VA_ARGS__) { return body; }
+#define SYNC_UPDATE(name, like, size, T)                                       \
+  SYNC(T, name, size, dspc_##like##_##size(at, value, 0), T *at, T value)
+#define SYNC_UPDATES(size, T)                                                  \
+  SYNC_UPDATE(lock_test_and_set, exchange, size, T)                            \
+  SYNC_UPDATE(fetch_and_add, fetch_add, size, T)                               \
+  SYNC_UPDATE(fetch_and_sub, fetch_sub, size, T)                               \
+  SYNC_UPDATE(fetch_and_and, fetch_and, size, T)                               \
+  SYNC_UPDATE(fetch_and_or, fetch_or, size, T)                                 \
+  SYNC_UPDATE(fetch_and_xor, fetch_xor, size, T)                               \
+  SYNC_UPDATE(fetch_and_nand, fetch_nand, size, T)                             \
+  SYNC(T, add_and_fetch, size, dspc_fetch_add_##size(at, value, 0) + value,    \
+       T * at, T value)                                                        \
+  SYNC(T, sub_and_fetch, size, dspc_fetch_sub_##size(at, value, 0) - value,    \
+       T * at, T value)                                                        \
+  SYNC(T, and_and_fetch, size, dspc_fetch_and_##size(at, value, 0) & value,    \
+       T * at, T value)                                                        \
+  SYNC(T, or_and_fetch, size, dspc_fetch_or_##size(at, value, 0) | value,      \
+       T * at, T value)                                                        \
+  SYNC(T, xor_and_fetch, size, dspc_fetch_xor_##size(at, value, 0) ^ value,    \
+       T * at, T value)                                                        \
+  SYNC(T, nand_and_fetch, size,                                                \
+       ~(dspc_fetch_nand_##size(at, value, 0) & value), T *at, T value)        \
+  SYNC(bool, bool_compare_and_swap, size,                                      \
+       dspc_compare_exchange_##size(at, &old, value), T *at, T old, T value)   \
+  SYNC(T, val_compare_and_swap, size,                                          \
+       (dspc_compare_exchange_##size(at, &old, value), old), T *at, T old,     \
+       T value)
+
 #define UPDATES(how, size, T)                                                  \
   how##_UPDATE(exchange, size, T, exchange_n, value)                           \
       how##_UPDATE(fetch_add, size, T, fetch_add, old + value)                 \
@@ -108,7 +141,8 @@ static void leave(uintptr_t status) {
                   how##_UPDATE(fetch_or, size, T, fetch_or, old | value)       \
                       how##_UPDATE(fetch_xor, size, T, fetch_xor, old ^ value) \
                           how##_UPDATE(fetch_nand, size, T, fetch_nand,        \
-                                       ~(old & value)) how##_SWAP(size, T)
+                                       ~(old & value)) how##_SWAP(size, T)     \
+                              SYNC_UPDATES(size, T)
 
 #ifdef __riscv_atomic
 UPDATES(NATIVE, 1, uint8_t)

@@ -19,10 +19,21 @@ static size_t bytes_to_word(const void *address) {
   return -(uintptr_t)address % WORD;
 }
 
+/* Without a product, whose latency a machine file need not give. */
+static word repeated(unsigned char byte) {
+  word pattern = byte;
+  for (unsigned bits = 8; bits < WORD_BITS; bits *= 2) {
+    word shifted = pattern << bits;
+    __asm__("" : "+r"(shifted));
+    pattern |= shifted;
+  }
+  return pattern;
+}
+
 ROUTINE void *memset(void *start, int value, size_t size) {
   unsigned char *byte = start;
   if (size >= 2 * WORD) {
-    word pattern = (unsigned char)value * (UINTPTR_MAX / 255);
+    word pattern = repeated(value);
     size_t head = bytes_to_word(byte);
     TIMES(head) { *byte++ = value; }
     size -= head;

@@ -14,6 +14,7 @@
 #include "passes/analysis/Facts.h"
 #include "passes/analysis/Folding.h"
 #include "passes/flow/Flow.h"
+#include "passes/riscv/SizedAtomics.h"
 #include "passes/riscv/Unroll.h"
 #include "passes/riscv/WholeWords.h"
 #include "tools/Map.h"
@@ -240,8 +241,10 @@ bool Job::end(Module &module, ModuleAnalysisManager &mam) {
   if (wantsBounds && !reachedStage && isBareMetal())
     flow::proveBounds(module, functionAnalyses(module, mam));
   bool changed = flow::emitFacts(module);
-  if (flags.machine && !reachedStage)
+  if (flags.machine && !reachedStage) {
+    changed |= riscv::sizeAtomicAccesses(module, *flags.machine);
     changed |= riscv::swapWholeWords(module, *flags.machine);
+  }
   return embedder->afterOptimization(module) || changed;
 }
 

@@ -22,6 +22,10 @@ void flow::addMarker(const Twine &name, BasicBlock::iterator before) {
   call->setOnlyAccessesInaccessibleMemory();
   call->setDoesNotThrow();
   call->addFnAttr(Attribute::WillReturn);
+  // Each inlined copy of a loop with a pragma is then judged on its own.
+  if (std::string text = name.str();
+      text.starts_with("loop.") && text.ends_with(".entry"))
+    call->setCannotMerge();
 }
 
 /// Holds the facts that say nothing of counts, and so change no code.

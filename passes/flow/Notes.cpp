@@ -10,6 +10,7 @@
 #include "passes/analysis/Markers.h"
 #include "passes/flow/Flow.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -17,6 +18,8 @@
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -55,6 +58,38 @@ static bool isPrivate(const AllocaInst &local) {
   return !tracker.escapes;
 }
 
+/// "latch.LINE.CALLS" if `block` ends an iteration of the source's loop at that
+/// line, which those calls have inlined; else empty.
+static std::string describeLatch(const MachineBasicBlock &block) {
+  const BasicBlock *source = block.getBasicBlock();
+  const MDNode *loop =
+      source && source->getTerminator()
+          ? source->getTerminator()->getMetadata(LLVMContext::MD_loop)
+          : nullptr;
+  const auto *start = loop && loop->getNumOperands() > 1
+                          ? dyn_cast<DILocation>(loop->getOperand(1))
+                          : nullptr;
+  if (!start || all_of(block, [](const MachineInstr &at) {
+        return at.isMetaInstruction() || at.isInlineAsm();
+      }))
+    return {};
+  std::string text = "latch." + utostr(start->getLine()) + ".";
+  for (const DILocation *call = start->getInlinedAt(); call;
+       call = call->getInlinedAt())
+    text += formatv("{0}:{1},", call->getLine(), call->getColumn());
+  return text;
+}
+
+/// Whether `call` may be what a copy of a volatile structure has become.
+static bool copiesVolatile(const MachineInstr &call) {
+  const BasicBlock *source = call.getParent()->getBasicBlock();
+  return source && call.getOperand(0).isSymbol() &&
+         StringRef(call.getOperand(0).getSymbolName()).starts_with("mem") &&
+         any_of(*source, [](const Instruction &at) {
+           return isa<MemTransferInst>(at) && at.isVolatile();
+         });
+}
+
 namespace {
 class NoteTaker {
 public:
@@ -65,11 +100,14 @@ public:
       return;
     DebugLoc last;
     for (MachineBasicBlock &block : function) {
+      std::string latch = describeLatch(block);
       for (MachineInstr &instruction : make_early_inc_range(block)) {
         last =
             instruction.isMetaInstruction() ? last : instruction.getDebugLoc();
         visit(instruction);
       }
+      if (!latch.empty())
+        note(block, block.getFirstNonDebugInstr(), latch);
     }
     // A block of its own keeps the last one ending in its return.
     function.push_back(function.CreateMachineBasicBlock());
@@ -80,6 +118,9 @@ public:
     addRecord(label, "compiled");
     if (function.getFunction().hasFnAttribute(driverAttrName))
       addRecord(label, "driver");
+    if (const DISubprogram *source = function.getFunction().getSubprogram();
+        source && source->isArtificial())
+      addRecord(label, "outlined");
     // The flag "o" has the linker drop the records along with the function.
     insert(end, end.end(),
            formatv("{0}:\n\t.pushsection\t.dspc.notes,\"o\",@progbits,{0}\n{1}"
@@ -144,6 +185,8 @@ private:
     }
     if (instruction.getOpcode() == TargetOpcode::MEMBARRIER)
       return note(block, at, "barrier");
+    if (instruction.isCall() && copiesVolatile(instruction))
+      return note(block, at, "volatile");
     // The bits of an instruction that loads and stores say that it is atomic.
     if (instruction.isCall() || instruction.mayLoad() == instruction.mayStore())
       return;

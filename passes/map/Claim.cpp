@@ -25,17 +25,20 @@ using namespace llvm;
 using namespace dspc;
 using namespace dspc::map;
 
-/// Stores $2 at address $1, and leaves what was there in $0. Only core 0 runs
-/// it, so keeping out interrupts is enough; without CSRs there are none.
+/// Marks the word $1 as taken, and leaves what was there in $0. Only core 0
+/// runs it, so keeping out interrupts is enough; without CSRs there are none.
 static std::string exchange(const Machine &machine) {
-  std::string plain = "lw $0, 0($1)\nsw $2, 0($1)\n";
+  // The low half of a 64-bit stack pointer may be 0.
+  std::string mark = machine.xlen == 32 ? "sp" : "t1",
+              start = machine.xlen == 32 ? "" : "li t1, 1\n",
+              plain = start + "lw $0, $1\nsw " + mark + ", $1\n";
   auto with = [](StringRef extension, const Twine &code) {
     return (".option push\n.option arch, +" + extension + "\n" + code +
             ".option pop")
         .str();
   };
   if (machine.has("zaamo"))
-    return with("zaamo", "amoswap.w $0, $2, ($1)\n");
+    return with("zaamo", start + "amoswap.w $0, " + mark + ", $1\n");
   return machine.has("zicsr") ? with("zicsr", "csrrci t0, mstatus, 8\n" +
                                                   plain + "csrw mstatus, t0\n")
                               : plain;
@@ -65,7 +68,7 @@ void map::addClaim(const Outlined &loop, const Machine &machine) {
   BranchInst &choice = *loop.choice;
   BasicBlock *mapped = choice.getSuccessor(0),
              *original = choice.getSuccessor(1);
-  if (isa<Constant>(choice.getCondition()))
+  if (choice.getCondition() == ConstantInt::getTrue(choice.getContext()))
     keepSmall(loop.original);
   Constant *claim = claimOf(*choice.getModule());
   IRBuilder<> builder(BasicBlock::Create(choice.getContext(), "claim",
@@ -74,10 +77,14 @@ void map::addClaim(const Outlined &loop, const Machine &machine) {
   builder.SetCurrentDebugLocation(call->getDebugLoc());
   Type *word = builder.getInt32Ty();
   CallInst *wasTaken = builder.CreateCall(
-      InlineAsm::get(FunctionType::get(word, {claim->getType(), word}, false),
+      InlineAsm::get(FunctionType::get(word, claim->getType(), false),
                      claimComment.str() + exchange(machine),
-                     "=&r,r,r,~{x5},~{memory}", /*hasSideEffects=*/true),
-      {claim, builder.getInt32(1)});
+                     machine.has("zaamo") ? "=&r,*A,~{x5},~{x6},~{memory}"
+                                          : "=&r,*m,~{x5},~{x6},~{memory}",
+                     /*hasSideEffects=*/true),
+      claim);
+  wasTaken->addParamAttr(
+      0, Attribute::get(choice.getContext(), Attribute::ElementType, word));
   wasTaken->setDoesNotThrow();
   builder.CreateCondBr(
       builder.CreateIsNull(wasTaken), mapped, original,

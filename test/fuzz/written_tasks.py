@@ -30,12 +30,21 @@ class Task:
 
 def tuned_constant(draw: random.Random, name: str) -> Task:
     kind, place = draw.choice(["uint8_t", "uint16_t", "uint32_t"]), draw.randrange(3)
+    table = f"{name}_settings.table"
+    use = draw.choice(
+        [
+            f"spend({table}[{place}] & 255);",
+            f"struct {name} copy = {name}_settings; {name}_apply(&copy);",
+        ]
+    )
     text = f"""\
-{draw.choice(["", "static"])} const volatile {kind} {name}_table[3] = {{1, 2, 3}};
-APART void {name}(void) {{ spend({name}_table[{place}] & 255); }}
+struct {name} {{ {kind} table[{draw.choice([3, 60])}]; }};
+{draw.choice(["", "static"])} const volatile struct {name} {name}_settings = {{1, 2, 3}};
+APART void {name}_apply(struct {name} *some) {{ spend(some->table[{place}] & 255); }}
+APART void {name}(void) {{ {use} }}
 """
     # A rom cannot be written.
-    run = f"{kind} *volatile p = ({kind} *)&{name}_table[{place}];"
+    run = f"{kind} *volatile p = ({kind} *)&{table}[{place}];"
     run += f"\n#if !HAS_ROM\n*p = {draw.randrange(100, 256)};\n#endif\n{name}();"
     return Task(name, text, run)
 
@@ -93,6 +102,9 @@ def annotated_lines(draw: random.Random, name: str) -> Task:
             f" for (int j = i; j < i + {m}; j++) {inner}\n {grid}[j][i] += j;",
             f"sink = 0; do {{\n do sink++;\n while (sink % {m}); {inner}\n"
             f"}} while (sink < {n} * {m}); {outer}",
+            f"sink = {n} * 2; for (;;) {{ // annotation: loop HERE max {rows + 1}\n"
+            " for (int k = 0; k < 2; k++) { if (!sink) return; sink--; }"
+            " // annotation: loop HERE max 2\n}",
             f"for (int i = 0; i < {n}; i++) for (int j = 0; j < bytes[1][319]; j++)"
             f" sink = j; {outer}",
         ]

@@ -36,6 +36,9 @@ Notes::Notes(const Program &program, const Decoder &decoder)
       (name == "atomic" ? atomics : volatiles).insert(skipNops(address));
     } else if (name == "barrier") {
       barriers.insert(address);
+    } else if (unsigned line = 0; name.consume_front("latch.")) {
+      if (!name.consumeInteger(10, line))
+        latches[address] = {line, name};
     } else if (name == "assembly") {
       start = address;
     } else if (name == "assembly.end") {
@@ -60,6 +63,11 @@ std::vector<uint64_t> Notes::functionsWith(StringRef name) const {
     if (own == name)
       starts.push_back(address);
   return starts;
+}
+
+std::optional<Notes::Latch> Notes::latchAt(uint64_t address) const {
+  auto found = latches.find(address);
+  return found == latches.end() ? std::nullopt : std::optional(found->second);
 }
 
 bool Notes::isCompiled(uint64_t address) const {

@@ -6,6 +6,7 @@
 #include "timing/isa/Decoder.h"
 #include "timing/isa/Program.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 
 #include <map>
@@ -41,12 +42,22 @@ public:
     return barriers.contains(address);
   }
 
+  /// The loop of the source, by its first line and the calls that have inlined
+  /// it, of which a piece of code ends an iteration.
+  struct Latch {
+    unsigned line;
+    llvm::StringRef calls;
+  };
+  /// Of the piece that starts at `address`.
+  std::optional<Latch> latchAt(uint64_t address) const;
+
 private:
   const Program &program;
   std::multimap<uint64_t, llvm::StringRef> ofFunctions;
   /// From the start of each piece of inline assembly to its end.
   std::map<uint64_t, uint64_t> assembly;
   llvm::DenseSet<uint64_t> volatiles, atomics, barriers;
+  llvm::DenseMap<uint64_t, Latch> latches;
 };
 
 } // namespace dspc::isa

@@ -400,7 +400,7 @@ Expected<uint64_t> Program::functionCalled(StringRef name) const {
                 describe(found[0]) + " and " + describe(found[1]));
 }
 
-SourceLine Program::sourceLine(uint64_t address) const {
+void Program::readLineTables() const {
   // Broken debug info only costs the line numbers.
   if (!file->dwarf) {
     file->dwarf = DWARFContext::create(
@@ -417,6 +417,23 @@ SourceLine Program::sourceLine(uint64_t address) const {
     if (!isRead)
       file->lineTables.clear();
   }
+}
+
+std::vector<std::string> Program::sourceFiles() const {
+  readLineTables();
+  std::vector<std::string> names;
+  for (const DWARFDebugLine::LineTable *table : file->lineTables)
+    for (uint64_t number = 0; number <= table->Prologue.FileNames.size();
+         ++number)
+      if (std::string name; table->getFileNameByIndex(
+              number, "",
+              DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath, name))
+        names.push_back(std::move(name));
+  return names;
+}
+
+SourceLine Program::sourceLine(uint64_t address) const {
+  readLineTables();
   // LLVM's own lookup also walks the tree of entries, and trusts it.
   for (const DWARFDebugLine::LineTable *table : file->lineTables)
     if (DILineInfo info; table->getFileLineInfoForAddress(

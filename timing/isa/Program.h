@@ -95,6 +95,8 @@ public:
   /// The same for code, but it fails unless the name stands for one function.
   llvm::Expected<uint64_t> functionCalled(llvm::StringRef name) const;
   SourceLine sourceLine(uint64_t address) const;
+  /// The files that the line tables name.
+  std::vector<std::string> sourceFiles() const;
   /// As in "main+0x1c (prog.c:12)"; the address itself where no symbol is.
   std::string describe(uint64_t address) const;
 
@@ -107,6 +109,7 @@ private:
   template <typename ElfFile> llvm::Error readAll(const ElfFile &elf);
   void splitOffConstants();
   void indexSymbols();
+  void readLineTables() const;
 
   std::unique_ptr<File> file;
   unsigned addressBits = 0;

@@ -19,6 +19,31 @@ static bool isNamed(StringRef symbol, StringRef function) {
   return symbol.consume_front(function) && (symbol.empty() || symbol[0] == '.');
 }
 
+static std::string normalized(StringRef path) {
+  SmallString<64> result = path;
+  sys::path::remove_dots(result, /*remove_dot_dot=*/true);
+  return result.str().str();
+}
+
+/// Whether one path is the other with folders left out at the front.
+static bool isSameFile(StringRef a, StringRef b) {
+  a = sys::path::remove_leading_dotslash(a);
+  b = sys::path::remove_leading_dotslash(b);
+  if (a.size() < b.size())
+    std::swap(a, b);
+  return a.consume_back(b) && (a.empty() || a.back() == '/');
+}
+
+/// The files of `program` that `name` may stand for.
+static std::set<std::string> filesCalled(const isa::Program &program,
+                                         StringRef name) {
+  std::set<std::string> found;
+  for (const std::string &path : program.sourceFiles())
+    if (isSameFile(normalized(path), normalized(name)))
+      found.insert(normalized(path));
+  return found;
+}
+
 class Annotations::Parser {
 public:
   Parser(Annotations &annotations, isa::SourceLine source, StringRef text)
@@ -41,8 +66,12 @@ public:
       return parseStable();
     if (kind.equals_insensitive("exit"))
       return parseExit();
-    if (kind.equals_insensitive("idle") || kind.equals_insensitive("pending"))
-      return parsePending(kind);
+    if (kind.equals_insensitive("pending"))
+      return parsePending();
+    if (kind.equals_insensitive("idle")) {
+      annotations.idles = true;
+      return expectEnd("'idle'");
+    }
     if (kind.empty())
       return Error::success();
     return fail("expected 'loop', 'recursion', 'call', 'pragma', 'stable', "
@@ -112,6 +141,16 @@ private:
       if (entry.line->file.empty() ||
           number.getAsInteger(10, entry.line->line) || !entry.line->line)
         return fail("'" + place + "' is not a file and a line");
+      auto [known, isNew] = annotations.files.try_emplace(entry.line->file);
+      if (isNew)
+        known->second = filesCalled(program, entry.line->file);
+      const std::set<std::string> &files = known->second;
+      entry.isExact =
+          files.size() > 1 && files.contains(normalized(entry.line->file));
+      for (const std::string &other : files)
+        if (!entry.isExact && !isSameFile(*files.begin(), other))
+          return fail("'" + file + "' may be " + *files.begin() + " or " +
+                      other + "; write its folder too");
       return Error::success();
     }
     uint64_t number = 0;
@@ -222,11 +261,9 @@ private:
     });
   }
 
-  Error parsePending(StringRef kind) {
+  Error parsePending() {
     uint64_t bytes = 0;
-    Error error = kind.equals_insensitive("idle")
-                      ? expectEnd("'idle'")
-                      : parseCount(bytes, 0, "pending");
+    Error error = parseCount(bytes, 0, "pending");
     annotations.pending = std::max(annotations.pending.value_or(0), bytes);
     return error;
   }
@@ -278,15 +315,6 @@ Expected<Annotations> Annotations::read(StringRef path,
   return annotations;
 }
 
-/// Whether one path is the other with folders left out at the front.
-static bool isSameFile(StringRef a, StringRef b) {
-  a = sys::path::remove_leading_dotslash(a);
-  b = sys::path::remove_leading_dotslash(b);
-  if (a.size() < b.size())
-    std::swap(a, b);
-  return a.consume_back(b) && (a.empty() || a.back() == '/');
-}
-
 bool isSameLine(const isa::SourceLine &a, const isa::SourceLine &b) {
   return a.line == b.line && isSameFile(a.file, b.file);
 }
@@ -294,10 +322,12 @@ bool isSameLine(const isa::SourceLine &a, const isa::SourceLine &b) {
 bool Annotations::applies(const Entry &entry, uint64_t address,
                           const isa::SourceLine &place) const {
   const isa::Symbol *function = program->functionAt(address);
-  bool matches = entry.line ? isSameLine(*entry.line, place)
-                 : entry.address
-                     ? entry.address == address
-                     : function && isNamed(function->name, entry.function);
+  bool matches =
+      entry.line ? isSameLine(*entry.line, place) &&
+                       (!entry.isExact ||
+                        normalized(entry.line->file) == normalized(place.file))
+      : entry.address ? entry.address == address
+                      : function && isNamed(function->name, entry.function);
   entry.isUsed |= matches;
   return matches;
 }
@@ -383,8 +413,11 @@ std::string positionOf(const isa::Program &program, uint64_t address) {
   return formatv("{0}+{1:x}", function->name, address - function->address);
 }
 
-std::string annotationLine(const isa::SourceLine &place) {
+std::string annotationLine(const isa::Program &program,
+                           const isa::SourceLine &place) {
   StringRef file = sys::path::filename(place.file);
+  if (filesCalled(program, file).size() > 1)
+    file = place.file;
   if (file.empty() || file.contains('"'))
     return {};
   return formatv("{0}{1}{0}:{2}",
@@ -394,7 +427,7 @@ std::string annotationLine(const isa::SourceLine &place) {
 
 std::string annotationPlace(const isa::Program &program, uint64_t address,
                             const isa::SourceLine &place) {
-  std::string line = annotationLine(place);
+  std::string line = annotationLine(program, place);
   return line.empty() ? positionOf(program, address) : line;
 }
 

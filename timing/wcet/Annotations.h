@@ -6,6 +6,8 @@
 #include "timing/isa/FlowFacts.h"
 #include "timing/isa/Program.h"
 
+#include <set>
+
 namespace dspc::wcet {
 
 class Annotations {
@@ -21,6 +23,8 @@ public:
     std::optional<isa::SourceLine> line;
     std::optional<uint64_t> address;
     std::string function;
+    /// Whether `line` has a file's whole path, which is then no end of another.
+    bool isExact = false;
     mutable bool isUsed = false;
   };
   struct Limit : Entry {
@@ -46,8 +50,9 @@ public:
   llvm::ArrayRef<Extent> stableVariables() const { return variables; }
   /// Whether nothing else writes what the instruction at `address` reads.
   bool isStable(uint64_t address) const;
-  /// The most bytes that transfers have yet to move at the entry, if it is
-  /// said. Other cores then idle.
+  /// Whether no other core and no transfer is at work at the entry.
+  bool isIdle() const { return idles; }
+  /// The most bytes that transfers have yet to move there, if that is said.
   std::optional<uint64_t> pendingBytes() const { return pending; }
 
   /// Puts what the file says of pragmas in their place.
@@ -64,7 +69,9 @@ private:
   std::vector<Call> calls;
   std::vector<Entry> exits, stableCode, ignoredPragmas;
   std::vector<Extent> variables;
-  bool isAllStable = false;
+  /// What `FILE` may stand for.
+  std::map<std::string, std::set<std::string>> files;
+  bool isAllStable = false, idles = false;
   std::optional<uint64_t> pending;
 };
 
@@ -73,8 +80,10 @@ bool isSameLine(const isa::SourceLine &a, const isa::SourceLine &b);
 
 /// As an annotation names it: "main+0x1c".
 std::string positionOf(const isa::Program &program, uint64_t address);
-/// "main.c:7"; empty if the file cannot say that.
-std::string annotationLine(const isa::SourceLine &place);
+/// "main.c:7", with folders where another file has that name; empty if the file
+/// cannot say that.
+std::string annotationLine(const isa::Program &program,
+                           const isa::SourceLine &place);
 /// Its source line if it has one, and else its position.
 std::string annotationPlace(const isa::Program &program, uint64_t address,
                             const isa::SourceLine &place);

@@ -119,6 +119,8 @@ StatePtr Executor::call(Frame &frame, unsigned block, BlockId target,
                          ? active->context
                          : graph.contextFor(from, routine, frame.context.core);
   Frame callee = {context, &frame, link, {}, {}, isTailCall, active != nullptr};
+  callee.copiesVolatile =
+      routine.isLibrary && (own.copiesVolatile || frame.copiesVolatile);
   if (active)
     return recurse(*active, std::move(callee), from, std::move(state));
 
@@ -134,6 +136,9 @@ StatePtr Executor::call(Frame &frame, unsigned block, BlockId target,
   if (routine.role != Role::Fork || region)
     return invoke(std::move(callee), from, std::move(state));
 
+  // dspc's own regions wait for nothing in their context.
+  if (!frame.routine().isOutlined)
+    outsiders.exposeStack();
   Count weight = weightOf(*state);
   unsigned cores = std::min<Wide>(
       state->registers[firstArgument + 2].range.bounds(false).max,

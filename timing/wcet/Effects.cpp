@@ -201,10 +201,15 @@ Value Executor::access(const Frame &frame, Site site,
   // Nothing has the chip at the entry, and mapped loops do not nest.
   if (outsiders.isClaim(address))
     return state.registers[0];
-  if (ArrayRef<Exposure> exposures =
-          frame.routine().blocks[site.node - frame.context.firstNode].exposures;
-      !exposures.empty() && exposures[site.index] != Exposure::None &&
-      outsiders.mayHaveWritten(inst, exposures[site.index], address)) {
+  ArrayRef<Exposure> exposures =
+      frame.routine().blocks[site.node - frame.context.firstNode].exposures;
+  Exposure exposure =
+      frame.copiesVolatile && !isStore && inst.rs1 != isa::stackPointer
+          ? Exposure::Volatile
+      : exposures.empty() ? Exposure::None
+                          : exposures[site.index];
+  if (exposure != Exposure::None &&
+      outsiders.mayHaveWritten(inst, exposure, address)) {
     outsiders.interfere(inst, memory, state);
     isPolled = true;
   }

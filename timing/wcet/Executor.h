@@ -93,6 +93,8 @@ private:
     /// Those that attempts have put aside.
     std::vector<const State *> stashed = {};
     bool isTailCall = false, isRecursive = false;
+    /// Whether this is the library's part of a copy of something volatile.
+    bool copiesVolatile = false;
     /// Whether the written depth has ended a path below this, the outermost
     /// call.
     bool hasGoneTooDeep = false;
@@ -200,9 +202,9 @@ private:
   unsigned doubts = 0;
   std::optional<Region> region;
   /// For each annotation, and each loop of the source in a context by its line:
-  /// whether it has let a path out of any copy of that loop.
+  /// whether it has let a path out, by the calls that have inlined the loop.
   std::map<std::tuple<const Annotations::Limit *, const Context *, unsigned>,
-           bool>
+           std::map<llvm::StringRef, bool>>
       letsOut;
   /// How often an annotation has let no path out of a copy.
   unsigned deadEnds = 0;

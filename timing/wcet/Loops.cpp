@@ -151,7 +151,7 @@ bool Executor::refutesLimit(Frame &frame, unsigned index, Trips trips,
            other.place.line == loop.place.line && !loop.sharesLine;
   };
   if (&home != &frame.context || count_if(home.routine.loops, isCopy) > 1) {
-    letsOut.try_emplace({loop.annotation, &home, loop.place.line});
+    letsOut[{loop.annotation, &home, loop.place.line}].try_emplace(loop.calls);
     ++deadEnds;
     return false;
   }
@@ -160,9 +160,14 @@ bool Executor::refutesLimit(Frame &frame, unsigned index, Trips trips,
 }
 
 void Executor::checkCopies() {
-  for (auto [key, hasLetOut] : letsOut)
-    if (auto [annotation, context, line] = key; !hasLetOut)
-      refute(*annotation, describeTooLow(context->routine));
+  for (const auto &[key, copies] : letsOut)
+    for (StringRef calls : make_first_range(copies))
+      if (auto [annotation, context, line] = key;
+          none_of(copies, [&](auto other) {
+            return other.second && (other.first == calls ||
+                                    other.first.empty() || calls.empty());
+          }))
+        refute(*annotation, describeTooLow(context->routine));
 }
 
 /// Runs iterations for as long as `goesOn` says so, given the trips so far.
@@ -386,7 +391,8 @@ void Executor::runLoop(Frame &frame, unsigned index) {
     trips = rest;
   }
   if (loop.annotation && deadEnds == deadEndsBefore)
-    letsOut[{loop.annotation, &frame.home(), loop.place.line}] = true;
+    letsOut[{loop.annotation, &frame.home(), loop.place.line}][loop.calls] =
+        true;
   closeScopes(mark, weight);
   ledger.addLoop(number, trips, weight);
 }

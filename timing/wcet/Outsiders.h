@@ -28,6 +28,7 @@ public:
                  State &state);
   /// Notes a store by the program's own code.
   void noteStore(const Value &address, const Value &value);
+  void exposeStack() { isStackOut = true; }
 
   /// Whether `address` is that of the claim which mapped loops take.
   bool isClaim(const Value &address) const {

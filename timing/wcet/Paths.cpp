@@ -272,7 +272,8 @@ void PathFinder::addRestriction(
            formatv("this flow restriction is false: its left side is at least "
                    "{0}, and its right side at most {1}",
                    leastLeft, mostRight),
-           "pragma " + annotationLine(restriction.place) + " ignore"});
+           "pragma " + annotationLine(subject.program, restriction.place) +
+               " ignore"});
   }
 }
 

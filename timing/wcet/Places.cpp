@@ -3,6 +3,7 @@
 #include "timing/wcet/Places.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 using namespace dspc::isa;
@@ -94,10 +95,113 @@ static bool isMerged(const Subject &subject, ArrayRef<SourceLine> repeats,
   return false;
 }
 
+static std::optional<Notes::Latch> findLatch(const Routine &routine,
+                                             const Subject &subject,
+                                             const Routine::Loop &loop) {
+  std::optional<Notes::Latch> outermost;
+  for (unsigned position = loop.header; position < loop.end; ++position)
+    if (const Routine::Block &block = routine.blocks[position];
+        &routine.loops[block.loop] == &loop)
+      for (const Instruction &inst : block.code->instructions)
+        if (std::optional<Notes::Latch> latch =
+                subject.notes.latchAt(inst.address);
+            latch && (!outermost ||
+                      std::pair(latch->calls.size(), latch->line) <
+                          std::pair(outermost->calls.size(), outermost->line)))
+          outermost = latch;
+  return outermost;
+}
+
+/// A branch may have the line of a statement, or of an inner loop that is gone.
+static void correctPlace(const Subject &subject, Notes::Latch latch,
+                         Routine::Loop &loop) {
+  loop.calls = latch.calls;
+  unsigned line = loop.place.line;
+  loop.isAsInSource =
+      anyLoopsIn(subject, loop.place, [&](ArrayRef<SourceLoop> loops) {
+        const SourceLoop *own = find_if(loops, [&](const SourceLoop &some) {
+          return some.first == latch.line;
+        });
+        if (own == loops.end())
+          return false;
+        loop.place.line = own->test;
+        if (own->contains(line) && none_of(loops, [&](const SourceLoop &inner) {
+              return inner.first > own->first && inner.contains(line);
+            }))
+          loop.branchLine = line;
+        return true;
+      });
+}
+
+/// Whether one pass through the loop around both can run `from` and then `to`.
+static bool leadsTo(const Routine &routine, const Routine::Loop &from,
+                    const Routine::Loop &to) {
+  SmallSetVector<unsigned, 16> reached;
+  reached.insert(from.header);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    const Routine::Block &block = routine.blocks[reached[i]];
+    for (unsigned next :
+         concat<const unsigned>(block.targets, ArrayRef(block.next)))
+      if (next > reached[i] && next <= to.header)
+        reached.insert(next);
+  }
+  return from.end <= to.header && reached.contains(to.header);
+}
+
+/// Whether `loop` is one of the copies of `inner` that unrolling `outer`
+/// leaves: they follow each other, and hold no other code of `outer`.
+static bool isUnrolledCopy(const Routine &routine, const Subject &subject,
+                           const Routine::Loop &loop, SourceLoop inner,
+                           SourceLoop outer) {
+  for (unsigned position = loop.header; position < loop.end; ++position)
+    if (SourceLine place =
+            subject.program.sourceLine(routine.blocks[position].last().address);
+        place.file == loop.place.file && outer.contains(place.line) &&
+        !inner.contains(place.line))
+      return false;
+  return any_of(routine.loops, [&](const Routine::Loop &other) {
+    return other.parent == loop.parent && other.calls == loop.calls &&
+           isSameLine(other.place, loop.place) &&
+           (leadsTo(routine, loop, other) || leadsTo(routine, other, loop));
+  });
+}
+
+/// Whether `loop` may be one around the source's loop at its line. When LLVM
+/// writes an inner loop out, the outer one can be left with its line and note.
+static bool mayBeOuter(const Routine &routine, const Subject &subject,
+                       const Routine::Loop &loop) {
+  unsigned line = loop.place.line;
+  auto isKept = [&](const SourceLoop &some) {
+    for (unsigned at = loop.parent; at != none; at = routine.loops[at].parent)
+      if (isSameLine(routine.loops[at].place, {loop.place.file, some.test}))
+        return true;
+    return false;
+  };
+  return anyLoopsIn(subject, loop.place, [&](ArrayRef<SourceLoop> loops) {
+    auto around = filter_to_vector(
+        loops, [&](const SourceLoop &some) { return some.contains(line); });
+    sort(around, [](const SourceLoop &a, const SourceLoop &b) {
+      return a.last - a.first < b.last - b.first;
+    });
+    // Loops that are tested on one line have one annotation.
+    around.erase(
+        unique(around, [](const SourceLoop &a,
+                          const SourceLoop &b) { return a.test == b.test; }),
+        around.end());
+    if (around.size() < 2 || isKept(around[1]))
+      return false;
+    return (around.size() > 2 && !isKept(around[2])) ||
+           !isUnrolledCopy(routine, subject, loop, around[0], around[1]);
+  });
+}
+
 void placeLoops(Routine &routine, const Subject &subject) {
   // A loop of dspc's own has lines only in its body.
-  for (Routine::Loop &loop : routine.loops)
+  for (Routine::Loop &loop : routine.loops) {
     loop.isAsInSource = findPlace(routine, subject, loop);
+    if (std::optional<Notes::Latch> latch = findLatch(routine, subject, loop))
+      correctPlace(subject, *latch, loop);
+  }
   for (Routine::Loop &loop : routine.loops) {
     const isa::Symbol *function =
         subject.program.functionAt(routine.blocks[loop.header].address());
@@ -116,7 +220,12 @@ void placeLoops(Routine &routine, const Subject &subject) {
                        return isSameLine(other.place, loop.place);
                      }) > 1;
     SmallVector<SourceLine, 2> repeats = findRepeats(routine, subject, loop);
+    // The scheduler gives a loop its line only if it keeps its count.
+    bool isScheduled = function &&
+                       subject.notes.says(function->address, "outlined") &&
+                       !findLatch(routine, subject, loop);
     loop.isAsInSource = (loop.isAsInSource || !isCompiled) &&
+                        (isScheduled || !mayBeOuter(routine, subject, loop)) &&
                         !isMerged(subject, repeats, isCompiled) &&
                         !(isCompiled && loop.sharesLine && repeats.size() > 1);
   }

@@ -17,7 +17,7 @@ static constexpr uint32_t argumentRegisters = 0xff << 10,
 
 /// Of the library's functions, only these stand for a program's own accesses.
 static bool readsAtomics(StringRef name) {
-  return name.starts_with("__atomic_");
+  return name.starts_with("__atomic_") || name.starts_with("__sync_");
 }
 
 namespace {
@@ -202,6 +202,8 @@ void RoutineBuilder::readNotes(Routine::Block &block) const {
   for (auto [index, inst] : enumerate(code)) {
     if (notes.followsBarrier(inst.address) || inst.op == Op::Fence)
       block.barriers.push_back(index);
+    block.copiesVolatile |= (inst.isJump() || inst.op == Op::Auipc) &&
+                            notes.isVolatile(inst.address);
     if (inst.latencyClass != LatencyClass::Load)
       continue;
     Exposure exposure = !inst.isAccess() || notes.isVolatile(inst.address)
@@ -240,8 +242,12 @@ void RoutineBuilder::describe(Routine::Loop &loop) const {
   }
   if (waysOut != 1)
     loop.onlyExit = 0;
-  loop.annotation = subject.annotations.forLoop(
-      routine.blocks[loop.header].address(), loop.place, loop.isAsInSource);
+  for (unsigned line : {loop.place.line, loop.branchLine})
+    if (const Annotations::Limit *limit = subject.annotations.forLoop(
+            routine.blocks[loop.header].address(), {loop.place.file, line},
+            loop.isAsInSource);
+        limit && (!loop.annotation || limit->max < loop.annotation->max))
+      loop.annotation = limit;
 }
 
 void RoutineBuilder::findLiveRegisters() {

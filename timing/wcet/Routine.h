@@ -40,6 +40,8 @@ struct Routine {
     llvm::SmallVector<Exposure, 0> exposures;
     /// The instructions before which memory may have changed.
     llvm::SmallVector<unsigned, 0> barriers;
+    /// Whether it calls the library to copy something volatile.
+    bool copiesVolatile = false;
     /// Whether a flow restriction counts something in it.
     bool isCounted = false;
     /// The registers that are likely to be read before they are written.
@@ -68,6 +70,10 @@ struct Routine {
     /// Whether it runs at most as often as the loop of the source at `place`,
     /// and whether the source has other loops on that line.
     bool isAsInSource = true, sharesLine = false;
+    /// The line that its branch has, where that is not the loop's own.
+    unsigned branchLine = 0;
+    /// Tells apart the copies that inlining has made; empty if it is not known.
+    llvm::StringRef calls;
     const Annotations::Limit *annotation = nullptr;
     /// Whether that may be meant for another loop of the source.
     bool mayBeMistaken() const {

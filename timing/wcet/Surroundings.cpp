@@ -13,6 +13,10 @@ using namespace dspc::isa;
 
 namespace dspc::wcet {
 
+static constexpr StringRef starters[] = {"dspc_port_dma_start",
+                                         "dspc_port_dma_start_2d",
+                                         "dspc_gather", "dspc_scatter"};
+
 bool switchesStacks(const Subject &subject) {
   const isa::Symbol *startUp =
       subject.program.functionAt(subject.program.entry());
@@ -45,13 +49,9 @@ public:
     for (const Block &block : drop_begin(flow.blocks())) {
       if (!calls(block, {"dspc_fork"}) || isDspcs(block))
         continue;
-      Values values;
-      for (const Instruction &inst : block.instructions)
-        values.execute(inst, subject.program);
-      std::optional<isa::Value> region = values[firstArgument];
-      if (leadsToEntry.test(region && region->isConstant()
-                                ? subject.blockAt.lookup(region->first)
-                                : ControlFlow::anywhere))
+      std::optional<uint64_t> region = argument(block, 0);
+      if (leadsToEntry.test(region ? subject.blockAt.lookup(*region)
+                                   : ControlFlow::anywhere))
         return &block;
     }
     return nullptr;
@@ -110,16 +110,43 @@ private:
     });
   }
 
-  bool callsStart(const Block &block) const {
-    return calls(block, {"dspc_port_dma_start", "dspc_port_dma_start_2d",
-                         "dspc_gather", "dspc_scatter"});
+  /// Also through a pointer.
+  bool mayCallStart(const Block &block) const {
+    auto isStart = [&](BlockId id) {
+      return id != ControlFlow::anywhere &&
+             any_of(starters, [&](StringRef name) {
+               return subject.program.addressOf(name) == subject.addressOf(id);
+             });
+    };
+    return any_of(block.targets, isStart) ||
+           (block.exit == Exit::Call &&
+            is_contained(block.targets, ControlFlow::anywhere) &&
+            any_of(flow[ControlFlow::anywhere].targets, isStart));
+  }
+
+  /// The argument of the call that ends `block`, if the block fixes it.
+  std::optional<uint64_t> argument(const Block &block, unsigned number) const {
+    Values values;
+    for (const Instruction &inst : block.instructions)
+      values.execute(inst, subject.program);
+    std::optional<isa::Value> value = values[firstArgument + number];
+    return value && value->isConstant() ? std::optional(value->first)
+                                        : std::nullopt;
+  }
+
+  /// A start of no bytes gives a token that stands for no transfer.
+  bool surelyStarts(const Block &block) const {
+    auto isSome = [&](unsigned number) { return argument(block, number) > 0U; };
+    return (calls(block, {starters[0]}) && isSome(2)) ||
+           (calls(block, {starters[1]}) && isSome(2) && isSome(3)) ||
+           (calls(block, {starters[2], starters[3]}) && isSome(4));
   }
 
   /// A program's own port counts where it is called.
   bool starts(const Block &block) const {
     const isa::Symbol *function =
         subject.program.functionAt(block.instructions.front().address);
-    return callsStart(block) ||
+    return mayCallStart(block) ||
            (startsByStore(block) &&
             !(function && function->name.starts_with("dspc_port_dma_start")));
   }
@@ -144,7 +171,7 @@ private:
       else if (flow[id].next)
         enter(*flow[id].next, token);
     };
-    if (callsStart(flow[start]))
+    if (mayCallStart(flow[start]))
       resume(start, result);
     else
       enter(start, 0);
@@ -158,7 +185,7 @@ private:
                                                    : token & ~inst.writes;
       // A wait for a later transfer covers this one, and has its own search.
       if (id != ControlFlow::anywhere &&
-          (callsStart(block) ||
+          (surelyStarts(block) ||
            (calls(block, {"dspc_port_dma_wait"}) && (token & result) != 0)))
         continue;
       bool isCall = block.exit == Exit::Call;
@@ -200,7 +227,7 @@ std::optional<Problem> findDisturbance(const Subject &subject, BlockId entry) {
   if (!subject.machine.local && subject.machine.cores == 1)
     return std::nullopt;
   Survey survey(subject, entry);
-  if (subject.annotations.pendingBytes() || !survey.usesChip())
+  if (subject.annotations.isIdle() || !survey.usesChip())
     return std::nullopt;
   auto placeOf = [&](const Block &block) {
     return subject.program.sourceLine(block.instructions.back().address);
@@ -217,7 +244,8 @@ std::optional<Problem> findDisturbance(const Subject &subject, BlockId entry) {
         "through this trap handler, the entry may interrupt code that "
         "has other cores or transfers at work; say so if it never does",
         "idle"};
-  if (const Block *start = survey.findTransfer())
+  if (const Block *start =
+          subject.annotations.pendingBytes() ? nullptr : survey.findTransfer())
     return Problem{placeOf(*start),
                    "this transfer may still be in flight at the entry",
                    "pending BYTES"};

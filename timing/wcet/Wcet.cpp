@@ -69,7 +69,8 @@ static void addWrongFacts(const Graph &graph, Lessons &lessons) {
                   "loop runs more often",
                   fact.writtenMax(), context.routine.name)
               .str(),
-          "pragma " + annotationLine(fact.place) + " max COUNT");
+          "pragma " + annotationLine(graph.subject.program, fact.place) +
+              " max COUNT");
     }
 }
 

@@ -139,8 +139,11 @@ Error LinkInputs::take(StringRef option, StringRef value,
     redirected.insert(name);
     requested.emplace_back(meaning);
   }
-  if (option == "section-start")
-    pinnedSections.insert(value.split('=').first);
+  if (auto [name, number] = value.split('='); option == "section-start") {
+    number.consume_front_insensitive("0x");
+    if (uint64_t address = 0; !number.getAsInteger(16, address))
+      sectionStarts[name] = address;
+  }
   exportsAll |= is_contained(
       {"E", "export-dynamic", "export-dynamic-symbol", "undefined-glob"},
       option);

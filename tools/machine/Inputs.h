@@ -42,8 +42,8 @@ public:
   llvm::StringSet<> redirected;
   /// Options or a script may redirect symbols, or move code apart.
   bool isRearranged = false;
-  /// The sections to which `--section-start` gives an address.
-  llvm::StringSet<> pinnedSections;
+  /// The addresses that `--section-start` gives.
+  llvm::StringMap<uint64_t> sectionStarts;
   /// A script among the inputs may name further objects.
   bool mayLackObjects = false;
   /// Options ask for symbols by a pattern, or for all.

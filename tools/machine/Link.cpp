@@ -87,14 +87,7 @@ private:
 
   Error nameSections() {
     layout.knowsAllSections = !inputs.mayLackObjects;
-    if (Error error = findNamedSections(inputs, machine.rom.has_value())
-                          .moveInto(layout.named))
-      return error;
-    // One with an address of its own may lie in a memory that we do not know.
-    erase_if(layout.named, [&](const NamedSection &section) {
-      return inputs.pinnedSections.contains(section.name);
-    });
-    return Error::success();
+    return findNamedSections(inputs, machine).moveInto(layout.named);
   }
 
   /// Takes the objects and archives in `args` through each step that changes

@@ -135,17 +135,31 @@ static std::string quoted(const NamedSection &section) {
   return '"' + section.name + '"';
 }
 
+/// One with an address is a memory of its own, which leaves the others as they
+/// are.
+static std::string memoryOf(const NamedSection &section) {
+  return formatv("at_{0:x-}", *section.address);
+}
+
 /// Each keeps its name, so that `__start_NAME` and tools still find it.
-static std::string namedSections(const Layout &layout, NamedSection::Kind kind,
-                                 StringRef memories) {
+static std::string namedSections(const Machine &machine, const Layout &layout,
+                                 NamedSection::Kind kind,
+                                 bool hasAddress = false) {
   std::string text;
-  for (const NamedSection &section : layout.named)
-    if (section.kind == kind)
-      text += formatv(kind == NamedSection::ThreadLocal ? " {0}"
-                      : kind == NamedSection::Data
-                          ? "  {0} : {{ *({0}) } > {1}\n"
-                          : "  {0} (NOLOAD) : {{ *({0}) } > {1}\n",
-                      quoted(section), memories);
+  for (const NamedSection &section : layout.named) {
+    if (section.kind != kind || section.address.has_value() != hasAddress)
+      continue;
+    std::string memory = kind == NamedSection::Code ? "rom"
+                         : hasAddress               ? memoryOf(section)
+                                                    : "external";
+    if (kind == NamedSection::ThreadLocal)
+      text += " " + quoted(section);
+    else
+      text +=
+          formatv("  {0} {1}: {{ *({0}) } > {2}{3}\n", quoted(section),
+                  kind == NamedSection::Zeros ? "(NOLOAD) " : "", memory,
+                  kind == NamedSection::Data && machine.rom ? " AT> rom" : "");
+  }
   return text;
 }
 
@@ -171,17 +185,23 @@ std::string dspc::linkerScript(const Machine &machine, const Layout &layout) {
   for (const Layout::Block &block : layout.blocks)
     areas += area(machine, nameOf(block), !block.isZero);
   for (const NamedSection &section : layout.named)
-    if (section.kind != NamedSection::ThreadLocal)
+    if (section.kind == NamedSection::Data ||
+        section.kind == NamedSection::Zeros)
       areas +=
           area(machine, quoted(section), section.kind == NamedSection::Data);
   std::string last =
-      namedSections(layout, NamedSection::Zeros, "external") +
+      namedSections(machine, layout, NamedSection::Zeros) +
       "  .noinit (NOLOAD) : { *(.noinit .noinit.*) } > external\n";
   if (machine.rom && !layout.knowsAllSections) {
     areas += area(machine, ".other", true);
+    last +=
+        "  .text.other : { INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*) } > rom\n";
     last += formatv(
         "  .other : {{ INPUT_SECTION_FLAGS(SHF_WRITE) *(*) } > {0}\n", data);
   }
+
+  for (NamedSection::Kind kind : {NamedSection::Data, NamedSection::Zeros})
+    last += namedSections(machine, layout, kind, /*hasAddress=*/true);
 
   std::string text = "ENTRY(_start)\nMEMORY {\n";
   Machine::Region ram = machine.external;
@@ -191,6 +211,11 @@ std::string dspc::linkerScript(const Machine &machine, const Layout &layout) {
     ram = {ram.base + unused, ram.size - unused};
   }
   text += memory("external", ram);
+  for (const NamedSection &section : layout.named)
+    if (section.address)
+      text +=
+          memory(memoryOf(section),
+                 {*section.address, maxUIntN(machine.xlen) - *section.address});
   for (const Layout::Block &block : layout.blocks)
     text += memory(memoryOf(block), {block.address, block.size});
   text += formatv(R"(}
@@ -210,6 +235,7 @@ SECTIONS {{
   .got : {{ *(.got .got.*) } > {0}
 )",
                   code, areas, arraysSection);
+  text += namedSections(machine, layout, NamedSection::Code);
   for (StringRef name : {"preinit", "init", "fini"})
     text += functionTable(name, code);
   // The linker puts a section that no rule names behind the last of its kind,
@@ -234,8 +260,8 @@ SECTIONS {{
     __bss_end = .;
   } > external
 )",
-                  data, namedSections(layout, NamedSection::Data, data),
-                  namedSections(layout, NamedSection::ThreadLocal, data));
+                  data, namedSections(machine, layout, NamedSection::Data),
+                  namedSections(machine, layout, NamedSection::ThreadLocal));
   text += formatv(
       R"({0}  /* The heap follows every other section, the program's own too. */
   .heap (NOLOAD) : ALIGN(16) {{ __heap_start = .; } > external

@@ -46,7 +46,7 @@ static void addTraits(const InputObject &object,
 }
 
 Expected<std::vector<NamedSection>>
-dspc::findNamedSections(const LinkInputs &inputs, bool hasRom) {
+dspc::findNamedSections(const LinkInputs &inputs, const Machine &machine) {
   MapVector<StringRef, Traits> all;
   for (const InputObject &object : inputs.objects)
     addTraits(object, all);
@@ -57,20 +57,31 @@ dspc::findNamedSections(const LinkInputs &inputs, bool hasRom) {
       return createStringError("the section '" + name +
                                "' has initial data, which nothing would load; "
                                "drop the initializer, or use another section");
-    if (isNoInit || (traits.flags & ELF::SHF_WRITE) == 0 ||
-        (traits.flags & ELF::SHF_EXECINSTR) != 0 ||
-        any_of(usualFamilies,
-               [&](StringRef family) { return isOfFamily(name, family); }))
+    bool isCode = (traits.flags & ELF::SHF_EXECINSTR) != 0,
+         isWritable = (traits.flags & ELF::SHF_WRITE) != 0;
+    auto pinned = inputs.sectionStarts.find(name);
+    std::optional<uint64_t> address;
+    if (pinned != inputs.sectionStarts.end())
+      address = pinned->second;
+    // Without a rule, the linker would put code behind that for RAM.
+    bool needsRule = isCode ? machine.rom && !isWritable && !address
+                            : isWritable && !(address && machine.rom &&
+                                              machine.rom->contains(*address));
+    if (isNoInit || !needsRule || any_of(usualFamilies, [&](StringRef family) {
+          return isOfFamily(name, family);
+        }))
       continue;
     if (name.empty() || name.contains('"') || !all_of(name, isPrint))
       return createStringError("a linker script cannot name the section '" +
                                name + "'; use letters, digits, '_' and '.'");
     // Compilers write out the zeros of such a section, which a rom can spare.
-    bool needsImage = hasRom ? traits.hasNonZero : traits.hasBytes;
-    named.push_back({name.str(), (traits.flags & ELF::SHF_TLS) != 0
-                                     ? NamedSection::ThreadLocal
-                                 : needsImage ? NamedSection::Data
-                                              : NamedSection::Zeros});
+    bool needsImage = machine.rom ? traits.hasNonZero : traits.hasBytes;
+    NamedSection::Kind kind = isCode ? NamedSection::Code
+                              : (traits.flags & ELF::SHF_TLS) != 0
+                                  ? NamedSection::ThreadLocal
+                              : needsImage ? NamedSection::Data
+                                           : NamedSection::Zeros;
+    named.push_back({name.str(), kind, address});
   }
   return named;
 }

@@ -3,20 +3,23 @@
 #ifndef DSPC_TOOLS_MACHINE_NAMEDSECTIONS_H
 #define DSPC_TOOLS_MACHINE_NAMEDSECTIONS_H
 
+#include "machines/Machine.h"
 #include "tools/machine/Inputs.h"
 
 namespace dspc {
 
-/// One that belongs in RAM, and that no rule for the usual names covers.
+/// One with variables or code, that no rule for the usual names covers.
 struct NamedSection {
-  enum Kind : std::uint8_t { Data, Zeros, ThreadLocal };
+  enum Kind : std::uint8_t { Code, Data, Zeros, ThreadLocal };
   std::string name;
   Kind kind;
+  /// If an option gives it one.
+  std::optional<uint64_t> address;
 };
 
 /// In the order of the link. Fails for initial data in `.noinit`.
 llvm::Expected<std::vector<NamedSection>>
-findNamedSections(const LinkInputs &inputs, bool hasRom);
+findNamedSections(const LinkInputs &inputs, const Machine &machine);
 
 } // namespace dspc
 

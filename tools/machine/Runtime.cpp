@@ -189,7 +189,8 @@ Expected<bool> dspc::addParallelRuntime(const Workshop &workshop,
 Error dspc::addAtomics(const Workshop &workshop, bool isShared,
                        LinkInputs &inputs) {
   auto isLacking = [&](StringRef name) {
-    return name.starts_with("__atomic_") && inputs.lacks(name);
+    return (name.starts_with("__atomic_") || name.starts_with("__sync_")) &&
+           inputs.lacks(name);
   };
   if (none_of(inputs.objects, [&](const InputObject &object) {
         return any_of(object.globals(), [&](const InputObject::Global &global) {

@@ -18,9 +18,10 @@ static constexpr uint64_t libraryAllowance = 1280;
 /// Registers are not allocated yet, so spills are guessed from the code's size.
 static constexpr uint64_t maxSpillWords = 256, instructionsPerSpill = 4;
 
-/// Two functions that stand for sets: they call all whose address is taken, and
-/// all that are forked.
-static constexpr StringLiteral anyPointer = "<pointer>", anyRegion = "<region>";
+/// Functions that stand for sets: they call all whose address is taken, all
+/// that are forked, and all that an interrupt may run.
+static constexpr StringLiteral anyPointer = "<pointer>", anyRegion = "<region>",
+                               anyHandler = "<handler>";
 /// In front of a name that only its own module knows.
 static constexpr char localMark = ' ';
 
@@ -62,7 +63,7 @@ std::string dspc::describeFrames(const Module &module) {
     all[std::move(name)] =
         json::Object{{"frame", frame}, {"calls", std::move(calls)}};
   };
-  json::Array taken, regions;
+  json::Array taken, regions, handlers;
   for (const GlobalAlias &alias : module.aliases())
     if (const GlobalValue *target = functionIn(alias.getAliasee())) {
       describe(nameOf(alias), 0, json::Array{nameOf(*target)});
@@ -71,6 +72,11 @@ std::string dspc::describeFrames(const Module &module) {
   for (const Function &function : module) {
     if (function.hasAddressTaken())
       taken.push_back(nameOf(function));
+    if (function.hasFnAttribute("interrupt") ||
+        (function.getName() != "main" &&
+         StringRef(module.getModuleInlineAsm()).contains(function.getName()) &&
+         StringRef(module.getModuleInlineAsm()).contains("mret")))
+      handlers.push_back(nameOf(function));
     if (function.isDeclarationForLinker())
       continue;
     StringSet<> calls;
@@ -99,6 +105,7 @@ std::string dspc::describeFrames(const Module &module) {
   }
   describe(anyPointer.str(), 0, std::move(taken));
   describe(anyRegion.str(), 0, std::move(regions));
+  describe(anyHandler.str(), 0, std::move(handlers));
   std::string text;
   raw_string_ostream(text) << json::Value(std::move(all)) << '\n';
   return text;
@@ -120,6 +127,11 @@ public:
           home != object.elf().section_end() && home->isText())
         definitions.try_emplace(cantFail(symbol.getName()), object.name());
     }
+    // What other code calls, it may call from a handler.
+    if (object.sections(framesSection).empty())
+      for (const InputObject::Global &global : object.globals())
+        if (!global.isDefined && global.name != "main")
+          nodes[anyHandler].calls.emplace_back(global.name);
   }
 
   StackDepth depthOf(StringRef name) {
@@ -199,5 +211,12 @@ StackDepths dspc::estimateStacks(ArrayRef<const InputObject *> objects) {
     return result;
   };
   // Constructors are among the functions whose address is taken.
-  return {deepest({"main", "_start", anyPointer}), deepest({anyRegion})};
+  StackDepth first = deepest({"main", "_start", anyPointer});
+  // A handler runs on top of whatever it interrupts.
+  StackDepth handler = chains.depthOf(anyHandler);
+  uint64_t both = SaturatingAdd(first.bytes, handler.bytes);
+  if (handler.bytes > first.bytes)
+    first = std::move(handler);
+  first.bytes = both;
+  return {first, deepest({anyRegion})};
 }

@@ -3,7 +3,7 @@
 // RUN: dspc --machine=mcu-rv32 -O2 -c %s -o %t.o
 // RUN: llvm-readelf -p .dspc.facts %t.o > %t.facts
 // RUN: FileCheck %s < %t.facts
-// RUN: grep kind %t.facts | count 11
+// RUN: grep '"kind":"loop"' %t.facts | count 11
 
 // Neither clang's build nor one for an operating system has any.
 // RUN: dspc --machine=mcu-rv32 -O2 -fno-dspc -S %s -o - | not grep dspc.facts

@@ -5,6 +5,7 @@
 // DEFINE: %{wcet} = dspc-wcet --machine=mcu-rv32 %t
 
 // RUN: not %{wcet} --entry=shared_local 2>&1 | FileCheck %s
+// RUN: not %{wcet} --entry=copied 2>&1 | FileCheck %s
 // RUN: not %{wcet} --entry=by_assembly 2>&1 | FileCheck %s
 // RUN: not %{wcet} --entry=behind_barrier 2>&1 | FileCheck %s
 // RUN: not %{wcet} --entry=behind_flag 2>&1 | FileCheck %s --check-prefixes=HINT,CHECK
@@ -36,6 +37,17 @@ APART void shared_local(void) {
   volatile int count = 3;
   watched = &count;
   spend(count);
+}
+
+struct Settings {
+  int count, others[20];
+};
+const volatile struct Settings settings = {3};
+APART void apply(const struct Settings *some) { spend(some->count); }
+
+APART void copied(void) {
+  struct Settings copy = settings;
+  apply(&copy);
 }
 
 APART void by_assembly(void) {

@@ -13,6 +13,9 @@
 // RUN: dspc %{machine} --print-linker-script > %t.ld
 // RUN: %run rom-core -T %t.ld -DWITHOUT_TABLE | FileCheck %s -DKEPT=a5a5a5a5
 
+// RUN: %run rom-core -Wl,--section-start=.config=0x8010c000,--section-start=.state=0x8010d000 \
+// RUN:   | FileCheck %s -DKEPT=a5a5a5a5
+
 // The simulator has nothing but the rom.
 // RUN: sed '/^  .other/s/AT> rom/AT> external/' %t.ld > %t.lost.ld
 // RUN: not %run rom-core -T %t.lost.ld -DWITHOUT_TABLE 2>&1 | FileCheck %s --check-prefix=LOST
@@ -31,6 +34,7 @@
 
 IN(".config") volatile int gain = 5;
 IN("dma buffers") volatile char buffer[20000];
+IN(".state") volatile int state;
 IN(".noinit") volatile unsigned boots FIRST;
 #ifdef WITHOUT_TABLE
 static _Thread_local volatile int own = 6;
@@ -45,7 +49,12 @@ extern volatile int __start_table[], __stop_table[];
 
 IN(".ramfunc") __attribute__((noinline)) int triple(int x) { return 3 * x; }
 
+IN(".boot") __attribute__((noinline)) int first_value(void) {
+  return gain + state;
+}
+
 int main(void) {
-  printf("%d %d %d %x, %d in RAM: %d, %d entries\n", gain, buffer[19999], own,
-         boots, triple(gain + 2), (uintptr_t)triple >= 0x80100000, TOTAL);
+  printf("%d %d %d %x, %d in RAM: %d, %d entries\n", first_value(),
+         buffer[19999], own, boots, triple(gain + 2),
+         (uintptr_t)triple >= 0x80100000, TOTAL);
 }
