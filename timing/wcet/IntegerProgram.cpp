@@ -31,6 +31,8 @@ static constexpr double maxBranchedGain = 1e7;
 /// Prices are whole multiples of 2 to the minus this.
 static constexpr int priceBits = 40;
 static constexpr double maxPrice = 1e25;
+/// As the solver numbers them.
+static constexpr int noScaling = 0, equilibriumScaling = 1;
 
 static DynamicAPInt exact(Wide number) {
   constexpr int64_t base = int64_t(1) << 62;
@@ -88,6 +90,14 @@ public:
     if (isSolved() && static_cast<double>(gain) > estimate() + 1) {
       Clp_primal(model.get(), 0);
       gain = isSolved() ? std::min(gain, certify()) : gain;
+    }
+    // Counts of very different sizes may need another scaling.
+    for (int scaling : {noScaling, equilibriumScaling}) {
+      if (gain != endless)
+        break;
+      Clp_scaling(model.get(), scaling);
+      Clp_setDualBound(model.get(), maxPrice);
+      gain = relax() ? certify() : endless;
     }
     if (gain == endless)
       return std::nullopt;

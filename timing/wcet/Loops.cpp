@@ -96,7 +96,8 @@ Trips Executor::capOf(const Frame &frame, unsigned index) const {
   // The time of a wait is counted where it is caused. What remains is the poll
   // that just misses its end, for each core.
   Role role = frame.routine().role;
-  if (polls(role))
+  // The port for a chip without DMA calls memcpy for each row instead.
+  if (polls(role) && (role != Role::Waits || loop.isLeaf))
     return {loop.isLeaf && !loop.hasStores ? 1 : subject.machine.cores,
             Origin::Runtime};
   if (role == Role::Serve && region)
