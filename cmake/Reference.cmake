@@ -38,7 +38,7 @@ foreach(dialect ${dialects})
 endforeach()
 
 set(page "${notice}# Passes\n\n[`dspc-opt`](../dspc-opt.md#passes) lists them in the order in which they run.\n")
-file(GLOB files RELATIVE ${root} ${root}/conversions/Passes.td ${root}/passes/*/Passes.td)
+file(GLOB files RELATIVE ${root} ${root}/conversions/*/Passes.td ${root}/passes/*/Passes.td)
 foreach(file ${files})
   cmake_path(GET file PARENT_PATH folder)
   generate(text ${file} -gen-pass-doc)

@@ -1,18 +1,6 @@
-dspc_library(dspcPipeline MLIR
-  SOURCES Map.cpp NestRunner.cpp Optimize.cpp Pipeline.cpp
-  LINKS dspcConversions dspcMap dspcRecover dspcSchedule dspcWiden)
-
-add_executable(dspc dspc.cpp Compile.cpp Driver.cpp Extension.cpp Flags.cpp
-               Jobs.cpp PollyLoops.cpp Prerequisites.cpp ScopReport.cpp
-               VerifyRuntime.cpp
-               machine/Dependency.cpp
-               machine/BackEnd.cpp machine/Embed.cpp machine/InputObject.cpp
-               machine/Inputs.cpp machine/Link.cpp machine/LinkerScript.cpp
-               machine/Liveness.cpp machine/NamedSections.cpp
-               machine/Objects.cpp machine/Placement.cpp
-               machine/Runtime.cpp machine/SourceRemarks.cpp
-               machine/StackDepth.cpp machine/Target.cpp
-               machine/WholeProgram.cpp machine/Workshop.cpp)
+add_executable(dspc dspc.cpp)
+add_subdirectory(driver)
+add_subdirectory(link)
 add_subdirectory(report)
 target_link_libraries(dspc PRIVATE dspcFlow dspcFrontend dspcIsa dspcPipeline
                       dspcRiscv dspcSpecialize)
@@ -22,7 +10,7 @@ target_compile_definitions(dspc PRIVATE
   DSPC_PICOLIBC_PATH="${DSPC_PICOLIBC_PATH}"
   DSPC_VERSION="${PROJECT_VERSION}")
 
-add_executable(dspc-opt dspc-opt.cpp machine/TextPasses.cpp)
+add_executable(dspc-opt dspc-opt.cpp TextPasses.cpp)
 target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcRiscv dspcSpecialize)
 
 add_executable(dspc-lsp-server dspc-lsp-server.cpp)

@@ -1,7 +1,7 @@
 //===- dspc-lsp-server.cpp - MLIR's language server, with our dialects ----===//
 
+#include "passes/pipeline/Pipeline.h"
 #include "tools/Help.h"
-#include "tools/Pipeline.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"

@@ -1,11 +1,11 @@
 //===- dspc-opt.cpp - Run single passes on textual IR ---------------------===//
 
+#include "passes/pipeline/Map.h"
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
 #include "tools/Help.h"
-#include "tools/Map.h"
 #include "tools/Output.h"
-#include "tools/machine/TextPasses.h"
+#include "tools/TextPasses.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"

@@ -1,6 +1,6 @@
 //===- dspc.cpp - The compiler's entry point ------------------------------===//
 
-#include "tools/Driver.h"
+#include "tools/driver/Driver.h"
 
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Signals.h"

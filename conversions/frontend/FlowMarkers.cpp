@@ -7,7 +7,7 @@
 
 #include "conversions/frontend/FlowPragmas.h"
 #include "conversions/frontend/Statements.h"
-#include "passes/analysis/Facts.h"
+#include "support/Facts.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"

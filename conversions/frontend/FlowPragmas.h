@@ -33,7 +33,7 @@ using FlowPragmas = std::deque<FlowPragma>;
 void readFlowPragmas(clang::Preprocessor &preprocessor,
                      const std::shared_ptr<FlowPragmas> &pragmas);
 
-/// Turns those pragmas into markers and facts; see passes/analysis/Facts.h.
+/// Turns those pragmas into markers and facts; see support/Facts.h.
 std::unique_ptr<clang::ASTConsumer>
 createFlowConsumer(clang::CompilerInstance &compiler);
 

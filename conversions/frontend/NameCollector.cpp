@@ -9,7 +9,7 @@
 
 #include "conversions/frontend/NameCollector.h"
 
-#include "conversions/SourceNames.h"
+#include "support/SourceNames.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"

@@ -2,7 +2,7 @@
 
 #include "conversions/frontend/OptOut.h"
 
-#include "passes/analysis/OptOut.h"
+#include "support/OptOut.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/DiagnosticSema.h"

@@ -1,8 +1,8 @@
 //===- Bounds.cpp - Check written loop bounds, and prove others -----------===//
 
-#include "passes/analysis/Facts.h"
-#include "passes/analysis/LoopBounds.h"
 #include "passes/flow/Flow.h"
+#include "passes/prepare/LoopBounds.h"
+#include "support/Facts.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"

@@ -1,1 +1,3 @@
-dspc_library(dspcFlow SOURCES Addresses.cpp Bounds.cpp Facts.cpp Notes.cpp LINKS dspcAnalysis)
+dspc_library(dspcFlow
+  SOURCES Addresses.cpp Bounds.cpp Facts.cpp Notes.cpp
+  LINKS dspcPrepare)

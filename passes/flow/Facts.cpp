@@ -1,6 +1,6 @@
 //===- Facts.cpp - Flow facts and their markers in LLVM IR ----------------===//
 
-#include "passes/analysis/Facts.h"
+#include "support/Facts.h"
 #include "passes/flow/Flow.h"
 
 #include "llvm/ADT/StringSet.h"

@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Facts.h"
-#include "passes/analysis/Markers.h"
 #include "passes/flow/Flow.h"
+#include "support/Facts.h"
+#include "support/Markers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CaptureTracking.h"

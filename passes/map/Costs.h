@@ -3,7 +3,7 @@
 #ifndef DSPC_PASSES_MAP_COSTS_H
 #define DSPC_PASSES_MAP_COSTS_H
 
-#include "passes/analysis/Chip.h"
+#include "dialects/dsp/Chip.h"
 
 namespace dspc::map {
 

@@ -1,8 +1,8 @@
 //===- Partition.cpp - Cut arrays into one piece for each core ------------===//
 
-#include "passes/analysis/Remarks.h"
 #include "passes/map/Costs.h"
 #include "passes/map/Passes.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/MapVector.h"

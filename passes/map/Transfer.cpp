@@ -15,10 +15,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "machines/Banks.h"
-#include "passes/analysis/Cleanup.h"
-#include "passes/analysis/Remarks.h"
 #include "passes/map/Builder.h"
 #include "passes/map/Costs.h"
+#include "support/Cleanup.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

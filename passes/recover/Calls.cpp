@@ -1,6 +1,6 @@
 //===- Calls.cpp - Calls that a nest can keep, or turn into loops ---------===//
 
-#include "passes/analysis/Calls.h"
+#include "passes/prepare/Calls.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"

@@ -1,6 +1,6 @@
 //===- Connect.cpp - Make a function call the copies of its nests ---------===//
 
-#include "passes/analysis/Offspring.h"
+#include "passes/prepare/Outlining.h"
 #include "passes/recover/Nest.h"
 
 #include "llvm/ADT/MapVector.h"

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Recurrences.h"
+#include "passes/prepare/Recurrences.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"

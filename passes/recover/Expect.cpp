@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Markers.h"
 #include "passes/recover/Steps.h"
+#include "support/Markers.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"

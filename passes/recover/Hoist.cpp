@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Recurrences.h"
-#include "passes/analysis/Speculation.h"
+#include "passes/prepare/Recurrences.h"
 #include "passes/recover/Steps.h"
+#include "support/Speculation.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"

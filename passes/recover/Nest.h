@@ -12,9 +12,9 @@
 #ifndef DSPC_PASSES_RECOVER_NEST_H
 #define DSPC_PASSES_RECOVER_NEST_H
 
-#include "passes/analysis/Folding.h"
-#include "passes/analysis/Rewrites.h"
-#include "passes/analysis/Verdict.h"
+#include "passes/prepare/Folding.h"
+#include "support/Rewrites.h"
+#include "support/Verdict.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugLoc.h"

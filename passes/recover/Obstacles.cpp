@@ -1,10 +1,10 @@
 //===- Obstacles.cpp - What can be part of a nest -------------------------===//
 
-#include "passes/analysis/Calls.h"
-#include "passes/analysis/Facts.h"
-#include "passes/analysis/Markers.h"
-#include "passes/analysis/OptOut.h"
+#include "passes/prepare/Calls.h"
 #include "passes/recover/Steps.h"
+#include "support/Facts.h"
+#include "support/Markers.h"
+#include "support/OptOut.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/VectorUtils.h"

@@ -2,9 +2,9 @@
 
 #include "passes/recover/Steps.h"
 
-#include "passes/analysis/Calls.h"
-#include "passes/analysis/Markers.h"
-#include "passes/analysis/OptOut.h"
+#include "passes/prepare/Calls.h"
+#include "support/Markers.h"
+#include "support/OptOut.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -3,8 +3,8 @@
 #ifndef DSPC_PASSES_RECOVER_STEPS_H
 #define DSPC_PASSES_RECOVER_STEPS_H
 
-#include "passes/analysis/RunPasses.h"
 #include "passes/recover/Nest.h"
+#include "support/RunPasses.h"
 
 #include "llvm/IR/IRBuilder.h"
 

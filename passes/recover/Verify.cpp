@@ -7,9 +7,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Calls.h"
-#include "passes/analysis/Markers.h"
+#include "passes/prepare/Calls.h"
 #include "passes/recover/Steps.h"
+#include "support/Markers.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"

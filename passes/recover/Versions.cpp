@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Candidates.h"
+#include "passes/prepare/Candidates.h"
 #include "passes/recover/Steps.h"
 
 #include "llvm/ADT/MapVector.h"

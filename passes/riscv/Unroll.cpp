@@ -2,9 +2,9 @@
 
 #include "passes/riscv/Unroll.h"
 
-#include "passes/analysis/Facts.h"
-#include "passes/analysis/Folding.h"
-#include "passes/analysis/OptOut.h"
+#include "passes/prepare/Folding.h"
+#include "support/Facts.h"
+#include "support/OptOut.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"

@@ -4,7 +4,7 @@
 #define DSPC_PASSES_RISCV_UNROLL_H
 
 #include "machines/Machine.h"
-#include "passes/analysis/Quota.h"
+#include "support/Quota.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/PassManager.h"

@@ -1,11 +1,11 @@
 //===- ApplyPlan.cpp - Rewrite a block to follow a plan -------------------===//
 
 #include "dialects/spec/Spec.h"
-#include "passes/analysis/Markers.h"
+#include "passes/polyhedral/LoopGenerator.h"
 #include "passes/schedule/Checker.h"
-#include "passes/schedule/Lanes.h"
-#include "passes/schedule/LoopGenerator.h"
 #include "passes/schedule/Plan.h"
+#include "passes/vectorize/Lanes.h"
+#include "support/Markers.h"
 
 #include "mlir/IR/IRMapping.h"
 

@@ -8,8 +8,8 @@
 
 #include "passes/schedule/Checker.h"
 
-#include "passes/analysis/Dependences.h"
-#include "passes/schedule/Updates.h"
+#include "passes/polyhedral/Dependences.h"
+#include "passes/polyhedral/Updates.h"
 
 using namespace mlir;
 using namespace mlir::affine;

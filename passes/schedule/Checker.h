@@ -3,7 +3,7 @@
 #ifndef DSPC_PASSES_SCHEDULE_CHECKER_H
 #define DSPC_PASSES_SCHEDULE_CHECKER_H
 
-#include "passes/analysis/IslExprs.h"
+#include "passes/polyhedral/IslExprs.h"
 
 namespace dspc {
 

@@ -1,8 +1,8 @@
 //===- ComputeCost.cpp - Cycles of straight-line work, without misses -----===//
 
-#include "passes/schedule/Lanes.h"
-#include "passes/schedule/Shuffles.h"
 #include "passes/schedule/Variance.h"
+#include "passes/vectorize/Lanes.h"
+#include "passes/vectorize/Shuffles.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -252,8 +252,9 @@ private:
     }
     if (!around.isLeftToLlvm &&
         crossesLanes(access, around.vector, around.innermost))
-      return findForerunner(access, around.innermost) ? 0
-                                                      : plain * transposeFactor;
+      return findEarlierAccess(access, around.innermost)
+                 ? 0
+                 : plain * transposeFactor;
     if (stride && std::abs(*stride) <= maxInterleave &&
         (around.isLeftToLlvm || !access.isStore() ||
          !findInterleavedStores(access, around.vector).empty()))
@@ -274,7 +275,7 @@ private:
         cycles = inPlace;
     }
     // The next row loads the same.
-    if (around.rows > 1 && findForerunner(access, around.jammed))
+    if (around.rows > 1 && findEarlierAccess(access, around.jammed))
       cycles /= around.rows;
     Units &units = unitsFor(variance);
     (access.isStore() ? units.stores : units.loads) += cycles;

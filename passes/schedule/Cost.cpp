@@ -2,7 +2,7 @@
 
 #include "passes/schedule/Cost.h"
 
-#include "passes/schedule/Lanes.h"
+#include "passes/vectorize/Lanes.h"
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
 //===- ExpandScalars.cpp - Keep scalars from tying loops together ---------===//
 
 #include "dialects/spec/Spec.h"
-#include "passes/analysis/Cleanup.h"
-#include "passes/analysis/Dependences.h"
+#include "passes/polyhedral/Dependences.h"
 #include "passes/schedule/Passes.h"
+#include "support/Cleanup.h"
 
 #include "mlir/IR/IRMapping.h"
 

@@ -14,9 +14,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/schedule/Lanes.h"
 #include "passes/schedule/Planner.h"
-#include "passes/schedule/Shuffles.h"
+#include "passes/vectorize/Lanes.h"
+#include "passes/vectorize/Shuffles.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -90,7 +90,7 @@ static size_t codeSize(const Statement &statement, Value counter,
       continue;
     if (!crossesLanes(access, counter, around.back()))
       size += size_t{2} * lanes;
-    else if (!findForerunner(access, around.back()))
+    else if (!findEarlierAccess(access, around.back()))
       size += lanes;
   }
   return size;

@@ -1,9 +1,9 @@
-//===- Passes.h - Reorder, tile and vectorize affine loops ----------------===//
+//===- Passes.h - Reorder and tile affine loops ---------------------------===//
 
 #ifndef DSPC_PASSES_SCHEDULE_PASSES_H
 #define DSPC_PASSES_SCHEDULE_PASSES_H
 
-#include "passes/analysis/Isl.h"
+#include "passes/polyhedral/Isl.h"
 #include "passes/schedule/Fault.h"
 
 #include "mlir/IR/BuiltinOps.h"

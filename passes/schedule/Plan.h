@@ -3,8 +3,8 @@
 #ifndef DSPC_PASSES_SCHEDULE_PLAN_H
 #define DSPC_PASSES_SCHEDULE_PLAN_H
 
+#include "passes/polyhedral/Model.h"
 #include "passes/schedule/Fault.h"
-#include "passes/schedule/Model.h"
 
 #include <vector>
 

@@ -1,7 +1,7 @@
 //===- ReportPlan.cpp - Say how a plan differs from the text --------------===//
 
-#include "passes/analysis/Remarks.h"
 #include "passes/schedule/Plan.h"
+#include "support/Remarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,11 +1,11 @@
 //===- Schedule.cpp - Choose the order of iterations ----------------------===//
 
-#include "passes/analysis/Cleanup.h"
-#include "passes/analysis/Remarks.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
 #include "passes/schedule/SizeTest.h"
 #include "passes/schedule/Threads.h"
+#include "support/Cleanup.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,7 +2,7 @@
 
 #include "passes/schedule/SizeTest.h"
 
-#include "passes/analysis/Remarks.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/schedule/Lanes.h"
 #include "passes/schedule/Planner.h"
+#include "passes/vectorize/Lanes.h"
 
 #include "isl/schedule.h"
 

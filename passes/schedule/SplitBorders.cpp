@@ -7,11 +7,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Cleanup.h"
-#include "passes/analysis/Dependences.h"
-#include "passes/analysis/Remarks.h"
-#include "passes/schedule/LoopGenerator.h"
+#include "passes/polyhedral/Dependences.h"
+#include "passes/polyhedral/LoopGenerator.h"
 #include "passes/schedule/Passes.h"
+#include "support/Cleanup.h"
+#include "support/Remarks.h"
 
 #include "mlir/IR/IRMapping.h"
 

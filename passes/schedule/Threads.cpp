@@ -2,7 +2,7 @@
 
 #include "passes/schedule/Threads.h"
 
-#include "passes/analysis/Remarks.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 

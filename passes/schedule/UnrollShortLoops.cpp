@@ -1,8 +1,8 @@
 //===- UnrollShortLoops.cpp - Write out loops over a few channels ---------===//
 
-#include "passes/analysis/Cleanup.h"
-#include "passes/analysis/Dependences.h"
+#include "passes/polyhedral/Dependences.h"
 #include "passes/schedule/Passes.h"
+#include "support/Cleanup.h"
 
 #include "mlir/IR/IRMapping.h"
 

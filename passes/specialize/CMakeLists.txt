@@ -1,3 +1,3 @@
 dspc_library(dspcSpecialize
   SOURCES Chains.cpp Clone.cpp Decisions.cpp Specialize.cpp WorstCase.cpp
-  LINKS dspcAnalysis)
+  LINKS dspcPrepare)

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Folding.h"
+#include "passes/prepare/Folding.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/IR/DiagnosticInfo.h"

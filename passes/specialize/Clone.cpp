@@ -1,6 +1,6 @@
 //===- Clone.cpp - Make one clone, and call it ----------------------------===//
 
-#include "passes/analysis/LoopBounds.h"
+#include "passes/prepare/LoopBounds.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/ADT/StringExtras.h"

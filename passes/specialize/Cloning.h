@@ -3,8 +3,8 @@
 #ifndef DSPC_PASSES_SPECIALIZE_CLONING_H
 #define DSPC_PASSES_SPECIALIZE_CLONING_H
 
-#include "passes/analysis/Calls.h"
-#include "passes/analysis/Quota.h"
+#include "passes/prepare/Calls.h"
+#include "support/Quota.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"

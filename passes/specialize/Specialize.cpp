@@ -7,7 +7,7 @@
 
 #include "passes/specialize/Specialize.h"
 
-#include "passes/analysis/Folding.h"
+#include "passes/prepare/Folding.h"
 #include "passes/specialize/Cloning.h"
 
 #include "llvm/ADT/SmallBitVector.h"

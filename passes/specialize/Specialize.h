@@ -8,7 +8,7 @@
 #ifndef DSPC_PASSES_SPECIALIZE_SPECIALIZE_H
 #define DSPC_PASSES_SPECIALIZE_SPECIALIZE_H
 
-#include "passes/analysis/Quota.h"
+#include "support/Quota.h"
 
 #include "llvm/IR/PassManager.h"
 

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/analysis/Facts.h"
-#include "passes/analysis/LoopBounds.h"
+#include "passes/prepare/LoopBounds.h"
 #include "passes/specialize/Cloning.h"
+#include "support/Facts.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"

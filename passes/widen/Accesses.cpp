@@ -2,7 +2,7 @@
 
 #include "passes/widen/Accesses.h"
 
-#include "passes/analysis/Remarks.h"
+#include "support/Remarks.h"
 
 using namespace mlir;
 using namespace dspc;

@@ -3,9 +3,9 @@
 #ifndef DSPC_PASSES_WIDEN_ACCESSES_H
 #define DSPC_PASSES_WIDEN_ACCESSES_H
 
-#include "passes/analysis/Verdict.h"
 #include "passes/widen/Passes.h"
 #include "passes/widen/Shapes.h"
+#include "support/Verdict.h"
 
 namespace dspc {
 

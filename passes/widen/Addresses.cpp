@@ -1,7 +1,7 @@
 //===- Addresses.cpp - Pointers as a base and a formula -------------------===//
 
-#include "passes/analysis/Remarks.h"
 #include "passes/widen/Formulas.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

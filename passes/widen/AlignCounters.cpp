@@ -1,7 +1,7 @@
 //===- AlignCounters.cpp - Make subscripts follow one loop each -----------===//
 
 #include "dialects/spec/Spec.h"
-#include "passes/analysis/Linear.h"
+#include "passes/polyhedral/Linear.h"
 #include "passes/widen/Passes.h"
 
 #include "mlir/Dialect/Affine/Analysis/Utils.h"

@@ -10,8 +10,8 @@
 #ifndef DSPC_PASSES_WIDEN_FORMULAS_H
 #define DSPC_PASSES_WIDEN_FORMULAS_H
 
-#include "passes/analysis/Verdict.h"
 #include "passes/widen/Guard.h"
+#include "support/Verdict.h"
 
 namespace dspc {
 

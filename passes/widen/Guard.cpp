@@ -2,8 +2,8 @@
 
 #include "passes/widen/Guard.h"
 
-#include "passes/analysis/Linear.h"
-#include "passes/analysis/Speculation.h"
+#include "passes/polyhedral/Linear.h"
+#include "support/Speculation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

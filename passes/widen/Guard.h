@@ -4,7 +4,7 @@
 #define DSPC_PASSES_WIDEN_GUARD_H
 
 #include "dialects/spec/Spec.h"
-#include "passes/analysis/IslExprs.h"
+#include "passes/polyhedral/IslExprs.h"
 #include "passes/widen/Pointers.h"
 
 namespace dspc {

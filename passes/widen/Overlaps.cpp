@@ -1,9 +1,9 @@
 //===- Overlaps.cpp - The views of a nest, and the tests between them -----===//
 
 #include "dialects/spec/Layout.h"
-#include "passes/analysis/Linear.h"
-#include "passes/analysis/Remarks.h"
+#include "passes/polyhedral/Linear.h"
 #include "passes/widen/Shapes.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

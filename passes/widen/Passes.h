@@ -3,7 +3,7 @@
 #ifndef DSPC_PASSES_WIDEN_PASSES_H
 #define DSPC_PASSES_WIDEN_PASSES_H
 
-#include "passes/analysis/Isl.h"
+#include "passes/polyhedral/Isl.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"

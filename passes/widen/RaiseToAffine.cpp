@@ -1,9 +1,9 @@
 //===- RaiseToAffine.cpp - Give each nest an affine version ---------------===//
 
-#include "passes/analysis/Cleanup.h"
-#include "passes/analysis/Remarks.h"
 #include "passes/widen/NestRaiser.h"
 #include "passes/widen/Passes.h"
+#include "support/Cleanup.h"
+#include "support/Remarks.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,9 +1,9 @@
 //===- Modules.cpp - Parse, transform and list MLIR -----------------------===//
 
-#include "passes/analysis/Remarks.h"
+#include "passes/pipeline/Pipeline.h"
 #include "python/native/Queries.h"
 #include "python/native/Session.h"
-#include "tools/Pipeline.h"
+#include "support/Remarks.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"

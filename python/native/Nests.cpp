@@ -1,10 +1,10 @@
 //===- Nests.cpp - Polyhedral models, as isl's text and as points ---------===//
 
 #include "dialects/spec/Spec.h"
-#include "passes/analysis/Remarks.h"
 #include "passes/schedule/Planner.h"
 #include "python/native/Queries.h"
 #include "python/native/Session.h"
+#include "support/Remarks.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,8 +2,8 @@
 
 #include "tools/report/Journal.h"
 
-#include "tools/ChainedHandler.h"
 #include "tools/Output.h"
+#include "tools/driver/ChainedHandler.h"
 
 #include "clang/Basic/SourceManager.h"
 #include "llvm/IR/DiagnosticInfo.h"

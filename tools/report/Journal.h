@@ -3,7 +3,7 @@
 #ifndef DSPC_TOOLS_REPORT_JOURNAL_H
 #define DSPC_TOOLS_REPORT_JOURNAL_H
 
-#include "tools/ScopReport.h"
+#include "tools/report/ScopReport.h"
 
 namespace clang {
 class SourceManager;

@@ -1,0 +1,27 @@
+//===- RowTests.h - Overlap tests on tables of row pointers ---------------===//
+
+#ifndef DSPC_CONVERSIONS_LOWER_ROWTESTS_H
+#define DSPC_CONVERSIONS_LOWER_ROWTESTS_H
+
+#include "mlir/IR/Builders.h"
+
+namespace dspc {
+
+/// `count` pointers from `table` on, and the bytes from `low` up to `high` past
+/// each. The numbers are as wide as a pointer.
+struct Rows {
+  mlir::Value table, count, low, high;
+};
+
+/// Tests that no row of `lhs` meets one of `rhs`; without `rhs`, another of
+/// `lhs`. It may say no where the rows are many, short and in no order.
+mlir::Value testRowsApart(mlir::ImplicitLocOpBuilder &b, const Rows &lhs,
+                          const Rows *rhs);
+
+/// Tests that no row meets the addresses from `begin` up to `end`.
+mlir::Value testRowsOutside(mlir::ImplicitLocOpBuilder &b, const Rows &rows,
+                            mlir::Value begin, mlir::Value end);
+
+} // namespace dspc
+
+#endif

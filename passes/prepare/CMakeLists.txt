@@ -1,0 +1,4 @@
+dspc_library(dspcPrepare
+  SOURCES Calls.cpp Candidates.cpp Equalities.cpp Folding.cpp KnownValues.cpp
+          LoopBounds.cpp Outlining.cpp Recurrences.cpp Unrolling.cpp
+  LINKS dspcSupport)

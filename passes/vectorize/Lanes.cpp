@@ -1,0 +1,173 @@
+//===- Lanes.cpp - What the planner and the later passes must agree on ----===//
+
+#include "passes/vectorize/Lanes.h"
+
+#include "support/Remarks.h"
+#include "support/Speculation.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+unsigned dspc::bitsOf(Type type) {
+  return type.isIntOrFloat()
+             ? llvm::PowerOf2Ceil(std::max(type.getIntOrFloatBitWidth(), 8U))
+             : 64;
+}
+
+unsigned dspc::naturalLanes(ArrayRef<Operation *> ops,
+                            spec::TargetAttr target) {
+  if (target.getCore())
+    return 1;
+  unsigned widest = 8;
+  for (Operation *root : ops)
+    root->walk([&](Operation *op) {
+      // Integers that C promotes mostly shrink again in LLVM.
+      if (isa<AffineLoadOp, AffineStoreOp>(op))
+        widest =
+            std::max(widest, bitsOf(MemoryAccess(op).type().getElementType()));
+      for (Type type : op->getResultTypes())
+        if (isa<FloatType>(type) || isa<AffineForOp>(op))
+          widest = std::max(widest, bitsOf(type));
+    });
+  return std::max(target.getVectorBits() / widest, 2U);
+}
+
+/// Whether `op` is an instruction, or a few, for each vector.
+static bool hasVectorForm(Operation *op) {
+  return maySpeculate(op) || isFloatArithmetic(op) || isa<spec::SqrtOp>(op);
+}
+
+bool dspc::isMathCall(Operation *op) {
+  return op->getName().getStringRef().starts_with("llvm.intr.") &&
+         !hasVectorForm(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
+}
+
+bool dspc::isContiguous(const MemoryAccess &access, Value counter) {
+  std::optional<int64_t> stride = access.strideAlong(counter);
+  return stride && std::abs(*stride) == 1 &&
+         access.type().isLastDimUnitStride();
+}
+
+bool dspc::isInterleavedLoad(const MemoryAccess &access, Value counter) {
+  int64_t stride = std::abs(access.strideAlong(counter).value_or(0));
+  return !access.isStore() && stride > 1 && stride <= maxInterleave &&
+         access.type().isLastDimUnitStride();
+}
+
+bool dspc::isWorthPacking(const MemoryAccess &access, Value counter,
+                          ArrayRef<Value> inner) {
+  if (access.isStore() || !access.isExact() ||
+      !llvm::is_contained(inner, counter) || !access.dependsOn(counter))
+    return false;
+  auto followed = llvm::filter_to_vector(
+      inner, [&](Value other) { return access.dependsOn(other); });
+  if (followed.size() == inner.size() || followed.size() > 2)
+    return false;
+  // An element that the same statement stores stays in a register instead.
+  Block *block = access.operation()->getBlock();
+  if (llvm::any_of(block->getOps<AffineStoreOp>(), [&](Operation *store) {
+        return access.isSameElement(MemoryAccess(store));
+      }))
+    return false;
+  return !isContiguous(access, counter) ||
+         llvm::any_of(followed, [&](Value other) {
+           return other != counter && !access.slides(counter, other);
+         });
+}
+
+Varying::Varying(ArrayRef<Operation *> ops, Value counter)
+    : ops(ops), counter(counter) {
+  add(counter);
+}
+
+void Varying::add(Value value) {
+  if (!values.insert(value).second)
+    return;
+  for (OpOperand &use : value.getUses()) {
+    Operation *user = use.getOwner();
+    if (isa<AffineLoadOp>(user) && !MemoryAccess(user).dependsOn(counter))
+      continue;
+    auto carry = [&](Operation *owner, unsigned position) {
+      add(owner->getResult(position));
+      if (auto loop = dyn_cast<AffineForOp>(owner))
+        add(loop.getRegionIterArgs()[position]);
+    };
+    if (user->hasTrait<OpTrait::IsTerminator>()) {
+      carry(user->getParentOp(), use.getOperandNumber());
+    } else if (auto loop = dyn_cast<AffineForOp>(user)) {
+      if (use.getOperandNumber() >= loop.getNumControlOperands())
+        carry(loop, use.getOperandNumber() - loop.getNumControlOperands());
+    } else {
+      for (Value result : user->getResults())
+        add(result);
+    }
+  }
+}
+
+bool Varying::isMasked(Operation *op) const {
+  for (op = op->getParentOp(); op && op != getForInductionVarOwner(counter);
+       op = op->getParentOp())
+    if (isa<scf::IfOp, AffineIfOp>(op) && anyOf(op->getOperands()) &&
+        llvm::any_of(ops,
+                     [&](Operation *root) { return root->isAncestor(op); }))
+      return true;
+  return false;
+}
+
+static bool fitsLane(Type type) {
+  return type.isIndex() || type.isF32() || type.isF64() ||
+         (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
+}
+
+std::optional<std::string> Varying::obstacle() const {
+  std::optional<std::string> why;
+  auto check = [&](Operation *op) {
+    if (auto loop = dyn_cast<AffineForOp>(op);
+        loop && boundsDependOn(loop, counter))
+      why = "the bounds of " + describeLoop(loop.getInductionVar()) +
+            " depend on it";
+    if (!anyOf(op->getOperands()) && !anyOf(op->getResults()))
+      return;
+    if (isa<AffineLoadOp, AffineStoreOp>(op)) {
+      MemoryAccess access(op);
+      if (!fitsLane(access.type().getElementType()))
+        why = quoted(op->getLoc(), "an access") +
+              " has a type that no vector holds";
+      else if (isMasked(op) && !isContiguous(access, counter))
+        why = quoted(op->getLoc(), "an access") +
+              " is both conditional and strided";
+    } else if (isa<spec::MayAccessOp>(op->getParentOp()) ||
+               isa<spec::MayAccessOp>(op)) {
+      why = quoted(op->getLoc(), "an access") + " is not affine";
+    } else if (!llvm::all_of(op->getOperandTypes(), fitsLane) ||
+               !llvm::all_of(op->getResultTypes(), fitsLane)) {
+      why = "it computes on a type that no vector holds";
+    } else if (!isa<arith::ArithDialect, AffineDialect, scf::SCFDialect>(
+                   op->getDialect()) &&
+               !hasVectorForm(op)) {
+      why = "'" + op->getName().getStringRef().str() +
+            "' has no vector form with the same bits";
+    }
+  };
+  for (Operation *root : ops)
+    root->walk(check);
+  return why;
+}
+
+bool Varying::suitsMasks(spec::TargetAttr target) const {
+  return target.getMaskedBits() != 0 && llvm::all_of(ops, [&](Operation *root) {
+           return llvm::all_of(
+               accessesIn(root), [&](const MemoryAccess &access) {
+                 return !access.isExact() || !access.dependsOn(counter) ||
+                        (isContiguous(access, counter) &&
+                         bitsOf(access.type().getElementType()) >=
+                             target.getMaskedBits());
+               });
+         });
+}

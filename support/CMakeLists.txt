@@ -1,0 +1,3 @@
+dspc_library(dspcSupport MLIR
+  SOURCES Facts.cpp Remarks.cpp Speculation.cpp
+  LINKS dspcSpec)

@@ -1,0 +1,56 @@
+//===- Rewrites.h - The widening rewrites, which can be switched off ------===//
+
+#ifndef DSPC_SUPPORT_REWRITES_H
+#define DSPC_SUPPORT_REWRITES_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <bitset>
+#include <cstdint>
+
+namespace dspc {
+
+enum class Rewrite : std::uint8_t {
+  InlineHelpers,
+  ModelCalls,
+  ExpandMemoryCalls,
+  VersionConstants,
+  HoistLoads,
+  UnwrapCounters,
+  FoldExits,
+  RowTables,
+  MayAccesses,
+  SplitBorders
+};
+
+/// As flags spell them, in the order of `Rewrite`.
+constexpr llvm::StringLiteral rewriteNames[] = {
+    "inline-helpers",    "model-calls", "expand-memory-calls",
+    "version-constants", "hoist-loads", "unwrap-counters",
+    "fold-exits",        "row-tables",  "may-accesses",
+    "split-borders"};
+
+class Rewrites {
+public:
+  bool has(Rewrite rewrite) const { return !off[static_cast<size_t>(rewrite)]; }
+
+  /// Returns whether `name` is that of a rewrite.
+  bool switchOff(llvm::StringRef name) {
+    for (size_t i = 0; i < off.size(); ++i)
+      if (name == rewriteNames[i]) {
+        off.set(i);
+        return true;
+      }
+    return false;
+  }
+
+  /// The most constant-value versions of one nest.
+  unsigned maxVersions = 3;
+
+private:
+  std::bitset<std::size(rewriteNames)> off;
+};
+
+} // namespace dspc
+
+#endif

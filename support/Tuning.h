@@ -1,0 +1,32 @@
+//===- Tuning.h - What the user says of the host --------------------------===//
+
+#ifndef DSPC_SUPPORT_TUNING_H
+#define DSPC_SUPPORT_TUNING_H
+
+#include <algorithm>
+#include <optional>
+
+namespace dspc {
+
+struct Tuning {
+  /// In place of the target's: bytes of data cache, and vector registers.
+  std::optional<unsigned> l1, l2, registers;
+  /// The most stack that a nest may add, in real-time code.
+  std::optional<unsigned> stack;
+  bool threads = false;
+  /// Cleared by `-fno-vectorize`.
+  bool vectors = true;
+
+  /// The part of that stack which is left to the register allocator.
+  static constexpr unsigned spillBytes = 4 << 10;
+  static constexpr unsigned defaultStack = 8 << 10;
+
+  /// The room for buffers, which is at most `usual`.
+  unsigned bufferBytes(unsigned usual) const {
+    return stack ? std::min(usual, *stack - spillBytes) : usual;
+  }
+};
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,391 @@
+//===- Extension.cpp - dspc's passes in clang's pipeline ------------------===//
+//
+// Clang compiles as it always does, with one more pass early in its pipeline.
+// Whatever that pass needs on the IR is taken off again behind it, so a module
+// that the optimizer leaves alone becomes the very bytes that clang writes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tools/driver/Extension.h"
+
+#include "conversions/frontend/Frontend.h"
+#include "conversions/frontend/OptOut.h"
+#include "conversions/frontend/StripLocations.h"
+#include "passes/flow/Flow.h"
+#include "passes/pipeline/Map.h"
+#include "passes/pipeline/Optimize.h"
+#include "passes/prepare/Folding.h"
+#include "passes/riscv/SizedAtomics.h"
+#include "passes/riscv/Unroll.h"
+#include "passes/riscv/WholeWords.h"
+#include "support/Facts.h"
+#include "tools/driver/BackEnd.h"
+#include "tools/driver/Embed.h"
+#include "tools/driver/SourceRemarks.h"
+#include "tools/driver/VerifyRuntime.h"
+#include "tools/report/Journal.h"
+#include "tools/report/PollyLoops.h"
+
+#include "clang/FrontendTool/Utils.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace dspc {
+
+static void reportError(clang::DiagnosticsEngine &diags, const Twine &message) {
+  diags.Report(diags.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
+      << message.str();
+}
+
+/// Whether clang puts source locations on the IR of its own accord.
+static bool tracksLocations(const clang::CodeGenOptions &codegen) {
+  return codegen.getDebugInfo() != codegenoptions::NoDebugInfo ||
+         !codegen.CoverageNotesFile.empty() ||
+         !codegen.CoverageDataFile.empty();
+}
+
+static bool wantsRemarks(const clang::CodeGenOptions &codegen) {
+  return codegen.OptimizationRemark.patternMatches("dspc") ||
+         codegen.OptimizationRemarkMissed.patternMatches("dspc") ||
+         codegen.OptimizationRemarkAnalysis.patternMatches("dspc") ||
+         !codegen.OptRecordFile.empty();
+}
+
+static bool readsIr(const clang::FrontendOptions &frontend) {
+  return any_of(frontend.Inputs, [](const auto &input) {
+    return input.getKind().getLanguage() == clang::Language::LLVM_IR;
+  });
+}
+
+static FunctionAnalysisManager &functionAnalyses(Module &module,
+                                                 ModuleAnalysisManager &mam) {
+  return mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+}
+
+namespace {
+
+/// dspc's part in one run of clang's compiler.
+class Job {
+public:
+  /// Adjusts the options of `compiler`, which must not have started.
+  Job(clang::CompilerInstance &compiler, const Flags &flags);
+
+  /// Runs the compiler and returns whether it succeeded.
+  bool run();
+
+private:
+  /// Runs one of the member functions that say whether analyses have to go.
+  struct Pass : PassInfoMixin<Pass> {
+    using Step = bool (Job::*)(Module &, ModuleAnalysisManager &);
+    Pass(Job &job, Step step) : job(job), step(step) {}
+    static StringRef name() { return "dspc"; }
+    static bool isRequired() { return true; }
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &mam) {
+      return (job.*step)(module, mam) ? PreservedAnalyses::none()
+                                      : PreservedAnalyses::all();
+    }
+    Job &job;
+    Step step;
+  };
+
+  bool wantsReport() const { return !flags.reportPath.empty(); }
+  bool keepsJournal() const { return !flags.journalPath.empty(); }
+  bool isBareMetal() const {
+    return flags.machine &&
+           Triple(compiler.getTargetOpts().Triple).getOS() == Triple::UnknownOS;
+  }
+  void requestLocations();
+  void extendPipeline(PassBuilder &builder);
+  bool begin(Module &module, ModuleAnalysisManager &mam);
+  bool end(Module &module, ModuleAnalysisManager &mam);
+  bool listLoops(Module &module, ModuleAnalysisManager &mam);
+  bool runOnModule(Module &module, ModuleAnalysisManager &mam);
+  void settleRounding(Module &module, FunctionAnalysisManager &fam) const;
+  void makeReport(Module &module, FunctionAnalysisManager &fam);
+  void emit(Module &module, FunctionAnalysisManager &fam);
+
+  clang::CompilerInstance &compiler;
+  const Flags &flags;
+  std::optional<Stage> stage;
+  PipelineOptions options;
+  SourceNames names;
+  std::optional<Embedder> embedder;
+  std::vector<PollyLoop> sourceLoops;
+  std::optional<ScopReport> report;
+  Journal journal;
+  /// The module has locations that clang alone would not have given it.
+  bool addedLocations = false;
+  /// The same for the names of local values.
+  bool addedNames = false;
+  /// Text is for reading, unless it is only a step on the way to an object.
+  const bool takesNotes =
+      compiler.getFrontendOpts().ProgramAction == clang::frontend::EmitObj ||
+      !compiler.getCodeGenOpts().SaveTempsFilePrefix.empty();
+  bool reachedStage = false;
+};
+
+} // namespace
+
+Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
+    : compiler(compiler), flags(flags), stage(flags.emit) {
+  clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
+  options.force = flags.force;
+  options.verifies = flags.verifies;
+  // The back end would fuse each form of a nest in its own way.
+  if (clang::LangOptions &language = compiler.getLangOpts();
+      flags.verifies &&
+      language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast)
+    language.setDefaultFPContractMode(clang::LangOptions::FPM_FastHonorPragmas);
+  options.rewrites = flags.rewrites;
+  if (flags.limit)
+    options.quota = Quota(*flags.limit);
+  options.tuning = flags.tuning;
+  // The OpenMP runtime allocates and takes locks.
+  options.tuning.threads &= !flags.tuning.stack;
+  options.tuning.vectors = codegen.VectorizeLoop;
+  options.machine = flags.machine ? &*flags.machine : nullptr;
+  if (flags.machine)
+    options.cores = flags.cores != 0 ? flags.cores : flags.machine->cores;
+  options.mapUntil = flags.mapUntil;
+  options.disabled =
+      !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
+  if (stage)
+    compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
+  if (stage || wantsReport() || !options.disabled)
+    requestLocations();
+  embedder.emplace(compiler, flags, /*isOptimized=*/!options.disabled);
+  codegen.PassBuilderCallbacks.push_back(
+      [this](PassBuilder &builder) { extendPipeline(builder); });
+}
+
+void Job::requestLocations() {
+  clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
+  if (tracksLocations(codegen))
+    return;
+  // With -save-temps one job writes unoptimized bitcode and the next optimizes
+  // it: the first adds the locations and the second strips them.
+  bool savesTemps = !codegen.SaveTempsFilePrefix.empty();
+  if (readsIr(compiler.getFrontendOpts())) {
+    addedLocations = savesTemps;
+    return;
+  }
+  if (codegen.DisableLLVMPasses && !savesTemps)
+    return;
+  codegen.setDebugInfo(codegenoptions::LocTrackingOnly);
+  codegen.DebugColumnInfo = true;
+  addedLocations = true;
+}
+
+void Job::extendPipeline(PassBuilder &builder) {
+  if (flags.machine) {
+    builder.registerPipelineStartEPCallback(
+        [this](ModulePassManager &passes, OptimizationLevel) {
+          passes.addPass(Pass(*this, &Job::begin));
+        });
+    builder.registerOptimizerLastEPCallback(
+        [this](ModulePassManager &passes, OptimizationLevel,
+               ThinOrFullLTOPhase) { passes.addPass(Pass(*this, &Job::end)); });
+  }
+  if (wantsReport())
+    builder.registerPipelineStartEPCallback(
+        [this](ModulePassManager &passes, OptimizationLevel) {
+          passes.addPass(Pass(*this, &Job::listLoops));
+        });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [this](ModulePassManager &passes, OptimizationLevel,
+             ThinOrFullLTOPhase phase) {
+        // After the link the loops have already been through dspc once.
+        if (phase != ThinOrFullLTOPhase::ThinLTOPostLink)
+          passes.addPass(Pass(*this, &Job::runOnModule));
+      });
+  if (options.machine && !options.disabled)
+    builder.registerVectorizerStartEPCallback(
+        [this](FunctionPassManager &passes, OptimizationLevel) {
+          passes.addPass(
+              riscv::UnrollPass(options.machine->pipeline, options.quota));
+        });
+  // A pipeline cannot be left halfway, but its remaining passes can be skipped.
+  builder.getPassInstrumentationCallbacks()
+      ->registerShouldRunOptionalPassCallback(
+          [this](StringRef pass, const Any &unit) {
+            const auto *function = llvm::any_cast<const Function *>(&unit);
+            const auto *loop = llvm::any_cast<const Loop *>(&unit);
+            // A call of memset would not have the bound that the loop has.
+            if (loop && pass == "LoopIdiomRecognizePass" &&
+                flow::holdsMarker(**loop))
+              return false;
+            return !reachedStage &&
+                   !(function && pass == "SLPVectorizerPass" &&
+                     (*function)->hasFnAttribute(vectorizedAttrName));
+          });
+}
+
+bool Job::begin(Module &module, ModuleAnalysisManager &) {
+  names.take(module);
+  if (flags.isWholeProgram && readsIr(compiler.getFrontendOpts()))
+    showRemarksInSource(compiler, module.getContext());
+  bool changed = flow::takeFacts(module);
+  if (isBareMetal() && takesNotes && !stage &&
+      !readsIr(compiler.getFrontendOpts()))
+    flow::surveySource(module);
+  embedder->beforeOptimization(module, names);
+  return changed;
+}
+
+bool Job::end(Module &module, ModuleAnalysisManager &mam) {
+  // A written bound may have given way to the count that is proved here.
+  bool wantsBounds =
+      !options.disabled || module.getNamedMetadata(factsMetadataName);
+  if (wantsBounds && !reachedStage && isBareMetal())
+    flow::proveBounds(module, functionAnalyses(module, mam));
+  bool changed = flow::emitFacts(module);
+  if (flags.machine && !reachedStage) {
+    changed |= riscv::sizeAtomicAccesses(module, *flags.machine);
+    changed |= riscv::swapWholeWords(module, *flags.machine);
+  }
+  return embedder->afterOptimization(module) || changed;
+}
+
+bool Job::listLoops(Module &module, ModuleAnalysisManager &) {
+  if (Error error = askPolly(module).moveInto(sourceLoops))
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  return false;
+}
+
+void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
+  if (options.disabled) {
+    report = compareWithPolly(
+        {}, sourceLoops,
+        flags.enabled ? "dspc's optimizer does not run at this level; pass -O2 "
+                        "or -O3"
+                      : "dspc's optimizer is turned off; drop -fno-dspc");
+    return;
+  }
+  std::vector<Verdict> verdicts = judgeLoops(module, fam, options, names);
+  rejectTangledLoops(module, verdicts);
+  report = compareWithPolly(
+      verdicts, sourceLoops,
+      "it is not reached, or never repeats, once constants are folded");
+}
+
+void Job::settleRounding(Module &module, FunctionAnalysisManager &fam) const {
+  bool isMapped = mapsLoops(options) && (stage || flags.isWholeProgram);
+  const Triple &triple = module.getTargetTriple();
+  bool splitsSums =
+      !options.machine && (triple.isAArch64() || triple.isRISCV());
+  if (!isMapped && !splitsSums)
+    return;
+  Folding folding(module, fam);
+  if (isMapped)
+    folding.protectProgram(module);
+  else
+    folding.fuseContractions(module, options.quota);
+}
+
+bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
+  // The link says what becomes of a deferred file.
+  if (keepsJournal() && !embedder->isDeferred())
+    journal.listenTo(module.getContext());
+  bool changed = lowerOptOutAnnotations(module);
+  FunctionAnalysisManager &fam = functionAnalyses(module, mam);
+  if (!options.disabled)
+    settleRounding(module, fam);
+  SpecializeOptions cloning = flags.cloning;
+  cloning.quota = options.quota;
+  cloning.lowersWorstCase = flags.machine.has_value();
+  if (flags.specialize && !options.disabled && stage != Stage::Imported)
+    specializeFunctions(module, fam, cloning);
+  // A whole program's files have had their warnings.
+  changed |=
+      flow::checkWrittenBounds(module, fam, /*warns=*/!flags.isWholeProgram);
+  if (options.disabled && !stage && !wantsReport())
+    return changed;
+
+  if (wantsReport())
+    makeReport(module, fam);
+  if (mapsLoops(options) &&
+      (stage ? stage == Stage::Lowered : flags.isWholeProgram))
+    if (Error error = mapProgram(module, fam, options, names))
+      reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  if (stage)
+    emit(module, fam);
+  else if (!options.disabled && !embedder->isDeferred())
+    optimizeModule(module, fam, options, names);
+  if (Error error = linkVerifyRuntime(module, compiler.getTargetOpts()))
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  if (addedLocations)
+    stripLocations(module);
+  if (addedNames)
+    stripLocalNames(module);
+  // Even if nothing changed: what scalar evolution answers depends on what it
+  // was asked before, and clang's passes must see their own answers.
+  return true;
+}
+
+void Job::emit(Module &module, FunctionAnalysisManager &fam) {
+  reachedStage = true;
+  // Standard output cannot be taken back, so nothing is written until all is.
+  std::string text;
+  raw_string_ostream os(text);
+  if (stage == Stage::Mapped && mapsLoops(options))
+    if (Error error =
+            printMapping(module, fam, options, names, /*isMapped=*/true)
+                .moveInto(text))
+      return reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  if (Error error = emitStage(module, fam, options, names, *stage, os))
+    return reportError(compiler.getDiagnostics(), toString(std::move(error)));
+  // The compiler gives the file its name at the end, if no error occurred.
+  if (auto file = compiler.createDefaultOutputFile(/*Binary=*/false))
+    *file << text;
+}
+
+bool Job::run() {
+  bool needsNames = stage || embedder->keepsBitcode() ||
+                    (!options.disabled &&
+                     (wantsReport() || keepsJournal() || flags.verifies ||
+                      wantsRemarks(compiler.getCodeGenOpts())));
+  if (needsNames) {
+    addedNames = compiler.getCodeGenOpts().DiscardValueNames;
+    compiler.getCodeGenOpts().DiscardValueNames = false;
+  }
+  FrontendExtensions extensions(needsNames ? &names : nullptr,
+                                /*readsFlowFacts=*/isBareMetal());
+  RegisterTargetPassConfigCallback markers(
+      [&](TargetMachine &, PassManagerBase &, TargetPassConfig *config) {
+        if (!isBareMetal())
+          return;
+        if (takesNotes)
+          flow::recordNotes(*config);
+        flow::recordMarkers(*config);
+      });
+  MachineBackEnd backEnd(compiler, flags, /*isTuned=*/!options.disabled);
+  if (!clang::ExecuteCompilerInvocation(&compiler))
+    return false;
+  auto fails = [&](Error error) {
+    if (!error)
+      return false;
+    reportError(compiler.getDiagnostics(), toString(std::move(error)));
+    return true;
+  };
+  if (fails(backEnd.finish()) || fails(embedder->finish()))
+    return false;
+  if (stage && !reachedStage) {
+    reportError(compiler.getDiagnostics(),
+                "'--emit' wrote nothing: these flags turn off the LLVM passes "
+                "among which dspc runs");
+    return false;
+  }
+  if (keepsJournal() && report && !readsIr(compiler.getFrontendOpts()))
+    journal.addSources(compiler.getSourceManager(), *report);
+  if (keepsJournal() && fails(journal.appendTo(flags.journalPath)))
+    return false;
+  return !report || !fails(report->write(flags.reportPath));
+}
+
+bool runExtended(clang::CompilerInstance &compiler, const Flags &flags) {
+  return Job(compiler, flags).run();
+}
+
+} // namespace dspc

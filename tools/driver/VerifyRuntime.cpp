@@ -1,0 +1,85 @@
+//===- VerifyRuntime.cpp - Give a module the code that verifies its nests -===//
+
+#include "tools/driver/VerifyRuntime.h"
+
+#include "support/Markers.h"
+#include "tools/Output.h"
+#include "tools/driver/Compile.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace dspc;
+
+/// A file name and a text.
+static constexpr std::pair<StringLiteral, StringLiteral> runtime[] = {
+#include "runtime/Verify.inc"
+};
+
+static Expected<std::unique_ptr<Module>>
+compileRuntime(const Module &module, const clang::TargetOptions &target) {
+  SmallString<128> source, bitcode;
+  FileRemover removers[2];
+  for (auto [path, remover] : zip(std::array{&source, &bitcode}, removers)) {
+    if (std::error_code code =
+            sys::fs::createTemporaryFile("dspc-verify", "", *path))
+      return createFileError(*path, code);
+    remover.setFile(*path);
+  }
+  if (Error error = writeFile(source, runtime->second))
+    return error;
+  std::vector<std::string> line = {"-cc1",
+                                   "-triple",
+                                   module.getTargetTriple().str(),
+                                   "-O2",
+                                   "-disable-llvm-passes",
+                                   "-emit-llvm-bc",
+                                   "-xc",
+                                   source.c_str(),
+                                   "-o",
+                                   bitcode.c_str()};
+  if (!target.CPU.empty())
+    append_values(line, "-target-cpu", target.CPU);
+  if (!target.ABI.empty())
+    append_values(line, "-target-abi", target.ABI);
+  for (const std::string &feature : target.FeaturesAsWritten)
+    append_values(line, "-target-feature", feature);
+  SMDiagnostic problem;
+  std::unique_ptr<Module> result;
+  if (runInstalledClang(
+          map_to_vector(line, std::mem_fn(&std::string::c_str))) != 0 ||
+      !(result = parseIRFile(bitcode, problem, module.getContext())))
+    return createStringError("cannot compile the runtime of -fdspc-verify");
+  return result;
+}
+
+Error dspc::linkVerifyRuntime(Module &module,
+                              const clang::TargetOptions &target) {
+  Function *entry = module.getFunction(verifyFunctionName);
+  if (!entry || !entry->isDeclaration())
+    return Error::success();
+  const Triple &triple = module.getTargetTriple();
+  if (!triple.isOSLinux() && triple.getOS() != Triple::UnknownOS)
+    return createStringError("'-fdspc-verify' needs Linux or a --machine");
+  Expected<std::unique_ptr<Module>> part = compileRuntime(module, target);
+  if (!part)
+    return part.takeError();
+  // How the code is generated is for the module to say.
+  for (NamedMDNode &node : make_early_inc_range((*part)->named_metadata()))
+    node.eraseFromParent();
+  for (GlobalValue &value : (*part)->global_values())
+    if (value.isDeclaration())
+      value.setDSOLocal(false);
+  if (Linker::linkModules(module, std::move(*part)))
+    return createStringError("cannot link the runtime of -fdspc-verify");
+  for (Function &function : module)
+    if (function.getName().starts_with(verifyFunctionName) &&
+        !function.isDeclaration())
+      function.setLinkage(GlobalValue::InternalLinkage);
+  return Error::success();
+}

@@ -1,0 +1,4 @@
+target_sources(dspc PRIVATE
+  InputObject.cpp Inputs.cpp Link.cpp LinkJob.cpp LinkerScript.cpp Liveness.cpp
+  NamedSections.cpp Objects.cpp Placement.cpp Runtime.cpp StackDepth.cpp
+  WholeProgram.cpp)
