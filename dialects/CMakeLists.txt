@@ -1,4 +1,4 @@
-dspc_library(dspcSpec MLIR SOURCES spec/Layout.cpp spec/Spec.cpp)
+dspc_library(dspcSpec MLIR SOURCES spec/Layout.cpp spec/Spec.cpp LINKS dspcMachines)
 dspc_tablegen(dspcSpec spec/Spec.td spec/Dialect.h.inc -gen-dialect-decls)
 dspc_tablegen(dspcSpec spec/Spec.td spec/Dialect.cpp.inc -gen-dialect-defs)
 dspc_tablegen(dspcSpec spec/Spec.td spec/Attrs.h.inc -gen-attrdef-decls)

@@ -1,3 +1,3 @@
-dspc_library(dspcMachines SOURCES Banks.cpp Machine.cpp Settings.cpp
+dspc_library(dspcMachines SOURCES Banks.cpp Machine.cpp Settings.cpp Target.cpp
                                TextFile.cpp)
 dspc_embed(Shipped.inc *.yaml)

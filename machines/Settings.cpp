@@ -1,6 +1,7 @@
 //===- Settings.cpp - The keys and values of a machine file ---------------===//
 
 #include "machines/Settings.h"
+#include "machines/TextFile.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,7 +24,7 @@ Settings::Settings(StringRef name, StringRef text,
     reject(1, "this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
     return;
   }
-  text.consume_front("\xEF\xBB\xBF");
+  text.consume_front(byteOrderMark);
   // These look right in an editor, and the parser's errors do not name them.
   size_t depth = 0;
   for (auto [index, whole] : enumerate(to_vector(split(text, '\n')))) {

@@ -1,3 +1,4 @@
 dspc_library(dspcSupport MLIR
-  SOURCES Facts.cpp Remarks.cpp Speculation.cpp
+  SOURCES Combiners.cpp Facts.cpp Remarks.cpp Speculation.cpp Subscripts.cpp
+          Work.cpp
   LINKS dspcSpec)

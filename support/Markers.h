@@ -9,6 +9,9 @@ namespace dspc {
 
 /// `void(i1)`, for `spec.expect`.
 constexpr llvm::StringLiteral expectMarker = "dspc.expect";
+/// `void(...)`, for `spec.candidate`: the value, an i1 for each of `size` and
+/// `factor`, and an i64 or poison for each version.
+constexpr llvm::StringLiteral candidateMarker = "dspc.candidate";
 /// `void(i64 min, i64 max)`, for `spec.bounds`; also the name of the loop
 /// property `!{!"dspc.bounds", i64 MIN, i64 MAX}` that holds the two until a
 /// module is shown as MLIR.

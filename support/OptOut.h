@@ -18,10 +18,11 @@ inline bool isTurnedOff(const llvm::Function &function) {
          function.hasOptSize();
 }
 
-/// Whether `#pragma dspc off` stands before `loop`.
+/// The property of a loop before which `#pragma dspc off` stands.
+constexpr llvm::StringLiteral offLoopProperty = "dspc.off";
+
 inline bool isTurnedOff(const llvm::Loop &loop) {
-  return llvm::getOptionalBoolLoopAttribute(
-             &loop, "llvm.loop.distribute.enable") == false;
+  return llvm::findOptionMDForLoop(&loop, offLoopProperty) != nullptr;
 }
 
 } // namespace dspc

@@ -2,39 +2,100 @@
 
 #include "support/Remarks.h"
 
+#include "dialects/spec/Spec.h"
+
+#include "mlir/IR/Remarks.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
 using namespace mlir;
+using namespace dspc;
 
-void dspc::remarkDone(Location location, const Twine &message) {
-  emitRemark(location) << message;
+static constexpr StringLiteral category = "dspc", textKey = "Remark",
+                               blockerKey = "Blocker", whenKey = "When";
+
+std::string Remark::message() const {
+  return blocker ? leftToClang.str() + text : text;
 }
 
-void dspc::remarkMissed(Location location, const Twine &message) {
-  InFlightDiagnostic remark = emitRemark(location) << message;
-  remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(
-      StringRef("missed"));
+namespace {
+class Streamer : public remark::detail::MLIRRemarkStreamerBase {
+public:
+  explicit Streamer(std::function<void(Remark)> listener)
+      : listener(std::move(listener)) {}
+
+  void streamOptimizationRemark(const remark::detail::Remark &given) override {
+    Remark own = {given.getLocation(),
+                  given.getRemarkType() != llvm::remarks::Type::Passed,
+                  {}};
+    for (const remark::detail::Remark::Arg &argument : given.getArgs())
+      if (argument.key == textKey)
+        own.text = argument.val;
+      else if (argument.key == whenKey)
+        own.when = argument.val;
+      else if (argument.key == blockerKey)
+        own.blocker = static_cast<Blocker>(
+            llvm::find(blockerNames, argument.val) - std::begin(blockerNames));
+    listener(std::move(own));
+  }
+
+private:
+  std::function<void(Remark)> listener;
+};
+} // namespace
+
+void dspc::listenToRemarks(MLIRContext &context,
+                           std::function<void(Remark)> listener) {
+  (void)remark::enableOptimizationRemarks(
+      context, std::make_unique<Streamer>(std::move(listener)),
+      std::make_unique<remark::RemarkEmittingPolicyAll>(),
+      {"", category.str(), category.str(), "", ""});
 }
 
-static constexpr StringLiteral rejectionPrefix = "loop left to clang: ";
-
-void dspc::remarkRejected(Location location, const Reason &reason) {
-  InFlightDiagnostic remark = emitRemark(location)
-                              << Twine(rejectionPrefix) + reason.text;
-  remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(
-      static_cast<int64_t>(reason.blocker));
+static std::optional<StringRef> constantsAround(Operation *op) {
+  if (auto version = dyn_cast<spec::VersionOp>(op))
+    return version.getWhen();
+  for (Region *at = op->getParentRegion(); at; at = at->getParentRegion())
+    if (auto version = dyn_cast<spec::VersionOp>(at->getParentOp());
+        version && version.getWhen() && at == &version.getSpecialized())
+      return version.getWhen();
+  return std::nullopt;
 }
 
-std::optional<dspc::Reason> dspc::rejectionIn(Diagnostic &remark) {
-  if (!isMissedRemark(remark) ||
-      remark.getMetadata().front().getKind() !=
-          DiagnosticArgument::DiagnosticArgumentKind::Integer)
-    return std::nullopt;
-  return Reason{
-      static_cast<Blocker>(remark.getMetadata().front().getAsInteger()),
-      remark.str().substr(rejectionPrefix.size())};
+static void say(Operation *op, const Remark &own) {
+  std::optional<StringRef> when = constantsAround(op);
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  auto options = remark::RemarkOpts::name(own.blocker    ? "Rejected"
+                                          : own.isMissed ? "NotTransformed"
+                                                         : "Transformed")
+                     .category(category)
+                     .function(function ? function.getName() : "");
+  using Argument = remark::detail::Remark::Arg;
+  remark::detail::InFlightRemark flying =
+      (own.isMissed ? remark::missed : remark::passed)(own.location, options);
+  if (!flying) {
+    emitRemark(own.location)
+        << own.message() << (when ? " (when " + when->str() + ")" : "");
+    return;
+  }
+  flying << Argument(textKey, own.text);
+  if (own.blocker)
+    flying << Argument(blockerKey,
+                       blockerNames[static_cast<size_t>(*own.blocker)].str());
+  if (when)
+    flying << Argument(whenKey, *when);
 }
 
-bool dspc::isMissedRemark(Diagnostic &remark) {
-  return !remark.getMetadata().empty();
+void dspc::remarkDone(Operation *op, const Twine &message,
+                      std::optional<Location> place) {
+  say(op, {place.value_or(op->getLoc()), false, message.str()});
+}
+
+void dspc::remarkMissed(Operation *op, const Twine &message) {
+  say(op, {op->getLoc(), true, message.str()});
+}
+
+void dspc::remarkRejected(Operation *op, const Reason &reason) {
+  say(op, {op->getLoc(), true, reason.text, reason.blocker});
 }
 
 StringRef dspc::spellingOf(Location location) {

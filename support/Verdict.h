@@ -3,6 +3,8 @@
 #ifndef DSPC_SUPPORT_VERDICT_H
 #define DSPC_SUPPORT_VERDICT_H
 
+#include "llvm/ADT/StringRef.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,11 +22,19 @@ enum class Blocker : std::uint8_t {
   Unsupported
 };
 
+/// As reports spell them.
+constexpr llvm::StringLiteral blockerNames[] = {"non-affine",   "aliasing",
+                                                "call",         "induction",
+                                                "control-flow", "unsupported"};
+
 struct Reason {
   Blocker blocker;
   /// Names the expression as the source spells it, and what would help.
   std::string text;
 };
+
+/// What starts the message of every remark on a nest that stays as it is.
+constexpr llvm::StringLiteral leftToClang = "loop left to clang: ";
 
 /// The better status is the smaller.
 enum class Status : std::uint8_t { Exact, Approximated, Rejected };

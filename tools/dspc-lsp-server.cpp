@@ -1,6 +1,6 @@
 //===- dspc-lsp-server.cpp - MLIR's language server, with our dialects ----===//
 
-#include "passes/pipeline/Pipeline.h"
+#include "passes/pipeline/Resume.h"
 #include "tools/Help.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
                      "# In VS Code's settings.json, with the MLIR extension:\n"
                      R"("mlir.server_path": "dspc-lsp-server")");
   mlir::DialectRegistry registry;
-  dspc::registerDialects(registry);
+  dspc::registerInputDialects(registry);
   return failed(mlir::MlirLspServerMain(argc, argv, registry)) ? EXIT_FAILURE
                                                                : EXIT_SUCCESS;
 }

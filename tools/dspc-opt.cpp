@@ -1,6 +1,7 @@
 //===- dspc-opt.cpp - Run single passes on textual IR ---------------------===//
 
 #include "passes/pipeline/Map.h"
+#include "passes/pipeline/Resume.h"
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
 #include "tools/Help.h"
@@ -8,6 +9,7 @@
 #include "tools/TextPasses.h"
 
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -80,8 +82,13 @@ static void hideRareOptions() {
 
 int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
-  dspc::registerDialects(registry);
-  dspc::registerPassesAndPipelines();
+  dspc::registerInputDialects(registry);
+  dspc::registerPasses();
+  // Upstream's hundreds of passes would bury ours; --help-hidden lists them.
+  if (none_of(ArrayRef(argv, argc), [](StringRef arg) {
+        return is_contained({"--help", "-help", "-h"}, arg);
+      }))
+    mlir::registerAllPasses();
   std::string overview =
       mlir::registerCLIOptions("dspc's passes on textual IR\n", registry);
   hideRareOptions();
@@ -138,6 +145,39 @@ int main(int argc, char **argv) {
   if (minShare > 100)
     return fail("--specialize-min-share takes a percentage from 0 to 100");
 
+  auto isGiven = [](StringRef name) {
+    return cl::getRegisteredOptions().lookup(name)->getNumOccurrences() != 0;
+  };
+  bool readsMlir =
+      !specialize && !recover && !findParallel && !pad && !schedule;
+  // All of MLIR's passes are values of one option.
+  if (!readsMlir && (isGiven("dspc-schedule") || isGiven("pass-pipeline")))
+    return fail("MLIR's passes cannot run along with one that reads LLVM IR, "
+                "machine IR or assembly");
+  if (!readsMlir && StringRef(input).ends_with(".mlir"))
+    return fail(input +
+                " is MLIR, but these passes read LLVM IR, machine IR or "
+                "assembly; for MLIR there is --dspc-to-STAGE");
+  if (pad + schedule + (specialize || recover || findParallel) > 1)
+    return fail("these passes read different kinds of file");
+  for (auto [name, applies, needs] :
+       {std::tuple<StringRef, bool, StringRef>{"specialize-max-size",
+                                               specialize, "--dspc-specialize"},
+        {"specialize-min-share", specialize, "--dspc-specialize"},
+        {"dspc-disable", recover, "--dspc-recover"},
+        {"dspc-max-versions", recover, "--dspc-recover"},
+        {"machine", pad || schedule || findParallel,
+         "--dspc-pad, --dspc-sched-delay or --dspc-find-parallel; MLIR names "
+         "its "
+         "machine in the attribute dsp.machine"},
+        {"cores", findParallel, "--dspc-find-parallel"},
+        {"dspc-force", findParallel,
+         "--dspc-find-parallel; a stage takes =force"},
+        {"dspc-whole-program", pad, "--dspc-pad"},
+        {"dspc-sched-verbose", schedule, "--dspc-sched-delay"}})
+    if (isGiven(name) && !applies)
+      return fail("--" + name + " applies only with " + needs);
+
   std::optional<dspc::Machine> machine;
   if (pad || schedule || findParallel) {
     if (machineName.empty())
@@ -162,11 +202,13 @@ int main(int argc, char **argv) {
                    FunctionAnalysisManager &fam) -> Expected<std::string> {
     if (!findParallel)
       return to_string(module);
-    return dspc::printMapping(module, fam,
-                              {.force = force,
-                               .machine = &*machine,
-                               .cores = cores != 0 ? cores : machine->cores},
-                              {}, /*isMapped=*/false);
+    dspc::PipelineOptions options = {.force = force,
+                                     .machine = &*machine,
+                                     .cores =
+                                         cores != 0 ? cores : machine->cores};
+    dspc::SourceNames names;
+    dspc::Session session(fam, options, names);
+    return dspc::printParallelLoops(module, session);
   };
   if (findParallel || !passes.isEmpty())
     return runOnLlvmIr(passes, input, output, print);

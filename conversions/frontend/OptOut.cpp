@@ -1,4 +1,4 @@
-//===- OptOut.cpp - Functions that are left to clang ----------------------===//
+//===- OptOut.cpp - Functions and loops that are left to clang ------------===//
 
 #include "conversions/frontend/OptOut.h"
 
@@ -59,6 +59,69 @@ void annotateOptOut(clang::FunctionDecl &function, clang::SourceLocation at) {
                                                annotation, nullptr, 0, at));
 }
 
+// Clang lets a plugin attach nothing of its own to a loop. So for its way
+// through code generation, the mark is an alignment that no source can ask for.
+static constexpr unsigned carrierShift = 13;
+static_assert(1 << carrierShift > clang::CodeAlignAttr::MaximumAlignment);
+static constexpr StringLiteral alignProperty = "llvm.loop.align";
+
+void addOptOut(SmallVectorImpl<const clang::Attr *> &attrs,
+               clang::ASTContext &context, clang::SourceLocation at) {
+  uint64_t own = 1;
+  erase_if(attrs, [&](const clang::Attr *attr) {
+    const auto *align = dyn_cast<clang::CodeAlignAttr>(attr);
+    if (const auto *bytes = dyn_cast_if_present<clang::ConstantExpr>(
+            align ? align->getAlignment() : nullptr))
+      own = bytes->getResultAsAPSInt().getZExtValue();
+    return align != nullptr;
+  });
+  APSInt value(APInt(context.getIntWidth(context.IntTy), own << carrierShift));
+  attrs.push_back(clang::CodeAlignAttr::CreateImplicit(
+      context,
+      clang::ConstantExpr::Create(
+          context,
+          clang::IntegerLiteral::Create(context, value, context.IntTy, at),
+          clang::APValue(value)),
+      at));
+}
+
+static bool lowerLoopMarks(Module &module) {
+  // By the ID of each marked loop, its new one.
+  DenseMap<MDNode *, MDNode *> marked;
+  SmallSetVector<MDNode *, 2> carriers;
+  for (Function &function : module)
+    for (BasicBlock &block : function) {
+      MDNode *id = block.getTerminator()->getMetadata(LLVMContext::MD_loop);
+      MDNode *carrier = id ? findOptionMDForLoopID(id, alignProperty) : nullptr;
+      if (!carrier || carrier->getNumOperands() != 2 ||
+          !mdconst::hasa<ConstantInt>(carrier->getOperand(1)) ||
+          mdconst::extract<ConstantInt>(carrier->getOperand(1))
+              ->getValue()
+              .ult(1 << carrierShift))
+        continue;
+      carriers.insert(carrier);
+      MDNode *&fresh = marked[id];
+      bool isAligned = !mdconst::extract<ConstantInt>(carrier->getOperand(1))
+                            ->equalsInt(1 << carrierShift);
+      if (!fresh)
+        fresh = makePostTransformationMetadata(
+            id->getContext(), id,
+            isAligned ? ArrayRef<StringRef>()
+                      : ArrayRef<StringRef>(alignProperty),
+            MDNode::get(id->getContext(),
+                        MDString::get(id->getContext(), offLoopProperty)));
+      block.getTerminator()->setMetadata(LLVMContext::MD_loop, fresh);
+    }
+  // In place, since the hints for after a transformation hold it too.
+  for (MDNode *carrier : carriers) {
+    auto *bytes = mdconst::extract<ConstantInt>(carrier->getOperand(1));
+    carrier->replaceOperandWith(
+        1, ConstantAsMetadata::get(ConstantInt::get(
+               bytes->getType(), bytes->getZExtValue() >> carrierShift)));
+  }
+  return !carriers.empty();
+}
+
 /// The function that `entry` of llvm.global.annotations opts out, if any. An
 /// entry is {value, text, file, line, arguments}.
 static Function *optedOutFunction(Constant *entry) {
@@ -69,7 +132,7 @@ static Function *optedOutFunction(Constant *entry) {
   return dyn_cast<Function>(entry->getOperand(0)->stripPointerCasts());
 }
 
-bool lowerOptOutAnnotations(Module &module) {
+static bool lowerFunctionMarks(Module &module) {
   GlobalVariable *table = module.getNamedGlobal("llvm.global.annotations");
   auto *entries = table && table->hasInitializer()
                       ? dyn_cast<ConstantArray>(table->getInitializer())
@@ -108,6 +171,11 @@ bool lowerOptOutAnnotations(Module &module) {
       global->eraseFromParent();
   }
   return true;
+}
+
+bool lowerOptOuts(Module &module) {
+  bool changed = lowerLoopMarks(module);
+  return lowerFunctionMarks(module) || changed;
 }
 
 } // namespace dspc

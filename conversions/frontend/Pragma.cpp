@@ -172,16 +172,14 @@ void Consumer::placeInStmt(Stmt *parent) {
 
 void Consumer::markLoop(Stmt *&slot, SourceLocation pragma) {
   // Code generation reads only the attributes directly on a loop, so ours must
-  // join those and not wrap them. Of two hints on distribution the last wins.
+  // join those and not wrap them.
   SmallVector<const Attr *> attrs;
   SourceLocation begin = slot->getBeginLoc();
   while (auto *attributed = dyn_cast<AttributedStmt>(slot)) {
     llvm::append_range(attrs, attributed->getAttrs());
     slot = attributed->getSubStmt();
   }
-  attrs.push_back(LoopHintAttr::CreateImplicit(
-      *context, LoopHintAttr::Distribute, LoopHintAttr::Disable,
-      /*Value=*/nullptr, pragma, LoopHintAttr::Pragma_clang_loop));
+  addOptOut(attrs, *context, pragma);
   slot = AttributedStmt::Create(*context, begin, attrs, slot);
 }
 

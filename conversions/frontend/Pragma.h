@@ -13,8 +13,7 @@ class Preprocessor;
 namespace dspc {
 
 /// Makes `preprocessor` know `#pragma dspc off`, and returns the consumer that
-/// applies each one to what follows it: a loop, whose IR then has
-/// `llvm.loop.distribute.enable` set to false, or a function definition.
+/// applies each one to what follows it: a loop or a function definition.
 std::unique_ptr<clang::ASTConsumer>
 createPragmaConsumer(clang::Preprocessor &preprocessor);
 

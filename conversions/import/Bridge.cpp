@@ -11,7 +11,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Target/LLVMIR/Import.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -159,68 +158,4 @@ void dspc::moveFunctions(ArrayRef<llvm::Function *> functions,
           call->setCalledFunction(module.getOrInsertFunction(
               callee->getName(), callee->getFunctionType(),
               callee->getAttributes()));
-}
-
-spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
-                                      const llvm::TargetTransformInfo &target,
-                                      const Tuning &tuning, bool mayUseVectors,
-                                      MLIRContext &context) {
-  using Info = llvm::TargetTransformInfo;
-  llvm::LLVMContext &types = function.getContext();
-  unsigned bits =
-      target.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue();
-  unsigned registers =
-      target.getNumberOfRegisters(target.getRegisterClassForType(true));
-  if (bits < 64 || registers == 0 || !mayUseVectors) {
-    bits = 0;
-    registers = target.getNumberOfRegisters(
-        target.getRegisterClassForType(false, llvm::Type::getDoubleTy(types)));
-  }
-
-  unsigned masked = 0;
-  for (unsigned width = 64; bits != 0 && width >= 8; width /= 2) {
-    auto *vector = llvm::FixedVectorType::get(
-        llvm::Type::getIntNTy(types, width), std::max(bits / width, 2U));
-    if (!target.isLegalMaskedLoad(vector, llvm::Align(width / 8), 0) ||
-        !target.isLegalMaskedStore(vector, llvm::Align(width / 8), 0))
-      break;
-    masked = width;
-  }
-
-  // LLVM gives every x86 the caches of the smallest. Most have a megabyte
-  // of second level by now.
-  bool isX86 = function.getParent()->getTargetTriple().isX86();
-  unsigned l1 = target.getCacheSize(Info::CacheLevel::L1D).value_or(32 << 10);
-  unsigned l2 = target.getCacheSize(Info::CacheLevel::L2D).value_or(256 << 10);
-  if (isX86)
-    l2 = std::max(l2, 1U << 20);
-
-  SmallVector<StringRef> features;
-  function.getFnAttribute("target-features")
-      .getValueAsString()
-      .split(features, ',');
-  bool fma = isX86 ? llvm::is_contained(features, "+fma")
-                   : function.getParent()->getTargetTriple().isAArch64();
-  l1 = tuning.l1.value_or(l1);
-  l2 = tuning.l2.value_or(l2);
-  return spec::TargetAttr::get(
-      &context, bits, std::max(tuning.registers.value_or(registers), 4U),
-      std::min(l1, l2), l2, masked, fma, {},
-      tuning.bufferBytes(std::min(l1, spec::defaultBufferBytes)));
-}
-
-spec::TargetAttr dspc::describeMachine(const Machine &machine,
-                                       MLIRContext &context) {
-  const Machine::Pipeline &pipeline = machine.pipeline;
-  auto [alu, load, mul, div, fp, fpDiv] = pipeline.latencies;
-  unsigned floatBits = machine.has("d") ? 64 : machine.has("f") ? 32 : 0;
-  auto core = spec::CoreAttr::get(
-      &context, machine.integerRegisters(), floatBits, alu, load, mul, div, fp,
-      fpDiv, pipeline.takenBranchPenalty + pipeline.delaySlots);
-  // Where there is no cache, no order of accesses misses more than another.
-  constexpr unsigned everything = 1U << 31;
-  unsigned l1 =
-      machine.dcache ? std::max(machine.dcache->size, 1024U) : everything;
-  return spec::TargetAttr::get(&context, 0, 32, l1, everything, 0, false, core,
-                               spec::defaultBufferBytes);
 }

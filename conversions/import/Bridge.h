@@ -3,17 +3,10 @@
 #ifndef DSPC_CONVERSIONS_IMPORT_BRIDGE_H
 #define DSPC_CONVERSIONS_IMPORT_BRIDGE_H
 
-#include "dialects/spec/Spec.h"
-#include "machines/Machine.h"
 #include "support/SourceNames.h"
-#include "support/Tuning.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
-
-namespace llvm {
-class TargetTransformInfo;
-} // namespace llvm
 
 namespace dspc {
 
@@ -47,13 +40,6 @@ private:
 /// Moves `functions` to `module`, and declares there what else they call.
 void moveFunctions(llvm::ArrayRef<llvm::Function *> functions,
                    llvm::Module &module);
-
-spec::TargetAttr describeTarget(const llvm::Function &function,
-                                const llvm::TargetTransformInfo &target,
-                                const Tuning &tuning, bool mayUseVectors,
-                                mlir::MLIRContext &context);
-spec::TargetAttr describeMachine(const Machine &machine,
-                                 mlir::MLIRContext &context);
 
 } // namespace dspc
 

@@ -98,6 +98,20 @@ static void raise(Operation *op) {
   op->erase();
 }
 
+static LogicalResult raiseCandidate(LLVM::CallOp call) {
+  OperandRange operands = call.getArgOperands();
+  if (operands.size() < 3 || !operands.front().getType().isSignlessInteger())
+    return failure();
+  auto constants = llvm::map_to_vector(operands.drop_front(3), [](Value value) {
+    return getConstantIntValue(value).value_or(spec::noConstant);
+  });
+  OpBuilder b(call);
+  spec::CandidateOp::create(b, call.getLoc(), operands[0], constants,
+                            matchPattern(operands[1], m_One()),
+                            matchPattern(operands[2], m_One()));
+  return success();
+}
+
 static void raiseMarker(LLVM::CallOp call, bool isInNest) {
   OpBuilder b(call);
   APInt least, most;
@@ -111,9 +125,17 @@ static void raiseMarker(LLVM::CallOp call, bool isInNest) {
            matchPattern(call.getOperand(1), m_ConstantInt(&most)))
     spec::BoundsOp::create(b, call.getLoc(), least.getLimitedValue(),
                            most.getLimitedValue());
-  else
+  else if (!isInNest || call.getCallee() != candidateMarker ||
+           failed(raiseCandidate(call)))
     return;
+  SetVector<Operation *> sources;
+  for (Value operand : call.getOperands())
+    if (matchPattern(operand, m_Constant()))
+      sources.insert(operand.getDefiningOp());
   call.erase();
+  for (Operation *source : sources)
+    if (source->use_empty())
+      source->erase();
 }
 
 namespace {
@@ -125,6 +147,10 @@ struct RaiseArithmetic : dspc::impl::RaiseArithmeticPassBase<RaiseArithmetic> {
       if (isNest)
         function.walk([](Operation *op) { raise(op); });
     }
+    for (StringRef name : {boundsMarker, candidateMarker, expectMarker})
+      if (Operation *marker = getOperation().lookupSymbol(name);
+          marker && SymbolTable::symbolKnownUseEmpty(marker, getOperation()))
+        marker->erase();
   }
 };
 } // namespace

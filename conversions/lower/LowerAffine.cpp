@@ -3,6 +3,7 @@
 #include "conversions/lower/Passes.h"
 #include "dialects/spec/Spec.h"
 #include "support/Markers.h"
+#include "support/Subscripts.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -124,6 +125,7 @@ static void shiftInstead(arith::SelectOp op) {
 namespace {
 struct LowerAffine : dspc::impl::LowerAffinePassBase<LowerAffine> {
   void runOnOperation() override {
+    renumberSubscripts(getOperation());
     getOperation().walk(lowerRoot);
     getOperation().walk(lowerFence);
     getOperation().walk([](affine::AffineForOp loop) {

@@ -403,11 +403,14 @@ struct LowerDsp : dspc::impl::LowerDspPassBase<LowerDsp> {
       return;
     llvm::Triple triple("riscv" + Twine((*chip)->machine.xlen) +
                         "-unknown-unknown-elf");
-    module->setAttr(
-        DLTIDialect::kDataLayoutAttrName,
-        translateDataLayout(
-            llvm::DataLayout(triple.computeDataLayout((*chip)->machine.abi)),
-            &getContext()));
+    // A mapping inside its program has that one's, and MLIR cannot join two.
+    if (auto outer = module->getParentOfType<ModuleOp>();
+        !outer || !outer.getDataLayoutSpec())
+      module->setAttr(
+          DLTIDialect::kDataLayoutAttrName,
+          translateDataLayout(
+              llvm::DataLayout(triple.computeDataLayout((*chip)->machine.abi)),
+              &getContext()));
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                     StringAttr::get(&getContext(), triple.str()));
     if (failed(Lowering(module, **chip).run()))

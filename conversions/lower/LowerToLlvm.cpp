@@ -3,17 +3,27 @@
 #include "conversions/lower/LlvmTypes.h"
 #include "conversions/lower/Passes.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_LOWERTOLLVMPASS
@@ -23,13 +33,48 @@ namespace dspc {
 using namespace mlir;
 using namespace dspc;
 
+/// Writes out the `linalg` ops and the views of memrefs in `module`. Returns
+/// whether it has any op that no nest of C has.
+static bool expandUpstream(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  SmallVector<Operation *> views;
+  bool hasAny = false;
+  module.walk([&](Operation *op) {
+    hasAny |=
+        isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
+            cf::AssertOp>(op) ||
+        llvm::is_contained({"affine", "index", "linalg", "math", "memref"},
+                           op->getName().getDialectNamespace());
+    if (isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(
+            op))
+      views.push_back(op);
+    rewriter.setInsertionPoint(op);
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op);
+        structured && structured.hasPureBufferSemantics() &&
+        succeeded(linalg::linalgOpToLoops(rewriter, structured)))
+      op->erase();
+  });
+  if (!views.empty()) {
+    RewritePatternSet patterns(module.getContext());
+    memref::populateExpandStridedMetadataPatterns(patterns);
+    (void)applyOpPatternsGreedily(
+        views, std::move(patterns),
+        GreedyRewriteConfig().setStrictness(
+            GreedyRewriteStrictness::ExistingAndNewOps));
+  }
+  return hasAny;
+}
+
 namespace {
 struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    hasUpstream = expandUpstream(module);
     if (failed(flattenControlFlow(module)) || failed(convertOps(module)))
       return signalPassFailure();
-    module->removeAttr(spec::targetAttrName);
+    for (StringRef name :
+         {spec::targetAttrName, spec::optionsAttrName, spec::stageAttrName})
+      module->removeAttr(name);
     for (Operation &op : module.getOps())
       op.removeAttr(spec::targetAttrName);
   }
@@ -45,6 +90,13 @@ struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
     populateSCFToControlFlowConversionPatterns(patterns);
     ConversionTarget target(getContext());
     target.addIllegalDialect<scf::SCFDialect>();
+    if (hasUpstream) {
+      populateAffineToStdConversionPatterns(patterns);
+      arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+      target.addIllegalDialect<affine::AffineDialect>();
+      target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,
+                          arith::FloorDivSIOp>();
+    }
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     return applyPartialConversion(module, target, std::move(patterns),
                                   withoutFolding());
@@ -59,6 +111,13 @@ struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
     populateFinalizeMemRefToLLVMConversionPatterns(types, patterns);
     populateVectorToLLVMConversionPatterns(types, patterns);
     ub::populateUBToLLVMConversionPatterns(types, patterns);
+    if (hasUpstream) {
+      cf::populateAssertToLLVMConversionPattern(types, patterns);
+      index::populateIndexToLLVMConversionPatterns(types, patterns);
+      populateMathToLLVMConversionPatterns(
+          types, patterns, /*approximateLog1p=*/false, /*benefit=*/2);
+      populateMathToLibmConversionPatterns(patterns);
+    }
     LLVMConversionTarget target(getContext());
     target.addLegalOp<ModuleOp>();
     if (failed(applyFullConversion(module, target, std::move(patterns),
@@ -69,5 +128,7 @@ struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
     reconcileUnrealizedCasts(casts);
     return success();
   }
+
+  bool hasUpstream = false;
 };
 } // namespace

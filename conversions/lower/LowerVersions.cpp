@@ -73,8 +73,9 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   func::ReturnOp::create(b, results);
   yield->erase();
 
-  func::FuncOp function = createFunction(body, TypeRange(ValueRange(results)),
-                                         version, ".fast", symbols);
+  func::FuncOp function =
+      createFunction(body, TypeRange(ValueRange(results)), version,
+                     version.getWhen() ? ".for.fast" : ".fast", symbols);
   branchOnRequirements<func::ReturnOp>(function.getBody(), b);
 
   b.setInsertionPointToEnd(&code);
@@ -87,14 +88,22 @@ static void returnFalse(Block *block, ImplicitLocOpBuilder &b) {
       b, ValueRange(arith::ConstantIntOp::create(b, 0, 1).getResult()));
 }
 
-/// Whether the caller can take over if the guard of `version` fails.
-static bool canHandBack(spec::VersionOp version) {
-  Operation *function = version->getParentOp();
-  Block *block = version->getBlock();
-  return function->hasAttr(spec::nestAttrName) && block->isEntryBlock() &&
-         spec::versionsIn(function).size() == 1 &&
-         std::none_of(block->begin(), version->getIterator(),
-                      [](Operation &op) { return spec::mayWrite(&op); });
+/// The versions of a nest, in the order in which they are tried, if its caller
+/// can take over once all their guards have failed. Otherwise none.
+static SmallVector<spec::VersionOp> chainOf(Operation *function) {
+  SmallVector<spec::VersionOp> chain = spec::versionsIn(function);
+  std::reverse(chain.begin(), chain.end());
+  if (!function->hasAttr(spec::nestAttrName))
+    return {};
+  Block *block = &function->getRegion(0).front();
+  for (spec::VersionOp version : chain) {
+    if (version->getBlock() != block ||
+        std::any_of(block->begin(), version->getIterator(),
+                    [](Operation &op) { return spec::mayWrite(&op); }))
+      return {};
+    block = &version.getOriginal().front();
+  }
+  return chain;
 }
 
 static void lower(spec::VersionOp version, bool handBack,
@@ -113,9 +122,22 @@ static void lower(spec::VersionOp version, bool handBack,
     Block *before = version->getBlock();
     Block *after = before->splitBlock(version);
     Block *refuse = b.createBlock(after);
-    returnFalse(refuse, b);
-    b.setInsertionPointToEnd(before);
-    cf::CondBranchOp::create(b, done, after, refuse);
+    Block &original = version.getOriginal().front();
+    if (original.getOps<spec::VersionOp>().empty()) {
+      returnFalse(refuse, b);
+      b.setInsertionPointToEnd(before);
+      cf::CondBranchOp::create(b, done, after, refuse);
+    } else {
+      Operation *yield = original.getTerminator();
+      refuse->getOperations().splice(refuse->end(), original.getOperations());
+      cf::BranchOp::create(b, after, yield->getOperands());
+      yield->erase();
+      b.setInsertionPointToEnd(before);
+      cf::CondBranchOp::create(b, done, after, results, refuse, ValueRange());
+      for (Type type : version.getResultTypes())
+        after->addArgument(type, version.getLoc());
+      results = after->getArguments();
+    }
   } else {
     b.setInsertionPoint(version);
     auto choice =
@@ -136,13 +158,14 @@ static void lower(spec::VersionOp version, bool handBack,
 
 /// Whether the nest in `function` has to be left to its caller.
 static bool isUnfit(LLVM::LLVMFuncOp function) {
-  SmallVector<spec::VersionOp> versions = spec::versionsIn(function);
+  SmallVector<spec::VersionOp> chain = chainOf(function);
   auto isReached = [&](spec::ExpectOp op) {
-    return WalkResult(success(
-        canHandBack(versions.front()) &&
-        versions.front().getOriginal().isAncestor(op->getParentRegion())));
+    return WalkResult(
+        success(!chain.empty() &&
+                chain.back().getOriginal().isAncestor(op->getParentRegion())));
   };
-  return versions.empty() || function.walk(isReached).wasInterrupted();
+  return spec::versionsIn(function).empty() ||
+         function.walk(isReached).wasInterrupted();
 }
 
 static bool isLowerable(spec::VersionOp version) {
@@ -153,7 +176,13 @@ static bool isLowerable(spec::VersionOp version) {
 namespace {
 struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
   void runOnOperation() override {
-    getOperation().walk([](spec::BoundsOp fact) { fact.erase(); });
+    getOperation().walk([](Operation *op) {
+      if (isa<spec::BoundsOp, spec::CandidateOp>(op))
+        op->erase();
+      else if (auto version = dyn_cast<spec::VersionOp>(op);
+               version && version.getWhen() && version.isPending())
+        version.revert();
+    });
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>()) {
       if (!function->hasAttr(spec::nestAttrName) || !isUnfit(function))
         continue;
@@ -165,20 +194,23 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
       returnFalse(&body.front(), b);
     }
 
-    SmallVector<std::pair<spec::VersionOp, bool>> versions;
-    for (spec::VersionOp version : spec::versionsIn(getOperation())) {
+    for (spec::VersionOp version : spec::versionsIn(getOperation()))
       if (!isLowerable(version) ||
           version->getParentOfType<ModuleOp>() != getOperation()) {
         version.emitOpError("must be in a function of the outermost module");
         return signalPassFailure();
       }
-      versions.emplace_back(version, canHandBack(version));
-    }
     SymbolTable symbols(getOperation());
-    for (auto [version, handBack] : versions)
-      lower(version, handBack, symbols);
-    for (Operation &op : getOperation().getOps())
-      op.removeAttr(spec::nestAttrName);
+    for (Operation *function :
+         llvm::to_vector(llvm::make_pointer_range(getOperation().getOps()))) {
+      SmallVector<spec::VersionOp> chain = chainOf(function);
+      for (spec::VersionOp version :
+           chain.empty() ? spec::versionsIn(function) : chain)
+        lower(version, /*handBack=*/!chain.empty(), symbols);
+      for (StringRef name :
+           {spec::nestAttrName, spec::declinedAttrName, spec::cloneAttrName})
+        function->removeAttr(name);
+    }
   }
 };
 } // namespace

@@ -37,8 +37,12 @@ func::FuncOp dspc::createFunction(Region &body, TypeRange results,
                                   SymbolTable &symbols) {
   Builder b(origin);
   auto parent = origin->getParentOfType<FunctionOpInterface>();
+  // The table's own numbers would depend on the module's other functions.
+  std::string name = (parent.getName() + suffix).str();
+  for (unsigned number = 1; symbols.lookup(name); ++number)
+    name = (parent.getName() + suffix + "." + Twine(number)).str();
   auto function =
-      func::FuncOp::create(origin->getLoc(), (parent.getName() + suffix).str(),
+      func::FuncOp::create(origin->getLoc(), name,
                            b.getFunctionType(body.getArgumentTypes(), results));
   function.setPrivate();
   function->setAttr(

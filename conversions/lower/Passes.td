@@ -36,7 +36,7 @@ def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
 
     A `spec.nest` function without a version, or that could reach a
     `spec.expect`, just returns `false`. So does one
-    whose only version fails before anything is written: the caller's loops are
+    whose versions all fail before anything is written: the caller's loops are
     the original, down to the instruction.
   }];
   let dependentDialects = [
@@ -76,8 +76,18 @@ def LowerToLlvmPass : Pass<"dspc-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert what remains to the llvm dialect";
   let description = [{
     Upstream's conversions, with `index` as wide as a pointer and with no
-    folding.
+    folding. They take `linalg` on buffers, `math` and `index` too.
   }];
   let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"];
+    "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+}
+
+def MergeMappingPass : Pass<"dspc-merge-mapping", "::mlir::ModuleOp"> {
+  let summary = "Make the lowered mapping a part of its program";
+  let description = [{
+    `dspc --emit=mapped` writes the mapping as a module inside the program's.
+    Once that is lowered, its functions take the place of their declarations.
+  }];
 }

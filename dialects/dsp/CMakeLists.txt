@@ -1,4 +1,4 @@
-dspc_library(dspcDsp MLIR SOURCES Canonicalize.cpp Dsp.cpp LINKS dspcMachines)
+dspc_library(dspcDsp MLIR SOURCES Canonicalize.cpp Chip.cpp Dsp.cpp LINKS dspcMachines)
 foreach(half decls defs)
   set(suffix h.inc)
   if(half STREQUAL defs)

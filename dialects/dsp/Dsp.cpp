@@ -23,7 +23,8 @@ using namespace dspc::dsp;
 #include "dialects/dsp/Ops.cpp.inc"
 
 void DspDialect::initialize() {
-  addAttributes<AccessAttr, BankAttr, ExternalAttr, LocalAttr, RemoteAttr>();
+  addAttributes<AccessAttr, BankAttr, ExternalAttr, LocalAttr, MachineAttr,
+                RemoteAttr>();
   addTypes<ArrayType, PartitionedType, TokenType>();
   addOperations<
 #define GET_OP_LIST
@@ -43,7 +44,8 @@ LogicalResult DspDialect::verifyOperationAttribute(Operation *op,
   bool isPositive = number && number.getValue().isStrictlyPositive() &&
                     number.getValue().isIntN(32);
   if (name == machineAttrName)
-    return expect(isa<ModuleOp>(op) && isa<StringAttr>(attr.getValue()),
+    return expect(isa<ModuleOp>(op) &&
+                      isa<MachineAttr, StringAttr>(attr.getValue()),
                   "to be a module with a machine's name or file");
   if (name == coresAttrName)
     return expect(isa<ModuleOp>(op) && isPositive,

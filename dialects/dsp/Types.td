@@ -14,7 +14,7 @@ def Dsp_Dialect : Dialect {
 
     | Attribute | On | Meaning |
     |---|---|---|
-    | `dsp.machine = "NAME"` | module | A shipped machine or a machine file |
+    | `dsp.machine` | module | A `#dsp.machine`. The first pass makes one of a `"NAME"`: a shipped machine or a machine file |
     | `dsp.cores = N` | module | Use only the first N cores |
     | `dsp.phase = N` | function | Its buffers are never in use along with those of another phase |
     | `dsp.block = N` | function | Its loop runs at most N iterations at a time |
@@ -29,6 +29,21 @@ def Dsp_Dialect : Dialect {
 
 class Dsp_Attr<string name, string attrMnemonic> : AttrDef<Dsp_Dialect, name> {
   let mnemonic = attrMnemonic;
+}
+
+def Dsp_MachineAttr : Dsp_Attr<"Machine", "machine"> {
+  let summary = "A machine's name, and the lines of its file";
+  let description = [{
+    ```mlir
+    #dsp.machine<"small", ["isa: rv32im", "abi: ilp32", "cores: 2",
+                           "external: {base: 0x80000000, size: 1M}"]>
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$name,
+                        ArrayRefParameter<"::mlir::StringAttr">:$lines);
+  let assemblyFormat = "`<` $name `,` `[` $lines `]` `>`";
+  let genVerifyDecl = 1;
+  let genMnemonicAlias = 1;
 }
 
 def Dsp_BankAttr : Dsp_Attr<"Bank", "bank"> {

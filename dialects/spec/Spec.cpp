@@ -1,6 +1,8 @@
 //===- Spec.cpp - Code that is specialized under run-time checks ----------===//
 
 #include "dialects/spec/Spec.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/BuiltinOps.h"
 
 #include "dialects/spec/Layout.h"
 
@@ -19,6 +21,28 @@ static ParseResult parsePointer(OpAsmParser &parser, Type &type) {
   return success();
 }
 static void printPointer(OpAsmPrinter &, Operation *, Type) {}
+
+static ParseResult parseConstants(OpAsmParser &parser,
+                                  DenseI64ArrayAttr &constants) {
+  SmallVector<int64_t> values;
+  ParseResult result =
+      parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, [&] {
+        int64_t &value = values.emplace_back(noConstant);
+        return succeeded(parser.parseOptionalQuestion())
+                   ? ParseResult(success())
+                   : parser.parseInteger(value);
+      });
+  constants = parser.getBuilder().getDenseI64ArrayAttr(values);
+  return result;
+}
+static void printConstants(OpAsmPrinter &printer, Operation *,
+                           DenseI64ArrayAttr constants) {
+  printer << '[';
+  llvm::interleaveComma(constants.asArrayRef(), printer, [&](int64_t value) {
+    printer << (value == noConstant ? "?" : std::to_string(value));
+  });
+  printer << ']';
+}
 
 #include "dialects/spec/Dialect.cpp.inc"
 
@@ -46,7 +70,7 @@ struct AliasNames : OpAsmDialectInterface {
 } // namespace
 
 void SpecDialect::initialize() {
-  addAttributes<CoreAttr, TargetAttr>();
+  addAttributes<CloneAttr, CoreAttr, OptionsAttr, PlanAttr, TargetAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "dialects/spec/Ops.cpp.inc"
@@ -66,6 +90,20 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
   };
   if (name == targetAttrName)
     return expect(isa<TargetAttr>(attr.getValue()), "a #spec.target");
+  if (name == optionsAttrName)
+    return expect(isa<ModuleOp>(op) && isa<OptionsAttr>(attr.getValue()),
+                  "to be a module with a #spec.options");
+  if (name == stageAttrName)
+    return expect(isa<ModuleOp>(op) &&
+                      attr.getValue() ==
+                          StringAttr::get(op->getContext(), "mapped"),
+                  "to be a module with the text \"mapped\"");
+  if (name == cloneAttrName)
+    return expect(isa<FunctionOpInterface>(op) &&
+                      isa<CloneAttr>(attr.getValue()),
+                  "to be a function with a #spec.clone");
+  if (name == declinedAttrName)
+    return expect(isa<StringAttr>(attr.getValue()), "a reason");
   if (name == nestAttrName) {
     auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
     return expect(function && !function.isExternal() &&
@@ -118,6 +156,27 @@ LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+TargetAttr TargetAttr::of(const Target &target, unsigned bufferBytes,
+                          MLIRContext &context) {
+  CoreAttr core;
+  if (const std::optional<Target::Core> &own = target.core)
+    core = CoreAttr::get(&context, own->registers, own->floatBits, own->alu,
+                         own->load, own->mul, own->div, own->fp, own->fpDiv,
+                         own->branch);
+  return get(&context, target.vectorBits, target.registers, target.l1,
+             target.l2, target.maskedBits, target.fma, core, bufferBytes);
+}
+
+dspc::Target TargetAttr::getTarget() const {
+  Target target = {getVectorBits(), getRegisters(), getL1(),     getL2(),
+                   getMaskedBits(), getFma(),       std::nullopt};
+  if (CoreAttr core = getCore())
+    target.core = {core.getRegisters(), core.getFloatBits(), core.getAlu(),
+                   core.getLoad(),      core.getMul(),       core.getDiv(),
+                   core.getFp(),        core.getFpDiv(),     core.getBranch()};
+  return target;
+}
+
 TargetAttr dspc::spec::targetOf(Operation *op) {
   for (Operation *at = op; at; at = at->getParentOp())
     if (auto target = at->getAttrOfType<TargetAttr>(targetAttrName))
@@ -132,7 +191,7 @@ unsigned dspc::spec::indexBits(Operation *op) {
 }
 
 bool dspc::spec::mayWrite(Operation *op) {
-  if (isa<RequireOp, ExpectOp, BoundsOp>(op))
+  if (isa<RequireOp, ExpectOp, CandidateOp, BoundsOp>(op))
     return false;
   auto effects = getEffectsRecursively(op);
   return !effects || llvm::any_of(*effects, [](const auto &effect) {
@@ -140,10 +199,56 @@ bool dspc::spec::mayWrite(Operation *op) {
   });
 }
 
+bool dspc::spec::needsVersion(Operation &root) {
+  return root
+      .walk<WalkOrder::PreOrder>([](Operation *op) {
+        if (isa<VersionOp>(op))
+          return WalkResult::skip();
+        return WalkResult(failure(isa<scf::ForOp, scf::WhileOp, ExpectOp>(op)));
+      })
+      .wasInterrupted();
+}
+
+SmallVector<Operation *> dspc::spec::nestIn(Block &block) {
+  auto last = llvm::find_if(llvm::reverse(block), needsVersion);
+  if (last == block.rend())
+    return {};
+  // Loads that recovery took out of the loops are compared with those it left.
+  auto first = llvm::find_if(block, [](Operation &op) {
+    return isa<LLVM::LoadOp>(op) || needsVersion(op);
+  });
+  return llvm::to_vector(llvm::make_pointer_range(
+      llvm::make_range(first, std::next(last->getIterator()))));
+}
+
+Location dspc::spec::locate(ArrayRef<Operation *> nest) {
+  const auto *loop = llvm::find_if(
+      nest, [](Operation *op) { return op->getNumRegions() != 0; });
+  return (loop == nest.end() ? nest.front() : *loop)->getLoc();
+}
+
+SmallVector<Value> dspc::spec::usedAfter(ArrayRef<Operation *> ops) {
+  SmallVector<Value> results;
+  for (Operation *op : ops)
+    for (Value result : op->getResults())
+      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
+            Operation *ancestor = op->getBlock()->findAncestorOpInBlock(*user);
+            return !ancestor || ops.back()->isBeforeInBlock(ancestor);
+          }))
+        results.push_back(result);
+  return results;
+}
+
 SmallVector<VersionOp> dspc::spec::versionsIn(Operation *root) {
   SmallVector<VersionOp> versions;
   root->walk([&](VersionOp version) { versions.push_back(version); });
   return versions;
+}
+
+SmallVector<VersionOp> dspc::spec::unplannedVersionsIn(Operation *root) {
+  return llvm::filter_to_vector(versionsIn(root), [](VersionOp version) {
+    return !version.getPlan() && !version.getCycles();
+  });
 }
 
 LogicalResult VersionOp::verifyRegions() {
@@ -171,6 +276,39 @@ void VersionOp::revert() {
   (*this)->getBlock()->getOperations().splice((*this)->getIterator(),
                                               original.getOperations());
   erase();
+}
+
+void VersionOp::takeOriginal(ArrayRef<Operation *> ops, ValueRange results) {
+  Block &original = getOriginal().front();
+  for (Operation *op : ops)
+    op->moveBefore(&original, original.end());
+  for (auto [inner, outer] : llvm::zip_equal(results, getResults()))
+    Value(inner).replaceUsesWithIf(outer, [&](OpOperand &use) {
+      return !(*this)->isAncestor(use.getOwner());
+    });
+  auto b = OpBuilder::atBlockEnd(&original);
+  YieldOp::create(b, ops.back()->getLoc(), results);
+}
+
+bool VersionOp::isPending() {
+  return getCode()
+      .walk([](ExpectOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+bool VersionOp::isApproximated() {
+  return getCode()
+      .walk([](MayAccessOp op) {
+        return WalkResult(failure(op.getReason().has_value()));
+      })
+      .wasInterrupted();
+}
+
+VersionOp VersionOp::getGeneral() {
+  if (!getWhen())
+    return *this;
+  auto next = getOriginal().getOps<VersionOp>();
+  return next.empty() ? nullptr : (*next.begin()).getGeneral();
 }
 
 LogicalResult SatisfiesOp::verify() {
@@ -244,11 +382,25 @@ LogicalResult ScratchOp::verify() {
   return verifyElement(*this, getType());
 }
 
-LogicalResult ExpectOp::verify() {
-  auto function = (*this)->getParentOfType<LLVM::LLVMFuncOp>();
+static LogicalResult verifyIsInNest(Operation *op) {
+  auto function = op->getParentOfType<LLVM::LLVMFuncOp>();
   if (!function || !function->hasAttr(nestAttrName))
-    return emitOpError("must stand in a spec.nest function");
+    return op->emitOpError("must stand in a spec.nest function");
   return success();
+}
+
+LogicalResult ExpectOp::verify() { return verifyIsInNest(*this); }
+
+LogicalResult CandidateOp::verify() {
+  constexpr size_t maxVersions = 64;
+  if (getConstants().size() > maxVersions)
+    return emitOpError("asks for more than ") << maxVersions << " versions";
+  for (int64_t constant : getConstants())
+    if (constant != noConstant &&
+        !llvm::isIntN(getValue().getType().getWidth(), constant))
+      return emitOpError("has the constant ")
+             << constant << ", which does not fit its type";
+  return verifyIsInNest(*this);
 }
 
 LogicalResult BoundsOp::verify() {

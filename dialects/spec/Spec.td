@@ -22,6 +22,10 @@ def Spec_Dialect : Dialect {
     | Attribute | On | Meaning |
     |---|---|---|
     | `spec.target` | function, module | The processor that loops are tuned for |
+    | `spec.options` | module | The flags of the compile that wrote it, which the remaining stages follow |
+    | `spec.stage = "mapped"` | module | It has come only as far as that stage |
+    | `spec.clone` | function | The function that it is a clone of, and the constants |
+    | `spec.declined = "WHY"` | `spec.nest` function, `spec.version` | It is modelled, but not worth the scheduler's time |
     | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
     | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
     | `spec.border` | `affine.for` | The short part of a loop that was split |
@@ -78,6 +82,55 @@ def Spec_TargetAttr : AttrDef<Spec_Dialect, "Target"> {
                         DefaultValuedParameter<"unsigned", "32768">:$buffer_bytes);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    static TargetAttr of(const ::dspc::Target &target, unsigned bufferBytes,
+                         ::mlir::MLIRContext &context);
+    ::dspc::Target getTarget() const;
+  }];
+}
+
+def Spec_OptionsAttr : AttrDef<Spec_Dialect, "Options"> {
+  let mnemonic = "options";
+  let summary = "The flags that later stages depend on";
+  let description = [{
+    These are `-fdspc-force`, `-fparallelize`, the names of `-fdspc-disable`,
+    and the bytes of stack that `-fdspc-realtime` allows.
+    The functions of a module with this attribute are not cloned again.
+  }];
+  let parameters = (ins DefaultValuedParameter<"bool", "false">:$force,
+                        DefaultValuedParameter<"bool", "false">:$threads,
+                        OptionalParameter<"::mlir::StringAttr">:$disable,
+                        OptionalParameter<"std::optional<unsigned>">:$stack);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Spec_CloneAttr : AttrDef<Spec_Dialect, "Clone"> {
+  let mnemonic = "clone";
+  let summary = "Where a clone comes from";
+  let description = [{
+    There is one entry for each parameter of the origin: its constant, or `unit`.
+
+    ```mlir
+    func.func private @f_5_2(%x: memref<?xf32>) attributes {
+      spec.clone = #spec.clone<"f" with [unit, 5 : index, 2 : index]>}
+    ```
+  }];
+  let parameters = (ins "::mlir::StringAttr":$origin, "::mlir::ArrayAttr":$constants);
+  let assemblyFormat = "`<` $origin `with` $constants `>`";
+}
+
+def Spec_PlanAttr : AttrDef<Spec_Dialect, "Plan"> {
+  let mnemonic = "plan";
+  let summary = "An order for the iterations of a version";
+  let description = [{
+    docs/dspc-opt.md gives the notation.
+
+    ```mlir
+    #spec.plan<"i/64 (k (i*4 (j<16> (S0))))">
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$text);
+  let assemblyFormat = "`<` $text `>`";
 }
 
 class Spec_Op<string mnemonic, list<Trait> traits = []>
@@ -100,7 +153,13 @@ def Spec_VersionOp : Spec_Op<"version", [
 
     An `informed` version knows something that keeps LLVM from vectorizing the
     original: a constant, or that a bound is not overwritten. `cycles` is the
-    scheduler's estimate for one iteration.
+    scheduler's estimate for one iteration. With a `plan`, the scheduler follows
+    that and does not search.
+
+    A version for constants has a `when`, which names them for remarks; its
+    guard tests them. Its `original` holds the next version, and the last is the
+    general one. `sized` says that a constant is the count of a loop, and
+    `enabling` that one makes something affine, rather than only faster.
 
     ```mlir
     spec.version {
@@ -114,7 +173,16 @@ def Spec_VersionOp : Spec_Op<"version", [
     }
     ```
   }];
-  let arguments = (ins UnitAttr:$informed, OptionalAttr<F64Attr>:$cycles);
+  let arguments = (ins UnitAttr:$informed, OptionalAttr<F64Attr>:$cycles,
+                       OptionalAttr<Spec_PlanAttr>:$plan,
+                       OptionalAttr<StrAttr>:$when, UnitAttr:$sized,
+                       UnitAttr:$enabling);
+  let builders = [OpBuilder<(ins "::mlir::TypeRange":$results), [{
+    $_state.addTypes(results);
+    $_state.addRegion()->emplaceBlock();
+    $_state.addRegion()->emplaceBlock();
+  }]>];
+  let skipDefaultBuilders = 1;
   let results = (outs Variadic<AnyType>:$results);
   let regions = (region SizedRegion<1>:$specialized, SizedRegion<1>:$original);
   let assemblyFormat = [{
@@ -126,6 +194,16 @@ def Spec_VersionOp : Spec_Op<"version", [
     ::mlir::Block &getCode() { return getSpecialized().front(); }
     /// Replaces this op by its original region.
     void revert();
+    /// Moves `ops`, which follow this op, into its empty original region. This
+    /// op's results replace `results`, those of theirs that are used later.
+    void takeOriginal(::llvm::ArrayRef<::mlir::Operation *> ops,
+                      ::mlir::ValueRange results);
+    /// Whether it is for constants that no guard tests yet.
+    bool isPending();
+    /// Whether its model of some access is only a superset.
+    bool isApproximated();
+    /// The general version that this one falls back on in the end, if any.
+    VersionOp getGeneral();
   }];
 }
 
@@ -224,13 +302,34 @@ def Spec_ScratchOp : Spec_Op<"scratch"> {
 def Spec_ExpectOp : Spec_Op<"expect"> {
   let summary = "Say what the surrounding code is only right for";
   let description = [{
-    Recovery may count a loop by a bound that a store could overwrite, or put a
-    constant in place of a variable. It leaves the condition for that here, in a
+    Recovery may count a loop by a bound that a store could overwrite, and a
+    version has constants in place of variables. The condition for that is here, in a
     `spec.nest` function. Raising turns it into part of the guard. A function
     that could still reach one is lowered to `return false`.
   }];
   let arguments = (ins I1:$condition);
   let assemblyFormat = "$condition attr-dict";
+  let hasVerifier = 1;
+}
+
+def Spec_CandidateOp : Spec_Op<"candidate"> {
+  let summary = "Name the constants that an integer is likely to be";
+  let description = [{
+    The nest gets one version for each position in these lists. In it, every
+    candidate has its constant at that position; a `?` leaves it a variable.
+    A `size` is the count of an inner loop. Without a constant for a `factor`,
+    something is not affine. Any other is a stride.
+
+    ```mlir
+    // One version for a stride of 1 and a step of 2, and one for 4 taps.
+    spec.candidate %stride in [1, ?] : i32
+    spec.candidate %step in [2, ?] {factor} : i32
+    spec.candidate %taps in [?, 4] {size} : i32
+    ```
+  }];
+  let arguments = (ins AnySignlessInteger:$value, DenseI64ArrayAttr:$constants,
+                       UnitAttr:$size, UnitAttr:$factor);
+  let assemblyFormat = "$value `in` custom<Constants>($constants) attr-dict `:` type($value)";
   let hasVerifier = 1;
 }
 

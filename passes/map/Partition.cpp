@@ -55,10 +55,10 @@ public:
           getConstantIntValue(loop.getUpper()) == loop.getTrips())
         cutArraysOf(loop);
     // What one loop has no use for, a later one may have cut.
-    for (auto &[place, global, why] : refusals)
+    for (auto &[loop, global, why] : refusals)
       if (!global.getPartition())
-        remarkMissed(place, "'" + global.getSymName() +
-                                "' stays in one piece: " + why);
+        remarkMissed(loop, "'" + global.getSymName() +
+                               "' stays in one piece: " + why);
   }
 
 private:
@@ -105,7 +105,7 @@ private:
         std::min(parallelCycles(loop, chip), sequentialCycles(loop, chip));
     llvm::MapVector<GlobalOp, Type> cut;
     auto stays = [&](GlobalOp global, const Twine &why) {
-      refusals.emplace_back(loop.getLoc(), global, why.str());
+      refusals.emplace_back(loop, global, why.str());
     };
     for (WindowOp window : windowsOf(loop)) {
       GlobalOp global = globalOf(window.getArray());
@@ -135,7 +135,7 @@ private:
     for (auto [global, whole] : cut) {
       if (pays) {
         remarkDone(
-            loop.getLoc(),
+            loop,
             llvm::formatv("partitioned '{0}' into {1} pieces of {2} elements",
                           global.getSymName(), global.getPartition().getCores(),
                           global.getStorage().getNumElements())
@@ -152,7 +152,7 @@ private:
   bool force;
   /// Why the uses of a global keep it whole.
   llvm::StringMap<StringRef> reasons;
-  std::vector<std::tuple<Location, GlobalOp, std::string>> refusals;
+  std::vector<std::tuple<LoopOp, GlobalOp, std::string>> refusals;
 };
 
 struct Partition : dspc::impl::PartitionPassBase<Partition> {

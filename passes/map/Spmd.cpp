@@ -150,13 +150,13 @@ struct Spmd : dspc::impl::SpmdPassBase<Spmd> {
       });
       if ((*chip)->cores == 1 || (!force && !usesPieces && share >= maxShare)) {
         remarkMissed(
-            loop.getLoc(),
+            loop,
             "loop not shared among the cores: one is estimated to be as fast");
         loop.setParallel(false);
         continue;
       }
       unsigned cores = Spreader(loop, **chip).run();
-      remarkDone(loop.getLoc(),
+      remarkDone(loop,
                  llvm::formatv("shared the loop among {0} cores", cores).str());
       eraseDeadOps(loop->getParentOp()->getParentOp());
     }

@@ -428,7 +428,7 @@ struct Transfer : dspc::impl::TransferPassBase<Transfer> {
       text += llvm::formatv(", for {0} iteration{1} at a time", tiling.tile,
                             tiling.tile == 1 ? "" : "s");
     remarkDone(
-        loop.getLoc(),
+        loop,
         text + (isTiled && tiling.buffers == 2 ? ", with two buffers" : ""));
   }
 };

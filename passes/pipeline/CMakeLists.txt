@@ -1,4 +1,5 @@
 dspc_library(dspcPipeline MLIR
-  SOURCES Map.cpp NestRunner.cpp Optimize.cpp Pipeline.cpp
-  LINKS dspcImport dspcLower dspcMap dspcRecover dspcSchedule dspcSpecialize
-        dspcWiden)
+  SOURCES Coverage.cpp Map.cpp NestRunner.cpp Pipeline.cpp Printout.cpp
+          Resume.cpp Session.cpp Stages.cpp
+  LINKS dspcFlow dspcImport dspcLower dspcMap dspcRecover dspcSchedule
+        dspcSpecialize dspcWiden)

@@ -4,11 +4,8 @@
 
 #include "passes/map/find/FindParallel.h"
 #include "support/Markers.h"
-#include "support/Remarks.h"
 
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -17,7 +14,7 @@ using namespace llvm;
 using namespace dspc;
 
 bool dspc::mapsLoops(const PipelineOptions &options) {
-  return options.machine && !options.disabled &&
+  return options.machine && (options.stop || options.isWholeProgram) &&
          options.mapUntil != MapStep::Recovery &&
          (options.machine->local || options.cores > 1);
 }
@@ -60,119 +57,58 @@ static void absorb(Module &from, Module &program) {
   }
 }
 
-namespace {
-class Mapper {
-public:
-  Mapper(Module &program, FunctionAnalysisManager &fam,
-         const PipelineOptions &options, const SourceNames &names)
-      : program(program), fam(fam), options(options) {
-    mlir::DialectRegistry registry;
-    registerDialects(registry);
-    context.appendDialectRegistry(registry);
-    context.loadAllAvailableDialects();
-    context.printOpOnDiagnostic(false);
-    context.getDiagEngine().registerHandler(
-        [this](mlir::Diagnostic &diagnostic) { note(diagnostic); });
-    mapping = map::findParallelLoops(
-        program, fam, context,
-        {*options.machine, options.cores, options.force,
-         [&](const DILocation *at) { return names.lookup(at); },
-         options.quota});
-  }
-
-  Error run(Stage stage) {
-    mlir::PassManager passes(&context);
-    addStages(passes, stage, stage, options);
-    if (failed(passes.run(*mapping.module)))
-      return createStringError("cannot map the program onto " +
-                               options.machine->name + ": " + problem);
-    return Error::success();
-  }
-
-  void apply() {
-    map::applyMapping(program, mapping, *options.machine);
-    fam.clear();
-  }
-
-  Error finish() {
-    std::vector<std::string> made;
-    for (const map::Outlined &loop : mapping.loops)
-      made.insert(made.end(),
-                  {loop.driver->getName().str(), loop.body->getName().str()});
-    if (Error error = run(Stage::Lowered))
-      return error;
-    std::unique_ptr<Module> lowered =
-        mlir::translateModuleToLLVMIR(*mapping.module, program.getContext());
-    if (!lowered)
-      return createStringError("a fault in dspc: " + problem);
-    absorb(*lowered, program);
-    // Outer loops come first, so what only their bodies call goes too.
-    for (const std::string &name : made)
-      if (Function *function = program.getFunction(name); function->use_empty())
-        function->eraseFromParent();
-    return Error::success();
-  }
-
-  std::string print() {
-    std::string text;
-    raw_string_ostream os(text);
-    mapping.module->print(
-        os, mlir::OpPrintingFlags().enableDebugInfo().useLocalScope());
-    return text + "\n";
-  }
-
-  bool isEmpty() const { return mapping.loops.empty(); }
-
-private:
-  void note(mlir::Diagnostic &diagnostic) {
-    if (diagnostic.getSeverity() != mlir::DiagnosticSeverity::Remark) {
-      problem = diagnostic.str();
-      return;
-    }
-    auto [start, block] = mapping.origins.at(diagnostic.getLocation());
-    if (isMissedRemark(diagnostic))
-      program.getContext().diagnose(
-          OptimizationRemarkMissed("dspc", "NotTransformed", DebugLoc(start),
-                                   block)
-          << diagnostic.str());
-    else
-      program.getContext().diagnose(
-          OptimizationRemark("dspc", "Transformed", DebugLoc(start), block)
-          << diagnostic.str());
-  }
-
-  Module &program;
-  FunctionAnalysisManager &fam;
-  const PipelineOptions &options;
-  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
-  map::Mapping mapping;
-  std::string problem;
-};
-} // namespace
-
-Error dspc::mapProgram(Module &program, FunctionAnalysisManager &fam,
-                       const PipelineOptions &options,
-                       const SourceNames &names) {
-  TimeTraceScope timer("dspc map");
-  Mapper mapper(program, fam, options, names);
-  if (mapper.isEmpty())
-    return Error::success();
-  if (Error error = mapper.run(Stage::Mapped))
-    return error;
-  mapper.apply();
-  return mapper.finish();
+static map::Mapping findLoops(Module &program, Session &session) {
+  const PipelineOptions &options = session.options;
+  return map::findParallelLoops(
+      program, session.fam, session.context(),
+      {*options.machine, options.cores, options.force,
+       [&](const DILocation *at) { return session.names.lookup(at); },
+       options.quota});
 }
 
-Expected<std::string> dspc::printMapping(Module &program,
-                                         FunctionAnalysisManager &fam,
-                                         const PipelineOptions &options,
-                                         const SourceNames &names,
-                                         bool isMapped) {
-  Mapper mapper(program, fam, options, names);
-  if (!isMapped)
-    return mapper.print();
-  if (Error error = mapper.run(Stage::Mapped))
-    return error;
-  mapper.apply();
-  return mapper.print();
+std::string dspc::printParallelLoops(Module &program, Session &session) {
+  std::string text;
+  raw_string_ostream os(text);
+  findLoops(program, session)
+      .module->print(os,
+                     mlir::OpPrintingFlags().enableDebugInfo().useLocalScope());
+  return text + "\n";
+}
+
+Error dspc::mapProgram(Module &program, Session &session, Printout &printout) {
+  TimeTraceScope timer("dspc map");
+  const Machine &machine = *session.options.machine;
+  auto fail = [&] {
+    return createStringError("cannot map the program onto " + machine.name +
+                             ": " + session.problem);
+  };
+  map::Mapping mapping = findLoops(program, session);
+  if (mapping.loops.empty())
+    return Error::success();
+  if (failed(session.run(Stage::Mapped, *mapping.module)))
+    return fail();
+  for (const Remark &remark : session.takeRemarks()) {
+    auto [start, block] = mapping.origins.at(remark.location);
+    session.say(remark.isMissed, remark.text, start, *block);
+  }
+  map::applyMapping(program, mapping, machine);
+  session.fam.clear();
+  printout.addMapping(*mapping.module);
+
+  std::vector<std::string> made;
+  for (const map::Outlined &loop : mapping.loops)
+    made.insert(made.end(),
+                {loop.driver->getName().str(), loop.body->getName().str()});
+  std::unique_ptr<Module> lowered =
+      succeeded(session.run(Stage::Lowered, *mapping.module))
+          ? mlir::translateModuleToLLVMIR(*mapping.module, program.getContext())
+          : nullptr;
+  if (!lowered)
+    return fail();
+  absorb(*lowered, program);
+  // Outer loops come first, so what only their bodies call goes too.
+  for (const std::string &name : made)
+    if (Function *function = program.getFunction(name); function->use_empty())
+      function->eraseFromParent();
+  return Error::success();
 }

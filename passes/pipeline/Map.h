@@ -3,30 +3,19 @@
 #ifndef DSPC_PASSES_PIPELINE_MAP_H
 #define DSPC_PASSES_PIPELINE_MAP_H
 
-#include "passes/pipeline/Pipeline.h"
-#include "support/SourceNames.h"
-
-#include "llvm/IR/PassManager.h"
-#include "llvm/Support/Error.h"
+#include "passes/pipeline/Printout.h"
 
 namespace dspc {
 
-/// Whether `options` leave anything to map.
+/// Whether `options` leave anything to map in this run.
 bool mapsLoops(const PipelineOptions &options);
 
 /// Maps the loops of `program`, and reports each decision as an LLVM remark.
-llvm::Error mapProgram(llvm::Module &program,
-                       llvm::FunctionAnalysisManager &fam,
-                       const PipelineOptions &options,
-                       const SourceNames &names);
+llvm::Error mapProgram(llvm::Module &program, Session &session,
+                       Printout &printout);
 
-/// Outlines the same loops, and returns the MLIR that would run them: as it is
-/// found, or once it is mapped.
-llvm::Expected<std::string> printMapping(llvm::Module &program,
-                                         llvm::FunctionAnalysisManager &fam,
-                                         const PipelineOptions &options,
-                                         const SourceNames &names,
-                                         bool isMapped);
+/// Only outlines those loops, and returns the MLIR that would run them.
+std::string printParallelLoops(llvm::Module &program, Session &session);
 
 } // namespace dspc
 

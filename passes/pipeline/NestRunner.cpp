@@ -1,20 +1,20 @@
-//===- NestRunner.cpp - Take copies of nests through MLIR -----------------===//
+//===- NestRunner.cpp - Take the copy of one nest through MLIR ------------===//
 
 #include "passes/pipeline/NestRunner.h"
 
-#include "dialects/spec/Layout.h"
-#include "passes/pipeline/Optimize.h"
+#include "conversions/import/Targets.h"
+#include "passes/pipeline/Pipeline.h"
+#include "passes/pipeline/Verdicts.h"
 #include "passes/prepare/Calls.h"
-#include "support/Remarks.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/Verifier.h"
-#include "mlir/Pass/PassManager.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -23,36 +23,49 @@
 using namespace mlir;
 using namespace dspc;
 
-static llvm::Function &parentOf(const Nest &nest) {
-  return *nest.blocks.front()->getParent();
+NestRunner::NestRunner(Session &session, Nest &nest)
+    : session(session), options(session.options), nest(nest),
+      parent(*nest.blocks.front()->getParent()), name(nest.copy->getName()) {}
+
+/// Whether the copy is one loop with nothing in it that LLVM needs help with:
+/// no expectation, candidate or call, no pointer or offset from memory, and no
+/// index that is chosen.
+bool NestRunner::isPlain() const {
+  using namespace llvm;
+  if (options.force || options.machine || options.tuning.threads)
+    return false;
+  const Function &copy = *nest.copy;
+  llvm::SmallVector<std::pair<const BasicBlock *, const BasicBlock *>>
+      backEdges;
+  FindFunctionBackedges(copy, backEdges);
+  auto isIndex = [](const User *user) {
+    return llvm::isa<GetElementPtrInst, SExtInst, ZExtInst>(user);
+  };
+  return backEdges.size() == 1 &&
+         none_of(instructions(copy), [&](const Instruction &instruction) {
+           return (llvm::isa<CallInst>(instruction) &&
+                   !llvm::isa<IntrinsicInst>(instruction)) ||
+                  (llvm::isa<LoadInst>(instruction) &&
+                   (instruction.getType()->isPointerTy() ||
+                    (instruction.getType()->isIntegerTy() &&
+                     llvm::isa<Argument>(
+                         instruction.getOperand(0)
+                             ->stripInBoundsConstantOffsets())))) ||
+                  (llvm::isa<SelectInst>(instruction) &&
+                   any_of(instruction.users(), isIndex));
+         });
 }
 
-NestRunner::NestRunner(llvm::FunctionAnalysisManager &fam,
-                       const PipelineOptions &options, const SourceNames &names)
-    : fam(fam), options(options), bridge(context, names) {
-  DialectRegistry registry;
-  registerDialects(registry);
-  context.appendDialectRegistry(registry);
-  context.loadAllAvailableDialects();
-  context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler(
-      [this](Diagnostic &diagnostic) { note(diagnostic); });
+bool NestRunner::skipPlainLoop() {
+  if (options.stop || options.judges || !isPlain() ||
+      llvm::OptimizationRemarkEmitter::allowExtraAnalysis(parent.getContext(),
+                                                          "dspc"))
+    return false;
+  std::exchange(nest.copy, nullptr)->eraseFromParent();
+  return true;
 }
 
-void NestRunner::note(Diagnostic &diagnostic) {
-  if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
-    why = Reason{Blocker::Unsupported, "a fault in dspc: " + diagnostic.str()};
-  if (diagnostic.getSeverity() != DiagnosticSeverity::Remark)
-    return;
-  if (Obstacle rejection = rejectionIn(diagnostic))
-    why = rejection;
-  else
-    remarks.push_back({isMissedRemark(diagnostic),
-                       bridge.originOf(diagnostic.getLocation()),
-                       diagnostic.str()});
-}
-
-bool NestRunner::mayUseVectors(const Nest &nest) {
+bool NestRunner::mayUseVectors() const {
   // ARMv7's vectors flush subnormal numbers to zero. A helper may have floats.
   auto isExact = [](llvm::BasicBlock *block) {
     return llvm::none_of(*block, [](llvm::Instruction &at) {
@@ -62,12 +75,20 @@ bool NestRunner::mayUseVectors(const Nest &nest) {
     });
   };
   return options.tuning.vectors &&
-         (!fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest))
+         (!session.fam.getResult<llvm::TargetIRAnalysis>(parent)
                .isFPVectorizationPotentiallyUnsafe() ||
           llvm::all_of(nest.blocks, isExact));
 }
 
-void NestRunner::markNest(StringRef name, const Nest &nest) {
+void NestRunner::import() {
+  MLIRContext &context = session.context();
+  bool isDeclined = isPlain();
+  auto alone = std::make_unique<llvm::Module>("nest", parent.getContext());
+  alone->setDataLayout(parent.getDataLayout());
+  moveFunctions(std::exchange(nest.copy, nullptr), *alone);
+  module = bridge.emplace(context, session.names).toMlir(std::move(alone));
+  if (!module)
+    return;
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
   function->setAttr(
@@ -75,34 +96,68 @@ void NestRunner::markNest(StringRef name, const Nest &nest) {
       options.machine
           ? describeMachine(*options.machine, context)
           : describeTarget(
-                parentOf(nest),
-                fam.getResult<llvm::TargetIRAnalysis>(parentOf(nest)),
-                options.tuning, mayUseVectors(nest), context));
+                parent, session.fam.getResult<llvm::TargetIRAnalysis>(parent),
+                options.tuning, mayUseVectors(), context));
+  if (isDeclined)
+    function->setAttr(
+        spec::declinedAttrName,
+        StringAttr::get(
+            &context, "it is a single loop, which clang's vectorizer handles"));
 }
 
-bool NestRunner::run(Stage first, Stage last) {
-  PassManager passes(&context);
-  addStages(passes, first, last, options);
-  // Once for a stage is enough to keep a fault from reaching the object.
-  passes.enableVerifier(false);
-  return succeeded(passes.run(*module)) && succeeded(verify(*module));
+SmallVector<spec::VersionOp> NestRunner::versions() {
+  SmallVector<spec::VersionOp> all =
+      module ? spec::versionsIn(*module) : SmallVector<spec::VersionOp>();
+  std::reverse(all.begin() + (!all.empty() && !all.front().getWhen() ? 1 : 0),
+               all.end());
+  return all;
 }
 
-Obstacle NestRunner::raise(llvm::Function &copy, const Nest &nest) {
-  llvm::TimeTraceScope timer("dspc raise", parentOf(nest).getName());
-  auto alone = std::make_unique<llvm::Module>("nest", copy.getContext());
-  alone->setDataLayout(copy.getDataLayout());
-  name = copy.getName();
-  why.reset();
-  moveFunctions(&copy, *alone);
-  module = bridge.toMlir(std::move(alone));
-  if (module) {
-    markNest(name, nest);
-    run(Stage::Imported, Stage::Affine);
+spec::VersionOp NestRunner::general() {
+  SmallVector<spec::VersionOp> all = versions();
+  return all.empty() || all.front().getWhen() ? nullptr : all.front();
+}
+
+void NestRunner::noteStop(Stage stage) {
+  if (!module ||
+      (options.stop && std::max(*options.stop, Stage::Imported) < stage))
+    return;
+  if (options.stop && std::max(*options.stop, Stage::Imported) == stage)
+    snapshot = module->clone();
+  if (stage == Stage::Lowered)
+    return;
+  survivors.clear();
+  for (spec::VersionOp version : versions())
+    survivors.emplace_back(version.getWhen().value_or(""));
+}
+
+void NestRunner::run(Stage stage) {
+  llvm::TimeTraceScope timer(stage < Stage::Scheduled    ? "dspc raise"
+                             : stage == Stage::Scheduled ? "dspc schedule"
+                                                         : "dspc lower",
+                             parent.getName());
+  if (stage == Stage::Imported)
+    import();
+  else if (!module || (stage > Stage::Affine && versions().empty()))
+    return;
+  if (!module || failed(session.run(stage, *module))) {
+    why = Reason{Blocker::Unsupported, "a fault in dspc: " + session.problem};
+    module = nullptr;
+    snapshot = nullptr;
+    survivors.clear();
   }
-  if (!why && spec::versionsIn(*module).empty())
-    why = Reason{Blocker::ControlFlow, "it never repeats; it can be an if"};
-  return why;
+  for (Remark &remark : session.takeRemarks())
+    if (remark.blocker && remark.when.empty())
+      why = Reason{*remark.blocker, remark.text};
+    else if (!options.stop || stage <= *options.stop)
+      remarks.push_back(std::move(remark));
+  noteStop(stage);
+  if (stage == Stage::Affine && versions().empty()) {
+    snapshot = nullptr;
+    why =
+        why ? why
+            : Reason{Blocker::ControlFlow, "it never repeats; it can be an if"};
+  }
 }
 
 static std::vector<Reason> approximationsIn(Operation *root) {
@@ -128,25 +183,9 @@ static std::vector<Reason> approximationsIn(Operation *root) {
   return reasons;
 }
 
-bool NestRunner::isApproximated() {
-  return module
-      ->walk([](spec::MayAccessOp op) {
-        return WalkResult(failure(op.getReason().has_value()));
-      })
-      .wasInterrupted();
-}
-
-bool NestRunner::hasPieces() {
-  return module
-      ->walk([](affine::AffineIfOp op) {
-        return WalkResult(success(op.getNumResults() == 0));
-      })
-      .wasInterrupted();
-}
-
-bool NestRunner::hasTiedNest() {
-  return module
-      ->walk([](affine::AffineForOp loop) {
+static bool isTied(spec::VersionOp version) {
+  return version.getCode()
+      .walk([](affine::AffineForOp loop) {
         Block *block = loop->getBlock();
         bool isTied = loop.getNumResults() != 0 &&
                       isa<affine::AffineForOp>(block->getParentOp()) &&
@@ -162,60 +201,41 @@ bool NestRunner::hasTiedNest() {
       .wasInterrupted();
 }
 
-std::vector<Verdict> NestRunner::verdicts() {
-  std::vector<Verdict> result;
-  module->walk([&](affine::AffineForOp loop) {
-    Verdict verdict = verdictAt(bridge.originOf(loop.getLoc()));
-    verdict.reasons = approximationsIn(loop);
-    verdict.status =
-        verdict.reasons.empty() ? Status::Exact : Status::Approximated;
-    verdict.versioned = !loop->getParentOfType<spec::VersionOp>()
-                             .getCode()
-                             .getOps<spec::RequireOp>()
-                             .empty();
-    result.push_back(std::move(verdict));
-  });
-  return result;
-}
-
-/// The most bytes of buffers and local arrays that are alive at once in
-/// `block`.
-static uint64_t scratchBytes(Block &block) {
-  uint64_t own = 0, inner = 0;
-  for (Operation &op : block) {
-    if (auto scratch = dyn_cast<spec::ScratchOp>(op))
-      own += scratch.getType().getNumElements() *
-             spec::Layout::of(&op).sizeOf(scratch.getType().getElementType());
-    // Recovery copies only local arrays of a fixed size, which is in their
-    // type.
-    if (auto local = dyn_cast<LLVM::AllocaOp>(op))
-      own += spec::Layout::of(&op).sizeOf(local.getElemType());
-    for (Region &region : op.getRegions())
-      for (Block &nested : region)
-        inner = std::max(inner, scratchBytes(nested));
+NestRunner::Model NestRunner::survey() {
+  Model model;
+  if (spec::VersionOp whole = general()) {
+    model.isExact =
+        !whole.isApproximated() && !whole->hasAttr(spec::declinedAttrName);
+    model.isTied = isTied(whole);
   }
-  return own + inner;
+  for (spec::VersionOp version : versions())
+    // A loop that has lost its other sizes is not the source's loop.
+    if (options.judges && !version.getSized())
+      version.getCode().walk([&](affine::AffineForOp loop) {
+        Verdict verdict = verdictAt(bridge->originOf(loop.getLoc()));
+        verdict.reasons = approximationsIn(loop);
+        verdict.status =
+            verdict.reasons.empty() ? Status::Exact : Status::Approximated;
+        verdict.versioned =
+            !version.getCode().getOps<spec::RequireOp>().empty();
+        model.verdicts.push_back(std::move(verdict));
+      });
+  return model;
 }
 
-std::optional<double> NestRunner::schedule() {
-  llvm::TimeTraceScope timer("dspc schedule", name);
-  if (!run(Stage::Scheduled, Stage::Scheduled))
-    return std::nullopt;
-  SmallVector<spec::VersionOp> versions = spec::versionsIn(*module);
-  if (versions.empty())
-    return std::nullopt;
-  if (options.tuning.stack &&
-      scratchBytes(*module->getBody()) > options.tuning.bufferBytes(UINT_MAX)) {
-    remarks = {{true, nullptr,
-                "loop left to clang: its local arrays need more stack than "
-                "-fdspc-realtime allows"}};
-    return std::nullopt;
-  }
-  return versions.front().getCyclesAttr().getValueAsDouble();
+void NestRunner::applyQuota() {
+  for (spec::VersionOp version : versions())
+    if (!options.quota.take(version.getWhen()
+                                ? "the version for when " + *version.getWhen() +
+                                      " of the nest"
+                                : Twine("the nest"),
+                            nest.location)) {
+      version.revert();
+      noteStop(Stage::Scheduled);
+    }
 }
 
-/// Keeps LLVM from undoing the scheduler's work.
-static void markTuned(llvm::Function &function) {
+void dspc::markTuned(llvm::Function &function) {
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
@@ -237,50 +257,71 @@ static void markTuned(llvm::Function &function) {
         (features + ",+prefer-no-gather,+prefer-no-scatter").str());
 }
 
-SmallVector<llvm::Function *> NestRunner::lower(const Nest &nest) {
-  llvm::TimeTraceScope timer("dspc lower", name);
-  llvm::Module &home = *parentOf(nest).getParent();
+bool NestRunner::moveBack() {
+  llvm::Module &home = *parent.getParent();
   std::unique_ptr<llvm::Module> result =
-      run(Stage::Lowered, Stage::Lowered)
-          ? bridge.toLlvm(*module, home.getContext())
-          : nullptr;
-  if (!result)
-    return {};
-  llvm::Function *entry = result->getFunction(name);
+      bridge->toLlvm(*module, home.getContext());
+  if (!result) {
+    why = Reason{Blocker::Unsupported, "a fault in dspc: " + session.problem};
+    survivors.clear();
+    return false;
+  }
+  llvm::Function *entry = nest.copy = result->getFunction(name);
   // Local arrays would stay in the parent's frame, through all its recursion.
   entry->addFnAttr(localBytes(*entry) == 0 ? llvm::Attribute::AlwaysInline
                                            : llvm::Attribute::NoInline);
-  SmallVector<llvm::Function *> functions = llvm::filter_to_vector(
-      llvm::make_pointer_range(*result),
-      [](llvm::Function *function) { return !function->isDeclaration(); });
-  moveFunctions(functions, home);
-  for (llvm::Function *function : functions) {
+  for (llvm::Function &function : *result)
+    if (!function.isDeclaration())
+      nest.parts.push_back(&function);
+  moveFunctions(nest.parts, home);
+  for (llvm::Function *function : nest.parts) {
     adoptFunction(*function, nest);
     if (function != entry && !options.machine)
       markTuned(*function);
     // Nor may LLVM's vectorizers put together what has been jammed.
-    if (function != entry && !options.machine && !mayUseVectors(nest))
+    if (function != entry && !options.machine && !mayUseVectors())
       function->addFnAttr(llvm::Attribute::NoImplicitFloat);
     if (function != entry && options.tuning.stack)
       function->addFnAttr("warn-stack-size",
                           std::to_string(*options.tuning.stack));
   }
-  std::iter_swap(functions.begin(), llvm::find(functions, entry));
-  return functions;
+  return true;
 }
 
-llvm::Error NestRunner::print(std::unique_ptr<llvm::Module> whole,
-                              ArrayRef<const Nest *> nests, Stage stage,
-                              llvm::raw_ostream &os) {
-  why.reset();
-  module = bridge.toMlir(std::move(whole));
-  for (const Nest *nest : module ? nests : ArrayRef<const Nest *>())
-    for (const NestCopy &copy : nest->copies)
-      markNest(copy.function->getName(), *nest);
-  if (!module || !run(Stage::Imported, stage))
-    return llvm::createStringError("cannot write this file as MLIR, after " +
-                                   (why ? why->text : "a fault in dspc"));
-  module->print(os, OpPrintingFlags().enableDebugInfo().printNameLocAsPrefix());
-  os << '\n';
-  return llvm::Error::success();
+bool NestRunner::lower() {
+  if (versions().empty()) {
+    if (options.stop >= Stage::Scheduled)
+      snapshot = nullptr;
+    return false;
+  }
+  run(Stage::Lowered);
+  return module && (options.stop || moveBack());
+}
+
+void NestRunner::report() {
+  auto say = [&](const Remark &remark) {
+    const llvm::DILocation *place = bridge->originOf(remark.location);
+    session.say(remark.isMissed, remark.message(),
+                place ? place : nest.location.get(), *nest.blocks.front());
+  };
+  // Of a version that is gone, only the general one's regrets are of interest.
+  for (const Remark &remark : remarks)
+    if (remark.when.empty() &&
+        (remark.isMissed || llvm::is_contained(survivors, "")))
+      say(remark);
+  for (const std::string &when : survivors)
+    for (const Remark &remark : remarks)
+      if (!when.empty() && remark.when == when)
+        say(remark);
+}
+
+void NestRunner::verify() {
+  std::optional<std::string> whyNot =
+      verifyNest(nest, session.fam, [&](const llvm::DILocation *at) {
+        return session.names.lookup(at);
+      });
+  session.say(whyNot.has_value(),
+              whyNot ? "nest not verified: " + *whyNot
+                     : "the nest will run both ways, to be verified",
+              nest.location, *nest.blocks.front());
 }

@@ -1,4 +1,4 @@
-//===- NestRunner.h - Take copies of nests through MLIR -------------------===//
+//===- NestRunner.h - Take the copy of one nest through MLIR --------------===//
 //
 // Each copy makes the trip alone, so the rest of the module never depends on
 // what MLIR can hold, and a nest that gains nothing leaves no trace.
@@ -9,67 +9,74 @@
 #define DSPC_PASSES_PIPELINE_NESTRUNNER_H
 
 #include "conversions/import/Bridge.h"
-#include "passes/pipeline/Pipeline.h"
-#include "passes/pipeline/Verdicts.h"
+#include "dialects/spec/Spec.h"
+#include "passes/pipeline/Session.h"
 #include "passes/recover/Nest.h"
 
 namespace dspc {
 
-struct Remark {
-  bool isMissed;
-  /// Null stands for the start of the nest.
-  const llvm::DILocation *location;
-  std::string text;
-};
-
-/// The MLIR side of one compilation. It holds one module at a time.
 class NestRunner {
 public:
-  NestRunner(llvm::FunctionAnalysisManager &fam, const PipelineOptions &options,
-             const SourceNames &names);
+  NestRunner(Session &session, Nest &nest);
 
-  /// Takes `copy` out of its module, and as far as the affine stage.
-  Obstacle raise(llvm::Function &copy, const Nest &nest);
-  /// On the loops that were raised.
-  std::vector<Verdict> verdicts();
-  bool isApproximated();
-  /// Whether some value is chosen by an affine condition, as a clamp's is.
-  bool hasPieces();
-  /// Whether an inner nest uses what an earlier loop has computed, and so
-  /// cannot be reordered as part of the whole.
-  bool hasTiedNest();
-  /// Runs the stages before lowering. Returns the estimated cycles of one
-  /// iteration, or nothing if the nest is not worth keeping.
-  std::optional<double> schedule();
-  /// Puts the finished code in the parent's module, and returns its functions
-  /// with the entry first; none after a fault.
-  llvm::SmallVector<llvm::Function *> lower(const Nest &nest);
+  /// Erases the copy, if it is a loop that gains nothing and nobody asks why.
+  bool skipPlainLoop();
 
-  /// Imports `whole`, in which the copies of `nests` stand under their names,
-  /// and prints it as it is after `stage`.
-  llvm::Error print(std::unique_ptr<llvm::Module> whole,
-                    llvm::ArrayRef<const Nest *> nests, Stage stage,
-                    llvm::raw_ostream &os);
+  /// The stages come in their order; the first takes the copy out of the nest.
+  /// After a fault they do nothing.
+  void run(Stage stage);
 
-  /// What was said since the last call.
-  std::vector<Remark> takeRemarks() { return std::exchange(remarks, {}); }
-  /// Why a stage has given up on the current module, if one has.
+  /// What the affine stage has made of the nest.
+  struct Model {
+    /// Whether the general version has every loop and access.
+    bool isExact = false;
+    /// Whether an inner nest uses what an earlier loop has computed, and so
+    /// cannot be reordered as part of the whole.
+    bool isTied = false;
+    std::vector<Verdict> verdicts = {};
+  };
+  Model survey();
+
+  bool hasGeneralVersion() { return general() != nullptr; }
+  /// Why a stage has given up on that version, if one has.
   const Obstacle &obstacle() const { return why; }
+  /// Gives up the versions that `--dspc-limit` leaves out.
+  void applyQuota();
+
+  /// Returns whether any version is left. Unless the pipeline is to stop, the
+  /// nest then has its finished code, in the parent's module.
+  bool lower();
+  /// Makes LLVM remarks of what the passes have said.
+  void report();
+  void verify();
+
+  /// The nest as it was where the pipeline is to stop; null if there is nothing
+  /// to show.
+  mlir::OwningOpRef<mlir::ModuleOp> takeSnapshot() {
+    return std::move(snapshot);
+  }
 
 private:
-  bool mayUseVectors(const Nest &nest);
-  void markNest(llvm::StringRef name, const Nest &nest);
-  bool run(Stage first, Stage last);
-  void note(mlir::Diagnostic &diagnostic);
+  bool isPlain() const;
+  bool mayUseVectors() const;
+  void import();
+  spec::VersionOp general();
+  /// The general one first, and the others as they are tried.
+  llvm::SmallVector<spec::VersionOp> versions();
+  void noteStop(Stage stage);
+  bool moveBack();
 
-  llvm::FunctionAnalysisManager &fam;
+  Session &session;
   const PipelineOptions &options;
-  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
-  Bridge bridge;
-  mlir::OwningOpRef<mlir::ModuleOp> module;
+  Nest &nest;
+  llvm::Function &parent;
   std::string name;
-  std::vector<Remark> remarks;
+  std::optional<Bridge> bridge;
+  mlir::OwningOpRef<mlir::ModuleOp> module, snapshot;
   Obstacle why;
+  std::vector<Remark> remarks;
+  /// The `when` of each version at the last stage that counts, general first.
+  std::vector<std::string> survivors;
 };
 
 } // namespace dspc

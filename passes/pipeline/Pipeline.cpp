@@ -1,153 +1,199 @@
 //===- Pipeline.cpp - The whole of dspc, from module to module ------------===//
+//
+// A compile, a link, `--emit` and the reports all run `runPipeline`. Before it,
+// clang has made LLVM IR. After it, clang's own passes and back end take over.
+// Stages.cpp has the MLIR passes of each stage, which dspc-opt runs too.
+//
+//===----------------------------------------------------------------------===//
 
 #include "passes/pipeline/Pipeline.h"
-#include "conversions/import/Passes.h"
-#include "passes/vectorize/Passes.h"
 
-#include "conversions/lower/Passes.h"
-#include "dialects/spec/Spec.h"
-#include "passes/map/Passes.h"
-#include "passes/schedule/Passes.h"
-#include "passes/widen/Passes.h"
+#include "passes/flow/Flow.h"
+#include "passes/pipeline/Coverage.h"
+#include "passes/pipeline/Map.h"
+#include "passes/pipeline/NestRunner.h"
+#include "passes/pipeline/Printout.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
-#include "mlir/Dialect/DLTI/DLTI.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Pass/PassManager.h"
-#include "mlir/Pass/PassRegistry.h"
-#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Transforms/Passes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
-using namespace mlir;
+using namespace llvm;
 using namespace dspc;
 
-/// Among more accesses than this, one that may touch anything pins them all.
-static constexpr unsigned maxPromisingAccesses = 12;
-
-// Before these stages, clang has made LLVM IR and `recoverNests` has copied
-// each loop nest into a function of its own, with counted loops. After them,
-// clang's own pipeline and back end take over.
-//
-// On a machine with banks or several cores, `mapProgram` comes first. It takes
-// the loops that it has outlined through the last two stages, and their bodies
-// then pass all stages like any other function.
-static void addStage(OpPassManager &passes, Stage stage,
-                     const PipelineOptions &options) {
-  switch (stage) {
-  case Stage::Imported:
-    passes.addPass(createRaiseControlFlowPass());
-    passes.addPass(createRaiseArithmeticPass());
-    return;
-
-  case Stage::Specialized:
-    return;
-
-  case Stage::Affine:
-    passes.addPass(createRaiseToAffinePass(
-        {.hoistLoads = options.rewrites.has(Rewrite::HoistLoads),
-         .rowTables = options.rewrites.has(Rewrite::RowTables),
-         .mayAccesses = options.rewrites.has(Rewrite::MayAccesses),
-         .maxApproximated =
-             options.onlyPromising ? maxPromisingAccesses : UINT_MAX}));
-    passes.addPass(createAlignCountersPass());
-    return;
-
-  case Stage::Scheduled:
-    if (options.rewrites.has(Rewrite::SplitBorders))
-      passes.addPass(createSplitBordersPass());
-    // The forced mode is there to send every loop through isl.
-    if (!options.force)
-      passes.addPass(createUnrollShortLoopsPass());
-    passes.addPass(createExpandScalarsPass());
-    passes.addPass(createSchedulePass(
-        {.force = options.force, .threads = options.tuning.threads}));
-
-    passes.addPass(createPackPass());
-    passes.addPass(createJamPass());
-    passes.addPass(createPromoteScalarsPass());
-    passes.addPass(createVectorizePass());
-    return;
-
-  case Stage::Mapped:
-    passes.addPass(createPartitionPass({.force = options.force}));
-    passes.addPass(createSpmdPass({.force = options.force}));
-    passes.addPass(createPlacePass({.force = options.force}));
-    passes.addPass(
-        createTransferPass({.dma = options.mapUntil == MapStep::Dma}));
-    passes.addPass(createAssignBanksPass());
-    return;
-
-  case Stage::Lowered:
-    passes.addPass(dspc::createLowerAffinePass());
-    passes.addPass(createLowerViewsPass());
-    passes.addPass(createLowerVersionsPass());
-    passes.addPass(createLowerThreadsPass({.force = options.force}));
-    passes.addPass(createLowerDspPass());
-    passes.addPass(createLowerToLlvmPass());
-    return;
-  }
-}
-
-/// In the order of `Stage`.
-static constexpr StringLiteral stageNames[] = {
-    "imported", "specialized", "affine", "scheduled", "mapped", "lowered"};
-
-std::optional<Stage> dspc::parseStage(StringRef name) {
-  const StringLiteral *found = llvm::find(stageNames, name);
-  if (found == std::end(stageNames))
-    return std::nullopt;
-  return static_cast<Stage>(found - std::begin(stageNames));
-}
-
-void dspc::addStages(OpPassManager &passes, Stage first, Stage last,
-                     const PipelineOptions &options) {
-  for (Stage stage : llvm::enum_seq_inclusive(
-           first, last, llvm::force_iteration_on_noniterable_enum))
-    addStage(passes, stage, options);
-}
-
-void dspc::registerDialects(DialectRegistry &registry) {
-  registry.insert<affine::AffineDialect, arith::ArithDialect,
-                  cf::ControlFlowDialect, DLTIDialect, dsp::DspDialect,
-                  func::FuncDialect, LLVM::LLVMDialect, memref::MemRefDialect,
-                  scf::SCFDialect, spec::SpecDialect, ub::UBDialect,
-                  vector::VectorDialect>();
-  registerBuiltinDialectTranslation(registry);
-  registerLLVMDialectImport(registry);
-  registerLLVMDialectTranslation(registry);
-}
-
 namespace {
-struct StageOptions : PassPipelineOptions<StageOptions> {
-  Option<bool> force{*this, "force",
-                     llvm::cl::desc("Transform whether or not it pays")};
+/// What the nests of one module share.
+struct Shared {
+  Session &session;
+  RecoverOptions recovery;
+  Coverage &coverage;
+  Printout &printout;
+  /// Those that their parents are to call.
+  std::vector<Nest> nests = {};
+};
+
+/// Whether the loops inside a nest need no attempt of their own.
+struct Settled {
+  bool forCode = false, forVerdicts = false;
 };
 } // namespace
 
-void dspc::registerPassesAndPipelines() {
-  registerImportPasses();
-  registerLowerPasses();
-  registerVectorizePasses();
-  registerMapPasses();
-  registerSchedulePasses();
-  registerWidenPasses();
-  registerCanonicalizerPass();
-  registerCSEPass();
-  for (auto [number, name] : llvm::enumerate(stageNames))
-    PassPipelineRegistration<StageOptions>(
-        ("dspc-to-" + name).str(),
-        ("The passes that lead from the stage before to '" + name + "'").str(),
-        [stage = static_cast<Stage>(number)](OpPassManager &passes,
-                                             const StageOptions &options) {
-          addStage(passes, stage, {.force = options.force});
-        });
+/// Takes `run` from the source's loops to optimized code. Without `wantsCode`,
+/// it stops once it has the verdicts.
+static Settled optimizeNest(const LoopRun &run, bool wantsCode,
+                            Shared &shared) {
+  auto &[session, recovery, coverage, printout, nests] = shared;
+  const PipelineOptions &options = session.options;
+  auto leave = [&](const Reason &why, bool isSaid) {
+    if (run.size() == 1 && isSaid)
+      session.remarkLeft(*run.front(), why);
+    if (run.size() == 1)
+      coverage.reject(*run.front(), why);
+  };
+
+  // Prepare and recover, on LLVM IR.
+  Nest nest;
+  Obstacle why = prepareNest(run, nest, session.fam, recovery);
+  why = why ? why : recoverNest(nest, session.fam, recovery);
+  if (why) {
+    leave(*why, wantsCode);
+    return {};
+  }
+  NestRunner runner(session, nest);
+  if (runner.skipPlainLoop())
+    return {true, true};
+
+  // Import, make versions, and widen.
+  runner.run(Stage::Imported);
+  runner.run(Stage::Specialized);
+  runner.run(Stage::Affine);
+  NestRunner::Model model = runner.survey();
+  coverage.add(model.verdicts);
+  if (!wantsCode) {
+    if (runner.obstacle())
+      leave(*runner.obstacle(), /*isSaid=*/false);
+    return {false, model.isExact};
+  }
+
+  // Schedule, select, and vectorize.
+  runner.run(Stage::Scheduled);
+  bool innerMayGain = !model.isExact || runner.obstacle() ||
+                      (model.isTied && !runner.hasGeneralVersion());
+  runner.applyQuota();
+
+  // Lower.
+  bool isKept = runner.lower();
+  runner.report();
+  if (runner.obstacle())
+    leave(*runner.obstacle(), /*isSaid=*/!isKept);
+  if (isKept && options.verifies)
+    runner.verify();
+  // Neighbours that are tried again, each alone, leave no trace.
+  if (isKept || !innerMayGain || run.size() == 1)
+    printout.addNest(nest, runner.takeSnapshot(), isKept);
+  if (nest.copy)
+    nests.push_back(std::move(nest));
+  return {isKept || !innerMayGain, model.isExact && (isKept || !innerMayGain)};
+}
+
+/// Tries the largest nests first, and then what is inside those that have
+/// failed.
+static std::vector<Verdict> optimizeNests(Module &module, bool wantsCode,
+                                          Session &session,
+                                          Printout &printout) {
+  FunctionAnalysisManager &fam = session.fam;
+  const PipelineOptions &options = session.options;
+  auto spell = [&](const DILocation *at) { return session.names.lookup(at); };
+  Folding folding(module, fam);
+  Coverage coverage(module, fam, options.judges);
+  Shared shared = {session,
+                   {options.rewrites, folding, spell, options.verifies},
+                   coverage,
+                   printout};
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    TakenLoops done, judged;
+    for (const LoopRun &run : findRuns(*function, fam)) {
+      bool isOpen = wantsCode && !done.hold(run);
+      if (!isOpen && (!options.judges || judged.hold(run)))
+        continue;
+      DebugLoc start = run.front()->getStartLoc();
+      PrettyStackTraceFormat context(
+          "dspc is optimizing the nest in line %u of the function '%s'",
+          start ? start.getLine() : 0, function->getName().str().c_str());
+      Settled settled = optimizeNest(run, isOpen, shared);
+      if (settled.forCode)
+        done.add(run);
+      if (settled.forVerdicts)
+        judged.add(run);
+    }
+  }
+  // Only now, so that each helper was inlined as the source has it.
+  connectNests(shared.nests);
+  eraseUnusedMarkers(module);
+  return coverage.finish();
+}
+
+/// Where the loops' own turn comes later, or after mapping has changed them.
+static std::vector<Verdict> judgeCopy(Module &module, Session &session,
+                                      Printout &printout) {
+  std::unique_ptr<Module> copy = CloneModule(module);
+  std::vector<Verdict> verdicts =
+      optimizeNests(*copy, /*wantsCode=*/false, session, printout);
+  for (Function &function : *copy)
+    session.fam.clear(function, function.getName());
+  return verdicts;
+}
+
+/// Decides, ahead of any change, what must round as it does in clang's code.
+static void settleRounding(Module &module, FunctionAnalysisManager &fam,
+                           const PipelineOptions &options) {
+  const Triple &triple = module.getTargetTriple();
+  if (mapsLoops(options))
+    Folding(module, fam).protectProgram(module);
+  else if (!options.machine && (triple.isAArch64() || triple.isRISCV()))
+    Folding(module, fam).fuseContractions(module, options.quota);
+}
+
+Expected<Outcome> dspc::runPipeline(Module &module,
+                                    FunctionAnalysisManager &fam,
+                                    const PipelineOptions &options,
+                                    const SourceNames &names) {
+  Session session(fam, options, names);
+  Printout printout(session);
+  Outcome outcome;
+
+  // Specialize.
+  if (!options.disabled) {
+    settleRounding(module, fam, options);
+    if (options.cloning)
+      printout.addClones(specializeFunctions(module, fam, *options.cloning));
+  }
+  bool hasDroppedBounds =
+      flow::checkWrittenBounds(module, fam, /*warns=*/!options.isWholeProgram);
+  outcome.isUntouched = options.disabled && !hasDroppedBounds;
+
+  if (!options.disabled) {
+    bool judgesFirst =
+        options.judges && (options.isDeferred || mapsLoops(options));
+    if (judgesFirst)
+      outcome.verdicts = judgeCopy(module, session, printout);
+
+    // Map.
+    if (mapsLoops(options))
+      if (Error error = mapProgram(module, session, printout))
+        return error;
+
+    // The steps of `optimizeNest`, for each nest.
+    if (!options.isDeferred) {
+      std::vector<Verdict> verdicts =
+          optimizeNests(module, /*wantsCode=*/true, session, printout);
+      if (!judgesFirst)
+        outcome.verdicts = std::move(verdicts);
+    }
+  }
+
+  if (options.stop)
+    if (Error error = printout.print(module).moveInto(outcome.text))
+      return error;
+  return outcome;
 }

@@ -3,65 +3,36 @@
 #ifndef DSPC_PASSES_PIPELINE_PIPELINE_H
 #define DSPC_PASSES_PIPELINE_PIPELINE_H
 
-#include "support/Quota.h"
-#include "support/Rewrites.h"
-#include "support/Tuning.h"
+#include "passes/pipeline/Options.h"
+#include "support/SourceNames.h"
+#include "support/Verdict.h"
 
-#include <cstdint>
-#include <optional>
-
-namespace mlir {
-class DialectRegistry;
-class OpPassManager;
-} // namespace mlir
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
 
 namespace dspc {
 
-struct Machine;
+/// On a function that LLVM's SLP vectorizer has to leave alone.
+constexpr llvm::StringLiteral vectorizedAttrName = "dspc-vectorized";
 
-enum class Stage : std::uint8_t {
-  Imported,
-  Specialized,
-  Affine,
-  Scheduled,
-  Mapped,
-  Lowered
+/// Keeps LLVM from undoing the scheduler's work on a host's `function`.
+void markTuned(llvm::Function &function);
+
+struct Outcome {
+  /// Whether LLVM's analyses of the module still hold.
+  bool isUntouched = false;
+  /// With `judges`: whether the polyhedral model holds each loop.
+  std::vector<Verdict> verdicts = {};
+  /// With `stop`: the module as MLIR. It is then fit for nothing else.
+  std::string text = {};
 };
 
-/// The stage that `--emit=NAME` asks for, if there is one.
-std::optional<Stage> parseStage(llvm::StringRef name);
-
-enum class MapStep : std::uint8_t { Recovery, Partition, Dma };
-
-struct PipelineOptions {
-  /// Transform whatever is legal, whether or not it pays.
-  bool force = false;
-  /// Run no transformation at all; `emitStage` then only imports.
-  bool disabled = false;
-  /// Have each optimized nest compared with the source's loops as it runs.
-  bool verifies = false;
-  Rewrites rewrites = {};
-  Tuning tuning = {};
-  Quota quota = {};
-  /// Nobody will see the affine form, so raise only what stands a chance to
-  /// gain.
-  bool onlyPromising = false;
-  /// Null for a host.
-  const Machine *machine = nullptr;
-  /// Those of its cores that are in use.
-  unsigned cores = 1;
-  MapStep mapUntil = MapStep::Dma;
-};
-
-/// Adds the passes of the stages from `first` to `last`.
-void addStages(mlir::OpPassManager &passes, Stage first, Stage last,
-               const PipelineOptions &options);
-
-/// Registers the dialects that some stage uses, and their way to LLVM IR.
-void registerDialects(mlir::DialectRegistry &registry);
-
-/// Registers every MLIR pass, and one named pipeline for each stage.
-void registerPassesAndPipelines();
+/// Optimizes `module`, which has been through SROA, and reports each decision
+/// as an LLVM remark of the pass "dspc".
+llvm::Expected<Outcome> runPipeline(llvm::Module &module,
+                                    llvm::FunctionAnalysisManager &fam,
+                                    const PipelineOptions &options,
+                                    const SourceNames &names);
 
 } // namespace dspc
 

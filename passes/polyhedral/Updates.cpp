@@ -2,58 +2,27 @@
 
 #include "passes/polyhedral/Updates.h"
 
-#include "llvm/ADT/TypeSwitch.h"
-
 using namespace mlir;
 using namespace dspc;
-using Kind = arith::AtomicRMWKind;
 
-/// What `a < b ? a : b` and its kin compute.
-static std::optional<Kind> extremeOf(arith::SelectOp select) {
-  auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
-  if (!test || !test->hasOneUse())
-    return std::nullopt;
-  bool picksLeft = select.getTrueValue() == test.getLhs();
-  if (select.getTrueValue() != (picksLeft ? test.getLhs() : test.getRhs()) ||
-      select.getFalseValue() != (picksLeft ? test.getRhs() : test.getLhs()))
-    return std::nullopt;
-  using enum arith::CmpIPredicate;
-  switch (test.getPredicate()) {
-  case slt:
-  case sle:
-    return picksLeft ? Kind::mins : Kind::maxs;
-  case sgt:
-  case sge:
-    return picksLeft ? Kind::maxs : Kind::mins;
-  case ult:
-  case ule:
-    return picksLeft ? Kind::minu : Kind::maxu;
-  case ugt:
-  case uge:
-    return picksLeft ? Kind::maxu : Kind::minu;
-  default:
-    return std::nullopt;
+static std::optional<Combiner> kindOf(Operation *op) {
+  if (auto select = dyn_cast<arith::SelectOp>(op)) {
+    auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
+    if (!test || !test->hasOneUse())
+      return std::nullopt;
+    bool picksLeft = select.getTrueValue() == test.getLhs();
+    if (select.getTrueValue() != (picksLeft ? test.getLhs() : test.getRhs()) ||
+        select.getFalseValue() != (picksLeft ? test.getRhs() : test.getLhs()))
+      return std::nullopt;
+    return extremeOf(stringifyEnum(test.getPredicate()), picksLeft);
   }
-}
-
-static std::optional<Kind> kindOf(Operation *op) {
-  return llvm::TypeSwitch<Operation *, std::optional<Kind>>(op)
-      .Case([](arith::AddIOp) { return Kind::addi; })
-      .Case([](arith::AndIOp) { return Kind::andi; })
-      .Case([](arith::OrIOp) { return Kind::ori; })
-      .Case([](arith::XOrIOp) { return Kind::xori; })
-      .Case([](arith::MinSIOp) { return Kind::mins; })
-      .Case([](arith::MaxSIOp) { return Kind::maxs; })
-      .Case([](arith::MinUIOp) { return Kind::minu; })
-      .Case([](arith::MaxUIOp) { return Kind::maxu; })
-      .Case([](arith::SelectOp select) { return extremeOf(select); })
-      .Case([](arith::AddFOp sum) {
-        return bitEnumContainsAll(sum.getFastmath(),
-                                  arith::FastMathFlags::reassoc)
-                   ? std::optional(Kind::addf)
-                   : std::nullopt;
-      })
-      .Default(std::nullopt);
+  auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
+  std::optional<Combining> combining =
+      combiningOf(op->getName().getStringRef(),
+                  flags && bitEnumContainsAll(flags.getValue(),
+                                              arith::FastMathFlags::reassoc));
+  return combining && combining->commutes ? std::optional(combining->kind)
+                                          : std::nullopt;
 }
 
 std::optional<Update> dspc::findUpdate(ArrayRef<MemoryAccess> accesses) {
@@ -63,7 +32,7 @@ std::optional<Update> dspc::findUpdate(ArrayRef<MemoryAccess> accesses) {
     return std::nullopt;
   Operation *store = stores.front().operation();
   Operation *combiner = store->getOperand(0).getDefiningOp();
-  std::optional<Kind> kind =
+  std::optional<Combiner> kind =
       combiner && combiner->hasOneUse() ? kindOf(combiner) : std::nullopt;
   if (!kind)
     return std::nullopt;

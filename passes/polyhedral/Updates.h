@@ -4,6 +4,7 @@
 #define DSPC_PASSES_POLYHEDRAL_UPDATES_H
 
 #include "passes/polyhedral/Linear.h"
+#include "support/Combiners.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -11,7 +12,7 @@ namespace dspc {
 
 /// `a[i] = a[i] + x`, with an operation that is associative and commutative.
 struct Update {
-  mlir::arith::AtomicRMWKind kind;
+  Combiner kind;
   /// The load of the old value, which nothing else uses.
   mlir::Operation *load;
   /// The op that gives the new value.

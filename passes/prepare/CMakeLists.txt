@@ -1,4 +1,5 @@
 dspc_library(dspcPrepare
-  SOURCES Calls.cpp Candidates.cpp Equalities.cpp Folding.cpp KnownValues.cpp
-          LoopBounds.cpp Outlining.cpp Recurrences.cpp Unrolling.cpp
+  SOURCES Calls.cpp Candidates.cpp Equalities.cpp Folding.cpp Inlining.cpp
+          KnownValues.cpp LoopBounds.cpp Outlining.cpp Recurrences.cpp
+          Unrolling.cpp
   LINKS dspcSupport)

@@ -4,8 +4,10 @@
 
 #include "support/Markers.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -42,6 +44,43 @@ static void inheritAttributes(Function &function, const Function &parent) {
   function.setLinkage(GlobalValue::InternalLinkage);
   if (parent.hasSection())
     function.setSection(parent.getSection());
+}
+
+Function *dspc::createFunction(Function &parent, Type *result,
+                               ArrayRef<Value *> inputs, unsigned slots,
+                               ValueToValueMapTy &copies) {
+  auto types = map_to_vector(inputs, std::mem_fn(&Value::getType));
+  types.append(slots, PointerType::getUnqual(parent.getContext()));
+  Function *function =
+      Function::Create(FunctionType::get(result, types, false),
+                       GlobalValue::InternalLinkage, "", parent.getParent());
+  for (StringRef name : {"target-cpu", "target-features", "tune-cpu"})
+    if (parent.hasFnAttribute(name))
+      function->addFnAttr(parent.getFnAttribute(name));
+  for (auto [input, parameter] : zip(inputs, function->args()))
+    copies[input] = &parameter;
+  return function;
+}
+
+SmallVector<BasicBlock *> dspc::copyBlocks(ArrayRef<BasicBlock *> blocks,
+                                           Function &function,
+                                           ValueToValueMapTy &copies) {
+  return map_to_vector(blocks, [&](BasicBlock *block) {
+    BasicBlock *copy = CloneBasicBlock(block, copies, "", &function);
+    copies[block] = copy;
+    return copy;
+  });
+}
+
+void dspc::remapCopies(ArrayRef<BasicBlock *> blocks,
+                       ValueToValueMapTy &copies) {
+  for (BasicBlock *block : blocks)
+    for (Instruction &instruction : *block) {
+      instruction.dropDbgRecords();
+      instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+      RemapInstruction(&instruction, copies,
+                       RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+    }
 }
 
 void dspc::adoptFunction(Function &function, const Function &parent,

@@ -5,8 +5,26 @@
 
 #include "llvm/IR/DebugLoc.h"
 #include "llvm/IR/Function.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace dspc {
+
+/// A nameless function in the module of `parent`, with a parameter for each of
+/// `inputs` and then `slots` pointers. `copies` gets the former.
+llvm::Function *createFunction(llvm::Function &parent, llvm::Type *result,
+                               llvm::ArrayRef<llvm::Value *> inputs,
+                               unsigned slots, llvm::ValueToValueMapTy &copies);
+
+/// Appends copies of `blocks` to `function`, and notes them in `copies`. They
+/// still use the originals' values and blocks.
+llvm::SmallVector<llvm::BasicBlock *>
+copyBlocks(llvm::ArrayRef<llvm::BasicBlock *> blocks, llvm::Function &function,
+           llvm::ValueToValueMapTy &copies);
+
+/// Makes `blocks` use what `copies` has for each value. They lose their debug
+/// records, so that -g cannot change what becomes of them.
+void remapCopies(llvm::ArrayRef<llvm::BasicBlock *> blocks,
+                 llvm::ValueToValueMapTy &copies);
 
 /// Makes `function` internal, with the attributes of `parent` and with debug
 /// info of its own, from `start` on.

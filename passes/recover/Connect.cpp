@@ -23,8 +23,8 @@ struct Bypass {
 using Bypasses = MapVector<Instruction *, SmallVector<Bypass, 1>>;
 } // namespace
 
-/// Calls the copies in turn, and returns the block that is reached if one ran.
-static BasicBlock *insertCalls(const Nest &nest, ArrayRef<Value *> slots) {
+/// Calls the copy, and returns the block that is reached if it has run.
+static BasicBlock *insertCall(const Nest &nest, ArrayRef<Value *> slots) {
   BasicBlock *header = nest.blocks.front();
   SmallSetVector<BasicBlock *, 2> entries;
   for (BasicBlock *block : predecessors(header))
@@ -47,16 +47,9 @@ static BasicBlock *insertCalls(const Nest &nest, ArrayRef<Value *> slots) {
   append_range(arguments, slots);
   auto *done = BasicBlock::Create(header->getContext(), "nest.done",
                                   header->getParent(), header);
-  for (const NestCopy &copy : nest.copies) {
-    BasicBlock *next = &copy == &nest.copies.back()
-                           ? header
-                           : attempt->splitBasicBlock(attempt->getTerminator());
-    attempt->getTerminator()->eraseFromParent();
-    builder.SetInsertPoint(attempt);
-    builder.CreateCondBr(builder.CreateCall(copy.function, arguments), done,
-                         next);
-    attempt = next;
-  }
+  attempt->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(attempt);
+  builder.CreateCondBr(builder.CreateCall(nest.copy, arguments), done, header);
   return done;
 }
 
@@ -71,7 +64,7 @@ static void bypass(const Nest &nest, Bypasses &bypasses) {
   if (nest.exits.size() > 1)
     slots.push_back(builder.CreateAlloca(builder.getInt32Ty()));
 
-  BasicBlock *done = insertCalls(nest, slots);
+  BasicBlock *done = insertCall(nest, slots);
   builder.SetInsertPoint(done);
   builder.SetCurrentDebugLocation(nest.location);
   for (auto [output, slot] : zip(nest.outputs, slots))

@@ -5,6 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "passes/prepare/Inlining.h"
+#include "passes/prepare/Outlining.h"
 #include "passes/recover/Steps.h"
 #include "support/Speculation.h"
 
@@ -19,7 +21,6 @@
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
@@ -42,22 +43,21 @@ static bool isRecomputed(const Value *value) {
                       instruction->getOpcode());
 }
 
-static Function *createFunction(Function &parent, ArrayRef<Value *> inputs,
-                                unsigned outputs) {
-  LLVMContext &context = parent.getContext();
-  SmallVector<Type *> types;
-  for (Value *input : inputs)
-    types.push_back(input->getType());
-  types.append(outputs, PointerType::getUnqual(context));
-  Function *function = Function::Create(
-      FunctionType::get(Type::getInt1Ty(context), types, false),
-      GlobalValue::InternalLinkage, "", parent.getParent());
-  for (StringRef name : {"target-cpu", "target-features"})
-    if (parent.hasFnAttribute(name))
-      function->addFnAttr(parent.getFnAttribute(name));
+// LLVM's own numbers would depend on the copies that have come and gone.
+std::string dspc::freeName(const Module &module, const Twine &name) {
+  std::string result = name.str();
+  for (unsigned number = 1; module.getNamedValue(result); ++number)
+    result = (name + "." + Twine(number)).str();
+  return result;
+}
+
+static Function *createCopy(Function &parent, ArrayRef<Value *> inputs,
+                            unsigned slots, ValueToValueMapTy &map) {
+  Function *copy = createFunction(parent, Type::getInt1Ty(parent.getContext()),
+                                  inputs, slots, map);
   if (parent.mustProgress())
-    function->setMustProgress();
-  return function;
+    copy->setMustProgress();
+  return copy;
 }
 
 static bool isUsedOutside(const Instruction &instruction, const Nest &nest) {
@@ -214,17 +214,14 @@ Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam) {
       if (isUsedOutside(instruction, nest))
         nest.outputs.push_back(&instruction);
 
-  Function *copy = createFunction(parent, nest.inputs, slotsOf(nest));
   ValueToValueMapTy map;
-  for (auto [input, argument] : zip(nest.inputs, copy->args()))
-    map[input] = &argument;
+  Function *copy = createCopy(parent, nest.inputs, slotsOf(nest), map);
   IRBuilder<> builder(BasicBlock::Create(parent.getContext(), "entry", copy));
   for (Instruction *instruction : around.recomputed)
     map[instruction] = builder.Insert(instruction->clone());
   // A loop made of gotos is known only by this place.
   builder.CreateBr(header)->setDebugLoc(nest.location);
-  for (BasicBlock *block : nest.blocks)
-    map[block] = CloneBasicBlock(block, map, "", copy);
+  copyBlocks(nest.blocks.getArrayRef(), *copy, map);
   for (PHINode &phi : header->phis()) {
     Value *start =
         is_contained(merged, &phi)
@@ -238,32 +235,19 @@ Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam) {
     });
   }
   addExits(nest, *copy, map, fam.getResult<DominatorTreeAnalysis>(parent));
-
-  for (Instruction &instruction : instructions(copy)) {
-    instruction.dropDbgRecords();
-    instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
-    RemapInstruction(&instruction, map,
-                     RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
-  }
+  remapCopies(to_vector(make_pointer_range(*copy)), map);
   return copy;
 }
 
 static void inlineHelpers(Function &copy, const Function &parent,
                           FunctionAnalysisManager &fam) {
-  SmallVector<CallBase *> calls;
-  for (Instruction &instruction : instructions(copy))
-    if (auto *call = dyn_cast<CallBase>(&instruction))
-      calls.push_back(call);
-  for (unsigned inlined = 0; !calls.empty() && inlined < maxInlinedCalls;) {
-    CallBase *call = calls.pop_back_val();
-    InlineFunctionInfo info(nullptr, nullptr, nullptr, nullptr,
-                            /*UpdateProfile=*/false);
-    if (isSmallHelper(*call, parent, fam) &&
-        InlineFunction(*call, info).isSuccess()) {
-      append_range(calls, info.InlinedCallSites);
-      ++inlined;
-    }
-  }
+  unsigned inlined = 0;
+  inlineCalls(callsIn(copy),
+              [&](CallBase &call) {
+                return inlined < maxInlinedCalls &&
+                       isSmallHelper(call, parent, fam) && ++inlined != 0;
+              },
+              {.mergesAttributes = false});
 }
 
 /// Drops what only describes the code, but for access types and loop ids.
@@ -324,16 +308,14 @@ static Function *passGlobals(Nest &nest, Function *old, Function &parent,
   stable_sort(inputs,
               [](Value *lhs, Value *rhs) { return rankOf(lhs) < rankOf(rhs); });
 
-  Function *copy = createFunction(parent, inputs, slotsOf(nest));
-  copy->setName(parent.getName() + ".nest");
+  ValueToValueMapTy arguments;
+  Function *copy = createCopy(parent, inputs, slotsOf(nest), arguments);
+  copy->setName(freeName(*parent.getParent(), parent.getName() + ".nest"));
   fam.clear(*old, old->getName());
   copy->splice(copy->begin(), old);
-  DenseMap<Value *, Argument *> arguments;
-  for (auto [input, argument] : zip(inputs, copy->args())) {
-    arguments[input] = &argument;
+  for (auto [input, argument] : zip(inputs, copy->args()))
     if (isa<Argument, GlobalValue, AllocaInst>(input))
       argument.setName(input->getName());
-  }
   for (auto [use, input] : uses)
     use->set(arguments[input]);
   for (auto [from, to] : zip(drop_begin(old->args(), nest.inputs.size()),

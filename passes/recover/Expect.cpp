@@ -32,7 +32,8 @@ bool dspc::isExpectation(const Instruction &instruction) {
 }
 
 void dspc::eraseUnusedMarkers(Module &module) {
-  if (Function *marker = module.getFunction(expectMarker);
-      marker && marker->use_empty())
-    marker->eraseFromParent();
+  for (StringRef name : {expectMarker, candidateMarker})
+    if (Function *marker = module.getFunction(name);
+        marker && marker->use_empty())
+      marker->eraseFromParent();
 }

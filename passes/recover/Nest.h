@@ -17,24 +17,13 @@
 #include "support/Verdict.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugLoc.h"
 #include "llvm/IR/PassManager.h"
 
 #include <optional>
 
 namespace dspc {
-
-struct NestCopy {
-  llvm::Function *function;
-  /// The constants that it is made for, as in "'inc' is 1"; empty if none.
-  std::string condition = {};
-  /// Whether one of them is the number of iterations of a loop.
-  bool fixesSize = false;
-  /// Whether one of them makes something affine, rather than only faster.
-  bool removesBlocker = false;
-  /// Once it is optimized: `function`, and those that its code has gone to.
-  llvm::SmallVector<llvm::Function *, 2> parts = {};
-};
 
 struct Nest {
   /// The parent's blocks; the first is the only one entered from outside.
@@ -47,9 +36,11 @@ struct Nest {
   llvm::SmallVector<llvm::Value *> inputs;
   /// The values that the parent uses after the nest.
   llvm::SmallVector<llvm::Instruction *> outputs;
-  /// They are tried in this order: the general one is the last.
-  llvm::SmallVector<NestCopy, 1> copies;
-  llvm::DebugLoc location;
+  /// What the parent calls; null if there is no copy.
+  llvm::Function *copy = nullptr;
+  /// Once it is optimized: `copy`, and the functions that its code has gone to.
+  llvm::SmallVector<llvm::Function *, 2> parts = {};
+  llvm::DebugLoc location = {};
 };
 
 /// Gives the source's spelling of what stands at a location, or nothing.
@@ -58,32 +49,47 @@ using Speller = llvm::function_ref<llvm::StringRef(const llvm::DILocation *)>;
 /// Why a nest is left to clang; empty if it is not.
 using Obstacle = std::optional<Reason>;
 
-/// What the later steps made of a nest.
-struct Trial {
-  Obstacle obstacle = {};
-  /// Whether its inner loops may do better on their own.
-  bool tryInner = false;
-};
-
 struct RecoverOptions {
   Rewrites rewrites;
   const Folding &folding;
   Speller spell;
-  /// Gets each nest, outer ones first. It may replace or erase the copies.
-  llvm::function_ref<Trial(Nest &)> attempt;
-  /// Gets each loop that is left to clang.
-  llvm::function_ref<void(const llvm::Loop &, const Reason &)> reject;
   /// Whether the copies will be given to `verifyNest`.
   bool verifies = false;
 };
 
-/// Copies the largest nests of `function` that can be raised, and returns those
-/// that still have a copy after their attempt. `function` stays as it is.
-std::vector<Nest> recoverNests(llvm::Function &function,
-                               llvm::FunctionAnalysisManager &fam,
-                               const RecoverOptions &options);
+/// One loop, or neighbours that may be fused.
+using LoopRun = llvm::SmallVector<llvm::Loop *, 1>;
 
-/// Replaces the optimized copies of `nest` by one that runs the source's loops
+/// What could be a nest in `function`, with each run ahead of its parts.
+std::vector<LoopRun> findRuns(llvm::Function &function,
+                              llvm::FunctionAnalysisManager &fam);
+
+/// The loops that need no further attempt.
+class TakenLoops {
+public:
+  void add(const LoopRun &run) { loops.insert_range(run); }
+  /// Whether `run` starts with such a loop, or lies in one.
+  bool hold(const LoopRun &run) const;
+
+private:
+  llvm::SmallPtrSet<const llvm::Loop *, 16> loops;
+};
+
+/// Makes `nest` that of `run`, with a copy in which helpers are inlined. The
+/// loops' own function stays as it is.
+Obstacle prepareNest(const LoopRun &run, Nest &nest,
+                     llvm::FunctionAnalysisManager &fam,
+                     const RecoverOptions &options);
+
+/// Gives each loop of the copy one counter from 0, and notes the constants that
+/// its strides, steps and sizes are likely to be. Otherwise erases the copy.
+Obstacle recoverNest(Nest &nest, llvm::FunctionAnalysisManager &fam,
+                     const RecoverOptions &options);
+
+/// `name`, or that with the first number that is free in `module`.
+std::string freeName(const llvm::Module &module, const llvm::Twine &name);
+
+/// Replaces the optimized copy of `nest` by one that runs the source's loops
 /// too, and stops the program if they differ. Says why if it cannot.
 std::optional<std::string>
 verifyNest(Nest &nest, llvm::FunctionAnalysisManager &fam, Speller spell);
@@ -98,7 +104,7 @@ void adoptFunction(llvm::Function &function, const Nest &nest);
 /// Erases the declarations that only copies needed.
 void eraseUnusedMarkers(llvm::Module &module);
 
-/// Step 2 alone, for dspc-opt: recovers and connects every nest.
+/// For dspc-opt: recovers and connects every nest.
 struct RecoverPass : llvm::PassInfoMixin<RecoverPass> {
   Rewrites rewrites;
 

@@ -75,69 +75,92 @@ static SmallPtrSet<const Value *, 8> arraysOfPerfectNest(const Loop &loop) {
   return arrays;
 }
 
-namespace {
-class NestFinder {
-public:
-  NestFinder(Function &function, FunctionAnalysisManager &fam,
-             const RecoverOptions &options)
-      : function(function), fam(fam), options(options),
-        loops(fam.getResult<LoopAnalysis>(function)) {}
+/// The loop that directly follows `loop`, if both are perfect nests of one
+/// depth with an array in common.
+static Loop *fusibleSuccessor(const Loop &loop, const LoopInfo &loops) {
+  BasicBlock *next = loop.getExitBlock();
+  if (next && next->getSinglePredecessor() &&
+      none_of(*next, [](Instruction &i) { return i.mayHaveSideEffects(); }))
+    next = next->getSingleSuccessor();
+  Loop *other = next ? loops.getLoopFor(next) : nullptr;
+  if (!other || other->getHeader() != next || !other->getLoopPredecessor() ||
+      other->getParentLoop() != loop.getParentLoop() ||
+      depthOf(*other) != depthOf(loop))
+    return nullptr;
+  auto arrays = arraysOfPerfectNest(loop);
+  bool share = any_of(arraysOfPerfectNest(*other), [&](const Value *array) {
+    return arrays.contains(array);
+  });
+  return share ? other : nullptr;
+}
 
-  std::vector<Nest> run() {
-    bool isOff = isTurnedOff(function) ||
-                 function.hasFnAttribute(Attribute::StrictFP) ||
-                 function.hasFnAttribute(Attribute::NoImplicitFloat);
-    for (Loop *loop : loops.getLoopsInPreorder()) {
-      if (taken.contains(loop->getParentLoop()) ||
-          getBooleanLoopAttribute(loop, standbyMarker))
-        taken.insert(loop);
-      if (taken.contains(loop))
-        continue;
-      if (isOff || isInOptedOut(loop)) {
-        options.reject(
-            *loop,
-            {Blocker::Unsupported,
-             "dspc is turned off for it, by a pragma, an attribute or a flag"});
-        continue;
-      }
-      SmallVector<Loop *> run = {loop};
-      while (Loop *next = run.size() < maxNeighbours
-                              ? fusibleSuccessor(*run.back())
-                              : nullptr)
-        run.push_back(next);
-      if (run.size() > 1 && !take(run) && taken.contains(loop))
-        continue;
-      if (Obstacle obstacle = take(loop))
-        options.reject(*loop, *obstacle);
+static bool isInside(const Loop *loop, function_ref<bool(const Loop &)> holds) {
+  return loop && (holds(*loop) || isInside(loop->getParentLoop(), holds));
+}
+
+bool TakenLoops::hold(const LoopRun &run) const {
+  return isInside(run.front(),
+                  [&](const Loop &loop) { return loops.contains(&loop); });
+}
+
+std::vector<LoopRun> dspc::findRuns(Function &function,
+                                    FunctionAnalysisManager &fam) {
+  if (function.isDeclaration() || function.hasAvailableExternallyLinkage() ||
+      function.hasFnAttribute(driverAttrName))
+    return {};
+  const LoopInfo &loops = fam.getResult<LoopAnalysis>(function);
+  std::vector<LoopRun> runs;
+  SmallPtrSet<const Loop *, 16> seen;
+  for (Loop *loop : loops.getLoopsInPreorder()) {
+    if (isInside(loop, [](const Loop &around) {
+          return getBooleanLoopAttribute(&around, standbyMarker);
+        }))
+      continue;
+    seen.insert(loop);
+    LoopRun run = {loop};
+    while (Loop *next = run.size() < maxNeighbours
+                            ? fusibleSuccessor(*run.back(), loops)
+                            : nullptr) {
+      if (seen.contains(next))
+        break;
+      run.push_back(next);
     }
-    return std::move(nests);
+    if (run.size() > 1)
+      runs.push_back(std::move(run));
+    runs.push_back({loop});
+  }
+  return runs;
+}
+
+static void eraseCopy(Nest &nest, FunctionAnalysisManager &fam) {
+  fam.clear(*nest.copy, nest.copy->getName());
+  std::exchange(nest.copy, nullptr)->eraseFromParent();
+}
+
+namespace {
+class Preparer {
+public:
+  Preparer(Function &function, FunctionAnalysisManager &fam,
+           const RecoverOptions &options)
+      : function(function), fam(fam), options(options) {}
+
+  Obstacle run(const LoopRun &loops, Nest &nest) {
+    if (isTurnedOff(function) || function.hasFnAttribute(Attribute::StrictFP) ||
+        function.hasFnAttribute(Attribute::NoImplicitFloat) ||
+        isInside(loops.front(), isOptedOut))
+      return Reason{
+          Blocker::Unsupported,
+          "dspc is turned off for it, by a pragma, an attribute or a flag"};
+    if (Obstacle obstacle = delimit(loops, nest))
+      return obstacle;
+    nest.copy = copyNest(nest, fam, options);
+    Obstacle obstacle = checkCopy(*nest.copy);
+    if (obstacle)
+      eraseCopy(nest, fam);
+    return obstacle;
   }
 
 private:
-  static bool isInOptedOut(const Loop *loop) {
-    return loop && (isOptedOut(*loop) || isInOptedOut(loop->getParentLoop()));
-  }
-
-  /// The loop that directly follows `loop`, if both are perfect nests of one
-  /// depth with an array in common.
-  Loop *fusibleSuccessor(const Loop &loop) {
-    BasicBlock *next = loop.getExitBlock();
-    if (next && next->getSinglePredecessor() &&
-        none_of(*next, [](Instruction &i) { return i.mayHaveSideEffects(); }))
-      next = next->getSingleSuccessor();
-    Loop *other = next ? loops.getLoopFor(next) : nullptr;
-    if (!other || other->getHeader() != next || !other->getLoopPredecessor() ||
-        taken.contains(other) ||
-        other->getParentLoop() != loop.getParentLoop() ||
-        depthOf(*other) != depthOf(loop))
-      return nullptr;
-    auto arrays = arraysOfPerfectNest(loop);
-    bool share = any_of(arraysOfPerfectNest(*other), [&](const Value *array) {
-      return arrays.contains(array);
-    });
-    return share ? other : nullptr;
-  }
-
   /// Looks ahead into helpers, which is cheaper than inlining them.
   Obstacle checkCall(CallBase &call, unsigned depth) {
     if (!options.rewrites.has(Rewrite::InlineHelpers) ||
@@ -221,94 +244,62 @@ private:
     return std::nullopt;
   }
 
-  void erase(Function &copy) {
-    fam.clear(copy, copy.getName());
-    copy.eraseFromParent();
-  }
-
-  /// Fills in the copies whose loops can be counted. Says why the general one's
-  /// cannot.
-  Obstacle makeCopies(Nest &nest) {
-    Function *general = copyNest(nest, fam, options);
-    if (Obstacle obstacle = checkCopy(*general)) {
-      erase(*general);
-      return obstacle;
-    }
-    SmallVector<NestCopy> all;
-    if (options.rewrites.has(Rewrite::VersionConstants))
-      all = versionConstants(nest, *general, fam, options);
-    all.push_back({general});
-    Obstacle obstacle;
-    for (NestCopy &copy : all) {
-      obstacle = countLoops(*copy.function, fam, options);
-      fam.clear(*copy.function, copy.function->getName());
-      if (obstacle)
-        erase(*copy.function);
-      else
-        nest.copies.push_back(std::move(copy));
-    }
-    return obstacle;
-  }
-
-  Obstacle take(ArrayRef<Loop *> run) {
-    Nest nest;
-    if (Obstacle obstacle = delimit(run, nest))
-      return obstacle;
-    Obstacle uncounted = makeCopies(nest);
-    if (nest.copies.empty())
-      return uncounted;
-    Trial trial = options.attempt(nest);
-    if (!trial.tryInner) {
-      taken.insert_range(run);
-    } else if (run.size() > 1) {
-      // Each of the neighbours gets an attempt of its own.
-      for (const NestCopy &copy : std::exchange(nest.copies, {}))
-        erase(*copy.function);
-    }
-    if (!nest.copies.empty())
-      nests.push_back(std::move(nest));
-    return trial.obstacle && uncounted ? uncounted : trial.obstacle;
-  }
-
   Function &function;
   FunctionAnalysisManager &fam;
   const RecoverOptions &options;
-  const LoopInfo &loops;
-  SmallPtrSet<const Loop *, 16> taken;
-  std::vector<Nest> nests;
 };
 } // namespace
 
-std::vector<Nest> dspc::recoverNests(Function &function,
-                                     FunctionAnalysisManager &fam,
-                                     const RecoverOptions &options) {
-  if (function.isDeclaration() || function.hasAvailableExternallyLinkage())
-    return {};
-  return NestFinder(function, fam, options).run();
+Obstacle dspc::prepareNest(const LoopRun &run, Nest &nest,
+                           FunctionAnalysisManager &fam,
+                           const RecoverOptions &options) {
+  return Preparer(*run.front()->getHeader()->getParent(), fam, options)
+      .run(run, nest);
+}
+
+Obstacle dspc::recoverNest(Nest &nest, FunctionAnalysisManager &fam,
+                           const RecoverOptions &options) {
+  std::vector<Variable> variables;
+  if (options.rewrites.has(Rewrite::VersionConstants))
+    variables = proposeConstants(nest, fam, options.rewrites.maxVersions);
+  if (Obstacle obstacle = countLoops(*nest.copy, fam, options)) {
+    eraseCopy(nest, fam);
+    return obstacle;
+  }
+  markCandidates(nest, variables);
+  fam.clear(*nest.copy, nest.copy->getName());
+  return std::nullopt;
 }
 
 PreservedAnalyses RecoverPass::run(Module &module, ModuleAnalysisManager &mam) {
   FunctionAnalysisManager &fam =
       mam.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   auto spell = [](const DILocation *) { return StringRef(); };
-  auto attempt = [](Nest &) { return Trial(); };
-  auto reject = [&](const Loop &loop, const Reason &why) {
-    module.getContext().diagnose(
-        OptimizationRemarkMissed("dspc", "NotRecovered", loop.getStartLoc(),
-                                 loop.getHeader())
-        << "loop left to clang: " << why.text);
-  };
   Folding folding(module, fam);
-  std::vector<std::vector<Nest>> found;
+  RecoverOptions options = {rewrites, folding, spell};
+  std::vector<Nest> nests;
+  TakenLoops taken;
   for (Function *function : to_vector(make_pointer_range(module)))
-    found.push_back(recoverNests(*function, fam,
-                                 {rewrites, folding, spell, attempt, reject}));
-  for (const std::vector<Nest> &nests : found) {
-    for (const Nest &nest : nests)
-      for (const NestCopy &copy : nest.copies)
-        adoptFunction(*copy.function, nest);
-    connectNests(nests);
-  }
+    for (const LoopRun &run : findRuns(*function, fam)) {
+      if (taken.hold(run))
+        continue;
+      Nest nest;
+      Obstacle why = prepareNest(run, nest, fam, options);
+      why = why ? why : recoverNest(nest, fam, options);
+      if (!why) {
+        taken.add(run);
+        nests.push_back(std::move(nest));
+      } else if (run.size() == 1) {
+        module.getContext().diagnose(
+            OptimizationRemarkMissed("dspc", "NotRecovered",
+                                     run.front()->getStartLoc(),
+                                     run.front()->getHeader())
+            << leftToClang << why->text);
+      }
+    }
+  for (const Nest &nest : nests)
+    adoptFunction(*nest.copy, nest);
+  connectNests(nests);
   eraseUnusedMarkers(module);
   return PreservedAnalyses::none();
 }

@@ -1,4 +1,4 @@
-//===- Steps.h - The parts of recoverNests --------------------------------===//
+//===- Steps.h - The parts of recovery ------------------------------------===//
 
 #ifndef DSPC_PASSES_RECOVER_STEPS_H
 #define DSPC_PASSES_RECOVER_STEPS_H
@@ -7,6 +7,7 @@
 #include "support/RunPasses.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace llvm {
 class ScalarEvolution;
@@ -63,12 +64,24 @@ void simplifyBranches(llvm::Function &copy, llvm::FunctionAnalysisManager &fam,
 void expandMemoryCalls(llvm::Function &copy,
                        llvm::FunctionAnalysisManager &fam);
 
-/// Makes copies of `general` in which strides, steps, shifts, divisors or small
-/// sizes have the values that they are known or likely to take.
-llvm::SmallVector<NestCopy> versionConstants(const Nest &nest,
-                                             llvm::Function &general,
-                                             llvm::FunctionAnalysisManager &fam,
-                                             const RecoverOptions &options);
+/// A stride, step, shift, divisor or small size of a nest's copy.
+struct Variable {
+  /// An argument or a load, followed through later rewrites.
+  llvm::WeakTrackingVH value;
+  /// For each version, what it is in that.
+  llvm::SmallVector<std::optional<int64_t>> constants;
+  /// As those of `spec.candidate`.
+  bool isSize, isFactor;
+};
+
+/// The values that they are known or likely to take, for up to `limit`
+/// versions. The loops must be as the source has them.
+std::vector<Variable> proposeConstants(const Nest &nest,
+                                       llvm::FunctionAnalysisManager &fam,
+                                       unsigned limit);
+
+/// Records them in the copy, as calls that become `spec.candidate` ops.
+void markCandidates(const Nest &nest, llvm::ArrayRef<Variable> variables);
 
 /// Moves invariant arithmetic out of `loop`, and the loads that its tests and
 /// steps need. With `speculate`, also loads that a store might overwrite.

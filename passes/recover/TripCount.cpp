@@ -27,6 +27,22 @@ static SmallVector<BasicBlock *> regularExits(const Loop &loop,
   return blocks;
 }
 
+/// Sums and differences of a few numbers this wide are exact in 64 bits.
+static constexpr unsigned exactBits = 60;
+
+static bool isSignedWalk(const SCEV *moving) {
+  const auto *walk = dyn_cast<SCEVAddRecExpr>(moving);
+  return walk ? walk->hasNoSignedWrap() : isa<SCEVCastExpr>(moving);
+}
+
+/// Whether the source subtracts `step`. That is a guess, which a guard tests.
+static bool looksNegative(const SCEV *step) {
+  if (const auto *constant = dyn_cast<SCEVConstant>(step))
+    return constant->getAPInt().isNegative();
+  return isa<SCEVMulExpr, SCEVCastExpr>(step) &&
+         looksNegative(step->operands().front());
+}
+
 namespace {
 class CountFinder {
 public:
@@ -55,8 +71,7 @@ public:
   }
 
   /// For a test of a walk against a fixed bound that ScalarEvolution gives up
-  /// on, as on an unsigned counter with a run-time step, or would count in
-  /// addresses.
+  /// on, as on most with a run-time step, or would count in addresses.
   Value *countByDistance(BasicBlock *exiting) {
     auto *branch = cast<BranchInst>(exiting->getTerminator());
     auto *test = dyn_cast<ICmpInst>(branch->getCondition());
@@ -72,7 +87,9 @@ public:
       stays = CmpInst::getSwappedPredicate(stays);
     }
     // A narrow counter is compared as an int.
-    bool isSigned = CmpInst::isSigned(stays), isWalkSigned = isSigned;
+    bool isSigned = test->isEquality() ? isSignedWalk(moving)
+                                       : CmpInst::isSigned(stays),
+         isWalkSigned = isSigned;
     if (isa<SCEVZeroExtendExpr>(moving) ||
         (isSigned && isa<SCEVSignExtendExpr>(moving))) {
       isWalkSigned = isa<SCEVSignExtendExpr>(moving);
@@ -82,19 +99,16 @@ public:
     Type *type = moving->getType(), *wide = builder.getInt64Ty();
     if (!walk || walk->getLoop() != &loop || !walk->isAffine() ||
         !canExpand(bound) || !canExpand(walk->getStart()) ||
-        !canExpand(walk->getOperand(1)) ||
-        (type->isIntegerTy() && bound->getType()->getIntegerBitWidth() > 32))
+        !canExpand(walk->getOperand(1)) || stays == CmpInst::ICMP_EQ)
       return nullptr;
-    if (test->isEquality()) {
-      // With no other way out, a pointer has to meet its bound exactly.
-      const auto *step = dyn_cast<SCEVConstant>(walk->getOperand(1));
-      if (!step || !type->isPointerTy() || stays != CmpInst::ICMP_NE ||
-          !loop.getExitingBlock() || !isMustProgress(&loop))
-        return nullptr;
-      stays =
-          step->getAPInt().isNegative() ? CmpInst::ICMP_UGT : CmpInst::ICMP_ULT;
-    }
-    bool rises = ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
+    // With no other way out, a pointer has to meet its bound exactly.
+    bool mustMeet =
+        type->isPointerTy() && loop.getExitingBlock() && isMustProgress(&loop);
+    if (test->isEquality() && type->isPointerTy() && !mustMeet)
+      return nullptr;
+    bool rises = test->isEquality()
+                     ? !looksNegative(walk->getOperand(1))
+                     : ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
     auto number = [&](const SCEV *formula, bool isSigned) {
       if (type->isPointerTy())
         return evolution.getNoopOrSignExtend(offsetFrom(walk, formula), wide);
@@ -112,20 +126,33 @@ public:
       return nullptr;
 
     expect(builder, builder.CreateICmpSGT(stride, builder.getInt64(0)));
-    Value *slack = CmpInst::isStrictPredicate(stays)
-                       ? builder.CreateSub(stride, builder.getInt64(1))
-                       : stride;
+    bool isWide =
+        type->isIntegerTy() && bound->getType()->getIntegerBitWidth() > 32;
+    if (isWide)
+      for (Value *value : {expand(start), expand(end), stride})
+        expectInRange(value, exactBits, isSigned);
+    Value *slack = CmpInst::isNonStrictPredicate(stays)
+                       ? stride
+                       : builder.CreateSub(stride, builder.getInt64(1));
     Value *span = builder.CreateBinaryIntrinsic(
         Intrinsic::smax, builder.CreateAdd(distance, slack),
         builder.getInt64(0));
     Value *backEdges = builder.CreateUDiv(span, stride);
     // A pointer stays in or next to its object, far from the ends of memory.
-    if (type->isIntegerTy()) {
-      Value *last = rises ? builder.CreateAdd(expand(end), slack)
+    if (type->isPointerTy())
+      return backEdges;
+    // An unsigned counter that misses 0 wraps around.
+    bool isExact =
+        test->isEquality() || (stays == CmpInst::ICMP_UGT && end->isZero());
+    if (isExact)
+      expect(builder, builder.CreateICmpEQ(builder.CreateMul(backEdges, stride),
+                                           distance));
+    Value *last = isExact ? expand(end)
+                  : rises ? builder.CreateAdd(expand(end), slack)
                           : builder.CreateSub(expand(end), slack);
-      expectInRange(last, type->getIntegerBitWidth(), isWalkSigned, !rises,
-                    rises);
-    }
+    if (type->getIntegerBitWidth() < 64 || (!rises && !isSigned))
+      expectInRange(last, std::min(type->getIntegerBitWidth(), exactBits),
+                    isWalkSigned, !rises, rises);
     return backEdges;
   }
 

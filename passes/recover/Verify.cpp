@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/prepare/Calls.h"
+#include "passes/prepare/Inlining.h"
 #include "passes/recover/Steps.h"
 #include "support/Markers.h"
 
@@ -53,22 +54,20 @@ static bool hidesStores(CallBase &call) {
 /// Inlines the calls of `function` that hide stores, other than those of its
 /// fellow `parts`. Returns one that it cannot.
 static CallBase *revealStores(Function &function, ArrayRef<Function *> parts) {
-  CallBase *hiding = nullptr;
-  SmallVector<CallBase *> calls;
-  for (Instruction &instruction : instructions(function))
-    if (auto *call = dyn_cast<CallBase>(&instruction))
-      calls.push_back(call);
-  for (unsigned inlined = 0; !calls.empty();) {
-    CallBase *call = calls.pop_back_val();
-    if (is_contained(parts, call->getCalledFunction()) || !hidesStores(*call))
-      continue;
-    InlineFunctionInfo info;
-    if (!definedCallee(*call) || ++inlined > maxInlinedCalls ||
-        !InlineFunction(*call, info).isSuccess())
-      hiding = call;
-    append_range(calls, info.InlinedCallSites);
-  }
-  return hiding;
+  auto hides = [&](CallBase *call) {
+    return !is_contained(parts, call->getCalledFunction()) &&
+           hidesStores(*call);
+  };
+  unsigned inlined = 0;
+  inlineCalls(callsIn(function),
+              [&](CallBase &call) {
+                return hides(&call) && definedCallee(call) &&
+                       ++inlined <= maxInlinedCalls;
+              },
+              {.mergesAttributes = false});
+  SmallVector<CallBase *> left = callsIn(function);
+  auto *hiding = find_if(left, hides);
+  return hiding == left.end() ? nullptr : *hiding;
 }
 
 namespace {
@@ -79,16 +78,15 @@ public:
         module(*parent.getParent()), builder(module.getContext()),
         size(builder.getIntPtrTy(module.getDataLayout())) {}
 
-  /// `source` takes `sourceInputs`, and then the slots that the copies take.
+  /// `source` takes `sourceInputs`, and then the slots that the copy takes.
   void run(Function &source, ArrayRef<Value *> sourceInputs) {
     size_t slots = source.arg_size() - sourceInputs.size();
-    for (const NestCopy &copy : nest.copies)
-      for (Function *part : copy.parts) {
-        // It calls no helper that the source does not call.
-        revealStores(*part, copy.parts);
-        makeComparable(*part);
-        announceStores(*part, part == copy.function ? slots : 0);
-      }
+    for (Function *part : nest.parts) {
+      // It calls no helper that the source does not call.
+      revealStores(*part, nest.parts);
+      makeComparable(*part);
+      announceStores(*part, part == nest.copy ? slots : 0);
+    }
     announceStores(source, slots);
 
     size_t ownInputs = nest.inputs.size();
@@ -102,9 +100,8 @@ public:
       return all;
     };
     Function *both[] = {
-        createRun(map_to_vector(nest.copies, std::mem_fn(&NestCopy::function)),
-                  positions(0, ownInputs), ".optimized"),
-        createRun(&source, positions(ownInputs, nest.inputs.size()), ".slow")};
+        createRun(*nest.copy, positions(0, ownInputs), ".optimized"),
+        createRun(source, positions(ownInputs, nest.inputs.size()), ".slow")};
 
     Function *entry = create(types, ".verified");
     Value *arguments = builder.CreateAlloca(record);
@@ -117,7 +114,7 @@ public:
         {both[0], both[1], arguments, text(place()), builder.getInt32(flags)});
     builder.CreateRet(hasRun);
     adoptFunction(*entry, nest);
-    nest.copies = {{entry}};
+    nest.copy = entry;
   }
 
 private:
@@ -158,9 +155,9 @@ private:
     return function;
   }
 
-  /// A function that calls `forms` in turn until one has run, on the fields of
-  /// a record that are at `positions`.
-  Function *createRun(ArrayRef<Function *> forms, ArrayRef<size_t> positions,
+  /// A function that calls `form` on the fields of a record that are at
+  /// `positions`.
+  Function *createRun(Function &form, ArrayRef<size_t> positions,
                       StringRef suffix) {
     Function *run = create(builder.getPtrTy(), suffix);
     // As the runtime calls it; MemorySanitizer needs the two to agree.
@@ -170,14 +167,7 @@ private:
           record->getElementType(position),
           builder.CreateStructGEP(record, run->getArg(0), position));
     });
-    auto *done = BasicBlock::Create(module.getContext(), "", run);
-    IRBuilder<>(done).CreateRet(builder.getTrue());
-    for (Function *form : forms) {
-      auto *next = BasicBlock::Create(module.getContext(), "", run);
-      builder.CreateCondBr(builder.CreateCall(form, arguments), done, next);
-      builder.SetInsertPoint(next);
-    }
-    builder.CreateRet(builder.getFalse());
+    builder.CreateRet(builder.CreateCall(&form, arguments));
     adoptFunction(*run, nest);
     return run;
   }
@@ -308,7 +298,7 @@ dspc::verifyNest(Nest &nest, FunctionAnalysisManager &fam, Speller spell) {
   Function &parent = *nest.blocks.front()->getParent();
   if (parent.hasFnAttribute(mappedAttrName))
     return "it runs in a mapped loop, perhaps on several cores at once";
-  Nest original = {nest.blocks, nest.exits, {}, {}, {}, nest.location};
+  Nest original = {nest.blocks, nest.exits, {}, {}, nullptr, {}, nest.location};
   Function *source = copyVerbatim(original, fam);
   if (CallBase *call = revealStores(*source, {})) {
     std::string name = quoted(*call, spell, "a function");

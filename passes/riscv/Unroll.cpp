@@ -5,6 +5,7 @@
 #include "passes/prepare/Folding.h"
 #include "support/Facts.h"
 #include "support/OptOut.h"
+#include "support/Work.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -45,19 +46,10 @@ static bool becomesCall(const Instruction &instruction,
                 });
 }
 
-static LatencyClass kindOf(const Instruction &instruction) {
-  if (isa<LoadInst>(instruction))
-    return LatencyClass::Load;
-  if (instruction.getOpcode() == Instruction::Mul)
-    return LatencyClass::Mul;
-  return instruction.getType()->isFloatingPointTy() ? LatencyClass::Fp
-                                                    : LatencyClass::Alu;
-}
-
 /// How many iterations to put in one; 1 to leave the loop alone.
 static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
                             const TargetTransformInfo &target,
-                            const Machine::Pipeline &pipeline,
+                            const Target &core,
                             const StringMap<uint64_t> &writtenBounds) {
   if (loop.getNumBlocks() != 1 ||
       hasUnrollTransformation(&loop) != TM_Unspecified || isTurnedOff(loop) ||
@@ -72,14 +64,15 @@ static unsigned chooseCount(const Loop &loop, ScalarEvolution &evolution,
     }
     if (becomesCall(instruction, target))
       return 1;
-    bool isFree = isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst, TruncInst,
-                      BranchInst>(instruction) ||
-                  instruction.isDebugOrPseudoInst();
+    bool isFree = isa<BranchInst>(instruction) ||
+                  is_contained({Work::Free, Work::Resize, Work::Address},
+                               workOf(instruction));
     unsigned start = 0;
     for (const Value *operand : instruction.operands())
       start = std::max(start, ready.lookup(operand));
     ready[&instruction] =
-        start + (isFree ? 0 : pipeline.latency(kindOf(instruction)));
+        start +
+        (isFree ? 0 : static_cast<unsigned>(costOf(instruction, core).latency));
     path = std::max(path, ready[&instruction]);
     size += isFree ? 0 : 1;
   }
@@ -118,7 +111,7 @@ PreservedAnalyses UnrollPass::run(Function &function,
   bool changed = false;
   for (Loop *loop : loops.getLoopsInPreorder()) {
     unsigned count =
-        chooseCount(*loop, evolution, target, pipeline, *writtenBounds);
+        chooseCount(*loop, evolution, target, core, *writtenBounds);
     // With no loop left, LLVM could fold what clang leaves to run time.
     bool exposes = count == evolution.getSmallConstantTripCount(loop) &&
                    any_of(*loop->getHeader(), [&](const Instruction &at) {

@@ -3,7 +3,7 @@
 #ifndef DSPC_PASSES_RISCV_UNROLL_H
 #define DSPC_PASSES_RISCV_UNROLL_H
 
-#include "machines/Machine.h"
+#include "machines/Target.h"
 #include "support/Quota.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -14,13 +14,13 @@ namespace dspc::riscv {
 /// Unrolls counted loops that are one small block. One iteration of those is
 /// mostly waiting, and the jump back.
 struct UnrollPass : llvm::PassInfoMixin<UnrollPass> {
-  UnrollPass(const Machine::Pipeline &pipeline, Quota quota)
-      : pipeline(pipeline), quota(std::move(quota)) {}
+  UnrollPass(const Target &core, Quota quota)
+      : core(core), quota(std::move(quota)) {}
 
   llvm::PreservedAnalyses run(llvm::Function &function,
                               llvm::FunctionAnalysisManager &fam);
 
-  Machine::Pipeline pipeline;
+  Target core;
   Quota quota;
   std::optional<llvm::StringMap<uint64_t>> writtenBounds;
 };

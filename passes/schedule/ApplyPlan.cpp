@@ -8,6 +8,7 @@
 #include "support/Markers.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -27,8 +28,10 @@ public:
     if (!model.whole().updates.is_empty().is_true())
       for (const Statement *statement : model.whole().statements)
         if (statement->update)
-          if (auto sum = dyn_cast<arith::AddIOp>(statement->update->combiner))
-            sum.setOverflowFlags(arith::IntegerOverflowFlags::none);
+          llvm::TypeSwitch<Operation *>(statement->update->combiner)
+              .Case<arith::AddIOp, arith::MulIOp>([](auto op) {
+                op.setOverflowFlags(arith::IntegerOverflowFlags::none);
+              });
 
     SmallVector<Operation *> old;
     for (Operation *op : model.roots())

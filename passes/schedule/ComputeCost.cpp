@@ -3,6 +3,7 @@
 #include "passes/schedule/Variance.h"
 #include "passes/vectorize/Lanes.h"
 #include "passes/vectorize/Shuffles.h"
+#include "support/Work.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -23,13 +24,6 @@ static constexpr double transposeFactor = 5;
 static constexpr int64_t maxWaitDistance = 3;
 
 namespace {
-struct Timing {
-  /// Cycles that it keeps the arithmetic units busy, and until its result.
-  double busy, latency;
-  /// Whether a vector of it takes as long as its lanes one by one.
-  bool isScalar = false;
-};
-
 /// The cycles for which each kind of unit is busy.
 struct Units {
   double arithmetic = 0, loads = 0, stores = 0;
@@ -43,28 +37,6 @@ struct Units {
   }
 };
 } // namespace
-
-static Timing timingOf(Operation *op) {
-  if (op->hasTrait<OpTrait::ConstantLike>() ||
-      op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<AffineApplyOp, spec::MayAccessOp, LLVM::GEPOp, arith::IndexCastOp,
-          arith::BitcastOp, LLVM::FreezeOp, spec::FenceOp>(op))
-    return {0, 0};
-  if (isa<LLVM::LoadOp, LLVM::StoreOp>(op))
-    return {0.5, 5, true};
-  if (isa<arith::DivFOp, LLVM::SqrtOp, spec::SqrtOp>(op))
-    return {5, 14};
-  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
-    return matchPattern(op->getOperand(1), m_Constant()) ? Timing{2, 6}
-                                                         : Timing{7, 20, true};
-  if (isMathCall(op) || isa<LLVM::CallOp>(op))
-    return {30, 50, true};
-  if (isa<arith::MulIOp>(op))
-    return {0.5, 3};
-  bool isFloat = llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>) &&
-                 !isa<arith::SelectOp, scf::IfOp>(op);
-  return isFloat ? Timing{0.5, 4} : Timing{0.33, 1};
-}
 
 bool dspc::continuesRecurrence(const MemoryAccess &load,
                                ArrayRef<Operation *> ops, Value counter) {
@@ -95,7 +67,7 @@ static bool waitsForStore(const MemoryAccess &load, ArrayRef<Operation *> ops,
 /// Calls `visit` on each op that lies on a path from one iteration of the
 /// innermost loop to the next, and returns the cycles of the longest.
 static double walkRecurrences(ArrayRef<Operation *> ops,
-                              const Surroundings &around,
+                              const Surroundings &around, const Target &target,
                               decltype(waitsForStore) isCarriedLoad,
                               function_ref<void(Operation *)> visit) {
   Value counter = around.innermost;
@@ -120,7 +92,7 @@ static double walkRecurrences(ArrayRef<Operation *> ops,
         ready[result] = std::max(ready.lookup(result), start + 1);
     for (Value result : op->getResults())
       ready[result] =
-          std::max(ready.lookup(result), start + timingOf(op).latency);
+          std::max(ready.lookup(result), start + costOf(op, target).latency);
     if (isa<AffineStoreOp, AffineYieldOp>(op))
       longest = std::max(longest, start);
   }
@@ -143,17 +115,19 @@ static bool mayReassociate(Operation *op) {
 }
 
 bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
-                              const Surroundings &around) {
+                              const Surroundings &around,
+                              const Target &target) {
   bool isReduction = true;
   if (around.isSequential)
-    walkRecurrences(ops, around, continuesRecurrence, [&](Operation *op) {
-      isReduction &= isa<AffineStoreOp>(op)
-                         ? !MemoryAccess(op).dependsOn(around.innermost)
-                         : mayReassociate(op);
-    });
+    walkRecurrences(
+        ops, around, target, continuesRecurrence, [&](Operation *op) {
+          isReduction &= isa<AffineStoreOp>(op)
+                             ? !MemoryAccess(op).dependsOn(around.innermost)
+                             : mayReassociate(op);
+        });
   return isReduction && llvm::all_of(ops, [&](Operation *op) {
            if (!isa<AffineLoadOp, AffineStoreOp>(op))
-             return !timingOf(op).isScalar && !isa<spec::SqrtOp>(op) &&
+             return !costOf(op, target).isScalar && !isa<spec::SqrtOp>(op) &&
                     (!isa<AffineIfOp>(op) || op->getNumResults() == 0);
            std::optional<int64_t> stride =
                MemoryAccess(op).strideAlong(around.innermost);
@@ -164,7 +138,7 @@ bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
 namespace {
 class WorkCounter {
 public:
-  WorkCounter(const Surroundings &around, spec::TargetAttr target)
+  WorkCounter(const Surroundings &around, const Target &target)
       : around(around), target(target) {}
 
   double run(ArrayRef<Operation *> ops) {
@@ -179,13 +153,13 @@ public:
       else if (op->getNumResults() == 1)
         countArithmetic(op, variance);
     }
-    double spilled = std::max(registers - target.getRegisters(), 0.0);
+    double spilled = std::max(registers - target.registers, 0.0);
     inside.loads += spilled;
     inside.stores += 2 * spilled;
-    double latency =
-        around.isSequential
-            ? walkRecurrences(ops, around, waitsForStore, [](Operation *) {})
-            : 0;
+    double latency = around.isSequential
+                         ? walkRecurrences(ops, around, target, waitsForStore,
+                                           [](Operation *) {})
+                         : 0;
     return inside.cycles(latency) + 0.25 +
            (around.isUnrolled
                 ? 0
@@ -197,7 +171,7 @@ private:
   double copies(const Variance &variance, Type type) const {
     double vectors = variance.lanes && around.vector
                          ? std::max(1.0, 1.0 * around.lanes * bitsOf(type) /
-                                             target.getVectorBits())
+                                             target.vectorBits)
                          : 1;
     return vectors * (variance.rows ? around.rows : 1);
   }
@@ -207,14 +181,14 @@ private:
   }
 
   void countArithmetic(Operation *op, const Variance &variance) {
-    Timing timing = timingOf(op);
+    WorkCost timing = costOf(op, target);
     Type type = isa<arith::CmpFOp, arith::CmpIOp>(op)
                     ? op->getOperand(0).getType()
                     : op->getResult(0).getType();
     double count = timing.isScalar ? (variance.lanes ? around.lanes : 1) *
                                          (variance.rows ? around.rows : 1)
                                    : copies(variance, type);
-    double steps = isa<LLVM::FMulAddOp>(op) && !target.getFma() ? 2 : 1;
+    double steps = isa<LLVM::FMulAddOp>(op) && !target.fma ? 2 : 1;
     // LLVM sums products and differences of narrow integers without widening
     // each.
     if (around.isLeftToLlvm && around.isSequential && type.isInteger())
@@ -223,10 +197,9 @@ private:
               ? 0
               : std::min(count, std::max(1.0, 1.0 * around.lanes / natural));
     // Wide vectors have fewer units than scalars do.
-    double busy =
-        variance.lanes && timing.busy > 0 && target.getVectorBits() >= 512
-            ? std::max(timing.busy, 0.5)
-            : timing.busy;
+    double busy = variance.lanes && timing.busy > 0 && target.vectorBits >= 512
+                      ? std::max(timing.busy, 0.5)
+                      : timing.busy;
     unitsFor(variance).arithmetic += busy * steps * count;
   }
 
@@ -240,7 +213,7 @@ private:
     if (stride && std::abs(*stride) == 1) {
       // A wide vector that is not aligned spans two cache lines.
       unsigned bits =
-          std::min(target.getVectorBits(),
+          std::min(target.vectorBits,
                    around.lanes * bitsOf(access.type().getElementType()));
       double cycles = plain * (bits < 512 ? 1.25 : access.isStore() ? 2 : 3);
       std::optional<Neighbours> span =
@@ -287,7 +260,7 @@ private:
   }
 
   const Surroundings &around;
-  spec::TargetAttr target;
+  const Target &target;
   unsigned natural = 1;
   Variances variances{around};
   /// The work in the innermost loop, and what LLVM or we take out of it.
@@ -298,9 +271,8 @@ private:
 } // namespace
 
 double dspc::computeCycles(ArrayRef<Operation *> ops,
-                           const Surroundings &around,
-                           spec::TargetAttr target) {
-  if (target.getCore())
-    return inOrderCycles(ops, around, target.getCore());
+                           const Surroundings &around, const Target &target) {
+  if (target.core)
+    return inOrderCycles(ops, around, target);
   return WorkCounter(around, target).run(ops);
 }

@@ -64,7 +64,8 @@ Footprint::Shape Footprint::shape(const Extents &extents) const {
   return result;
 }
 
-static double guessTrips(AffineForOp loop) {
+/// Nothing for the side of an array, which may have any size.
+static std::optional<double> guessTrips(AffineForOp loop) {
   if (loop->hasAttr(spec::aliveAttrName))
     return windowTrips;
   Value counter = loop.getInductionVar();
@@ -83,7 +84,7 @@ static double guessTrips(AffineForOp loop) {
       }))
     return windowTrips;
   bool isAlone = outer.empty() && loop.getBody()->getOps<AffineForOp>().empty();
-  double trips = isAlone ? streamTrips : sideTrips;
+  double usual = isAlone ? streamTrips : sideTrips, trips = INFINITY;
   // A subscript hardly runs past the end of its row.
   for (const MemoryAccess &access : accessesIn(loop)) {
     if (!access.isExact())
@@ -96,7 +97,8 @@ static double guessTrips(AffineForOp loop) {
         trips = std::min<double>(trips, llvm::divideCeil(strides[dimension - 1],
                                                          strides[dimension]));
   }
-  return trips;
+  return trips < usual || isAlone ? std::optional(std::min(trips, usual))
+                                  : std::nullopt;
 }
 
 CostModel::CostModel(const Model &model, bool assumeLong)
@@ -105,10 +107,13 @@ CostModel::CostModel(const Model &model, bool assumeLong)
     root->walk([&](AffineForOp loop) {
       std::optional<int64_t> most =
           assumeLong ? std::nullopt : maxTrips(model.isl, loop);
-      full[loop.getInductionVar()] = loop->hasAttr(spec::borderAttrName)
-                                         ? borderTrips
-                                     : most ? std::max<double>(*most, 1)
-                                            : guessTrips(loop);
+      std::optional<double> trips = loop->hasAttr(spec::borderAttrName)
+                                        ? borderTrips
+                                    : most ? std::max<double>(*most, 1)
+                                           : guessTrips(loop);
+      full[loop.getInductionVar()] = trips.value_or(sideTrips);
+      if (!trips)
+        unlimited.insert(loop.getInductionVar());
     });
 }
 
@@ -122,7 +127,8 @@ Extents dspc::extentsInside(const PlannedLoop &loop, Extents extents) {
 bool CostModel::mayExceed(Value counter, const Extents &extents,
                           int64_t size) const {
   double extent = extents.lookup(counter);
-  return extent > static_cast<double>(size) || extent == sideTrips;
+  return extent > static_cast<double>(size) ||
+         (unlimited.contains(counter) && extent >= sideTrips);
 }
 
 Extents dspc::limited(Extents extents,
@@ -241,8 +247,9 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     isShared = !isOriginal && !loop.isParallel && statements > 1;
   }
   if (isInnermost && !isShared && llvmVectorizes && !around.vector &&
-      processor.getVectorBits() != 0 && wouldLlvmVectorize(plan.ops, around)) {
-    unsigned lanes = naturalLanes(plan.ops, processor);
+      processor.getVectorBits() != 0 &&
+      wouldLlvmVectorize(plan.ops, around, costs)) {
+    unsigned lanes = naturalLanes(plan.ops, processor.getTarget());
     // It writes a short sum out, and then takes narrower vectors.
     around.isUnrolled =
         around.isSequential && around.rows == 1 &&
@@ -283,8 +290,7 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
     iterations *= extent;
   }
   priced += plan.ops.size();
-  double compute = runs * computeCycles(plan.ops, around, processor),
-         memory = 0;
+  double compute = runs * computeCycles(plan.ops, around, costs), memory = 0;
   for (Operation *op : plan.ops)
     if (isa<AffineLoadOp, AffineStoreOp>(op))
       memory += memoryCycles(op, counters);

@@ -70,11 +70,11 @@ struct Surroundings {
 
 /// Cycles for one run of `ops` in all of their lanes and rows.
 double computeCycles(llvm::ArrayRef<mlir::Operation *> ops,
-                     const Surroundings &around, spec::TargetAttr target);
+                     const Surroundings &around, const Target &target);
 
 /// The same on a scalar core.
 double inOrderCycles(llvm::ArrayRef<mlir::Operation *> ops,
-                     const Surroundings &around, spec::CoreAttr core);
+                     const Surroundings &around, const Target &target);
 
 /// Whether `load` reads what one of `ops` stored in an earlier iteration of
 /// `counter`.
@@ -84,7 +84,7 @@ bool continuesRecurrence(const MemoryAccess &load,
 
 /// Whether LLVM's own vectorizer would take a loop with just these ops.
 bool wouldLlvmVectorize(llvm::ArrayRef<mlir::Operation *> ops,
-                        const Surroundings &around);
+                        const Surroundings &around, const Target &target);
 
 /// What an access touches, for any extents of its counters.
 class Footprint {
@@ -150,8 +150,11 @@ private:
 
   mlir::Block &block;
   spec::TargetAttr processor;
+  Target costs = processor.getTarget();
   bool isOriginal = false, llvmVectorizes = true, mayAlias = false;
   Extents full;
+  /// The counters whose extent is only a stand-in for any size.
+  llvm::DenseSet<mlir::Value> unlimited;
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;
   llvm::DenseSet<llvm::hash_code> charged;

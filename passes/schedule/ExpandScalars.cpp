@@ -196,7 +196,7 @@ static void sinkTemporaries(AffineForOp loop) {
 namespace {
 struct ExpandScalars : dspc::impl::ExpandScalarsPassBase<ExpandScalars> {
   void runOnOperation() override {
-    for (spec::VersionOp version : spec::versionsIn(getOperation())) {
+    for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
       for (auto root :
            llvm::to_vector(version.getCode().getOps<AffineForOp>())) {
         if (!isModelled(root))

@@ -9,10 +9,10 @@
 
 #include "passes/schedule/Variance.h"
 #include "passes/vectorize/Lanes.h"
+#include "support/Work.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -24,14 +24,15 @@ static constexpr double unrolledOps = 160, maxUnrolling = 8;
 /// ones that no value gets.
 static constexpr double passingRegisters = 4, reservedIntegers = 4;
 static constexpr int64_t offsetRange = 4096;
-static constexpr double loopStartCycles = 8, softFloatCycles = 60;
+static constexpr double loopStartCycles = 8;
 
 namespace {
 class InOrderCounter {
 public:
   InOrderCounter(ArrayRef<Operation *> ops, const Surroundings &around,
-                 spec::CoreAttr core)
-      : ops(ops), around(around), core(core), variances(around) {}
+                 const Target &target)
+      : ops(ops), around(around), target(target), core(*target.core),
+        variances(around) {}
 
   double run() {
     for (Operation *op : ops)
@@ -43,7 +44,7 @@ public:
         1.0, maxUnrolling);
     // A window that slides is loaded whole once, and then an element at a time.
     double issue = inside + windows + (sliding - windows) / unrolling +
-                   (streams + 1 + core.getBranch()) / unrolling + spills();
+                   (streams + 1 + core.branch) / unrolling + spills();
     double cycle = around.isSequential ? longestRecurrence() : 0;
     if (around.mayAlias)
       return std::max(issue + 0.5 * path, path) +
@@ -55,52 +56,13 @@ public:
   }
 
 private:
-  struct Timing {
-    double instructions, latency;
-  };
-
-  Timing timingOf(Operation *op) const {
-    if (op->hasTrait<OpTrait::ConstantLike>() ||
-        op->hasTrait<OpTrait::IsTerminator>() ||
-        isa<AffineApplyOp, spec::MayAccessOp, arith::IndexCastOp,
-            arith::BitcastOp, arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
-            LLVM::FreezeOp, spec::FenceOp>(op))
-      return {0, 0};
-    auto unit = [](double instructions, unsigned latency) {
-      return Timing{instructions, static_cast<double>(latency)};
-    };
-    if (isa<AffineLoadOp, LLVM::LoadOp>(op))
-      return unit(1, core.getLoad());
-    if (isa<AffineStoreOp, LLVM::StoreOp>(op))
-      return {1, 1};
-    if (isa<arith::SelectOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
-            arith::MaxUIOp>(op))
-      return unit(1 + core.getBranch(), 1 + core.getBranch());
-    if (isMathCall(op) || isa<LLVM::CallOp>(op) ||
-        llvm::any_of(op->getResultTypes(), [&](Type type) {
-          return isa<FloatType>(type) && bitsOf(type) > core.getFloatBits();
-        }))
-      return {softFloatCycles, softFloatCycles};
-    if (isa<arith::DivFOp, LLVM::SqrtOp, spec::SqrtOp>(op))
-      return unit(core.getFpDiv() / 2.0, core.getFpDiv());
-    if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
-      return matchPattern(op->getOperand(1), m_Constant())
-                 ? unit(3, core.getMul() + 2 * core.getAlu())
-                 : unit(core.getDiv() / 2.0, core.getDiv());
-    if (isa<arith::MulIOp>(op))
-      return unit(1, core.getMul());
-    return unit(1, llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>)
-                       ? core.getFp()
-                       : core.getAlu());
-  }
-
   double copies(const Variance &variance) const {
     return (variance.lanes ? around.lanes : 1) *
            (variance.rows ? around.rows : 1);
   }
 
   bool isFloat(Type type) const {
-    return isa<FloatType>(type) && bitsOf(type) <= core.getFloatBits();
+    return isa<FloatType>(type) && bitsOf(type) <= core.floatBits;
   }
 
   void count(Operation *op) {
@@ -111,7 +73,7 @@ private:
     if (isa<AffineLoadOp, AffineStoreOp>(op))
       return countAccess(MemoryAccess(op));
     (variance.innermost ? inside : hoisted) +=
-        timingOf(op).instructions * copies(variance);
+        costOf(op, target).busy * copies(variance);
   }
 
   /// Copies share a pointer if an instruction's offset can tell them apart.
@@ -171,9 +133,8 @@ private:
   double spills() const {
     double total = 0;
     for (bool file : {false, true}) {
-      double room =
-          (file ? 32 : core.getRegisters() - reservedIntegers - streams) -
-          passingRegisters - changing[file];
+      double room = (file ? 32 : core.registers - reservedIntegers - streams) -
+                    passingRegisters - changing[file];
       total += 3 * std::max(-room, 0.0) +
                std::max(constant[file] - std::max(room, 0.0), 0.0);
     }
@@ -193,9 +154,9 @@ private:
         issue = std::max(issue, ready.lookup_or(operand, -1));
       if (issue < 0)
         continue;
-      longest = std::max(longest, issue + timingOf(op).latency);
+      longest = std::max(longest, issue + costOf(op, target).latency);
       for (Value result : op->getResults())
-        ready.try_emplace(result, issue + timingOf(op).latency);
+        ready.try_emplace(result, issue + costOf(op, target).latency);
     }
     return end ? ready.lookup(end) : longest;
   }
@@ -218,7 +179,8 @@ private:
 
   ArrayRef<Operation *> ops;
   const Surroundings &around;
-  spec::CoreAttr core;
+  const Target &target;
+  const Target::Core &core;
   Variances variances;
   SmallVector<MemoryAccess> seen;
   /// Instructions in the innermost loop, and those taken out of it.
@@ -233,6 +195,6 @@ private:
 } // namespace
 
 double dspc::inOrderCycles(ArrayRef<Operation *> ops,
-                           const Surroundings &around, spec::CoreAttr core) {
-  return InOrderCounter(ops, around, core).run();
+                           const Surroundings &around, const Target &target) {
+  return InOrderCounter(ops, around, target).run();
 }

@@ -164,7 +164,7 @@ std::optional<Planner::Choice> Planner::bestKernel(const Group &group,
 std::optional<Planner::Choice>
 Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
   SmallVector<Operation *> ops = opsOf(group);
-  unsigned lanes = naturalLanes(ops, costs.target());
+  unsigned lanes = naturalLanes(ops, costs.target().getTarget());
   size_t size = 0;
   for (const Statement *statement : group.statements)
     size += codeSize(

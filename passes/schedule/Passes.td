@@ -60,6 +60,9 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
     `spec.pack`, `spec.jam` and `spec.lanes` on loops for the passes that
     follow, and a size test in the guard.
 
+    A version that has a `plan` gets that order, whatever it is estimated to
+    cost. The three passes before this one leave such a version as it is.
+
     A checker then proves from the IR alone that the new loops run every
     iteration once and keep every dependence; if it cannot, the original stays.
 
@@ -73,6 +76,10 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
            "Mark outer parallel loops, and wavefronts of tiles, `spec.threads`">,
     Option<"explain", "explain", "bool", "false",
            "Print the old and the best order, with their estimated cycles">,
+    Option<"showPlan", "show-plan", "bool", "true",
+           "Leave the order that was chosen in the version's `plan`">,
+    Option<"planOnly", "plan-only", "bool", "false",
+           "Do no more than that, so that the plan can be edited">,
     Option<"fault", "plant-fault", "dspc::Fault", "dspc::Fault::None",
            "Spoil the new loops, to test their check", [{llvm::cl::values(
              clEnumValN(dspc::Fault::None, "none", "Leave them"),

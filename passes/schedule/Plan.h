@@ -6,6 +6,8 @@
 #include "passes/polyhedral/Model.h"
 #include "passes/schedule/Fault.h"
 
+#include "llvm/Support/Error.h"
+
 #include <vector>
 
 namespace dspc {
@@ -86,12 +88,24 @@ isl::schedule scheduleOf(const Plan &plan);
 std::optional<std::string> applyPlan(const Model &model, const Plan &plan,
                                      Fault fault = Fault::None);
 
-/// Reports how `plan` differs from the text.
-void reportPlan(const Plan &plan);
+struct Change {
+  mlir::Location place;
+  std::string text;
+};
 
-/// Prints `plan` on one line, as in `i/64 (i*4 (j<8> (S0; k (S1))))`: tiles,
-/// jammed rows and lanes follow a loop's name.
-void printPlan(const Plan &plan, llvm::raw_ostream &os);
+/// How `plan` differs from the text, for remarks.
+std::vector<Change> describeChanges(const Plan &plan);
+
+/// `plan` on one line, as in `i/64 (i*4 (j<8> (S0; k (S1))))`: tiles, jammed
+/// rows and lanes follow a loop's name. Unless it `isExact`, skews and cuts are
+/// only hinted at.
+std::string printPlan(const Plan &plan, bool isExact);
+
+/// Reads an exact text. `leafFor` describes the instances of one statement that
+/// a group has.
+llvm::Expected<Plan>
+parsePlan(llvm::StringRef text, const Model &model,
+          llvm::function_ref<Plan(const Statement &, const Group &)> leafFor);
 
 } // namespace dspc
 

@@ -221,3 +221,13 @@ Planner::Choice Planner::original() {
 Planner::Choice Planner::best() {
   return distribute(model.whole(), {0, 0, costs.fullExtents()});
 }
+
+llvm::Expected<Planner::Choice> Planner::given(StringRef text) {
+  llvm::Expected<Plan> plan = parsePlan(
+      text, model, [&](const Statement &statement, const Group &group) {
+        return leaf(statement, group);
+      });
+  if (!plan)
+    return plan.takeError();
+  return price(std::move(*plan), {0, 0, costs.fullExtents()});
+}

@@ -34,6 +34,8 @@ public:
   /// The order of the text.
   Choice original();
   Choice best();
+  /// The order that `text` gives.
+  llvm::Expected<Choice> given(llvm::StringRef text);
 
 private:
   /// What the loops further out have settled.

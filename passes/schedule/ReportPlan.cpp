@@ -3,16 +3,14 @@
 #include "passes/schedule/Plan.h"
 #include "support/Remarks.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 using namespace mlir;
 using namespace dspc;
 
 namespace {
 struct Reporter {
   void remarkAt(Value counter, const Twine &message) {
-    remarkDone(affine::getForInductionVarOwner(counter).getLoc(), message);
-    hasSpoken = true;
+    changes.push_back(
+        {affine::getForInductionVarOwner(counter).getLoc(), message.str()});
   }
 
   void visit(const Plan &plan) {
@@ -64,11 +62,11 @@ struct Reporter {
   SmallVector<Value> around;
   DenseMap<Value, unsigned> copies;
   DenseSet<Value> moved;
-  bool hasSpoken = false;
+  std::vector<Change> changes;
 };
 } // namespace
 
-void dspc::reportPlan(const Plan &plan) {
+std::vector<Change> dspc::describeChanges(const Plan &plan) {
   Reporter reporter;
   reporter.visit(plan);
   Value outermost;
@@ -79,31 +77,8 @@ void dspc::reportPlan(const Plan &plan) {
     outermost = outermost ? outermost : part.loop->counters.front();
     hasRequests |= part.loop->lanes > 1 || part.loop->jam > 1;
   });
-  if (outermost && !hasRequests && !reporter.hasSpoken)
+  if (outermost && !hasRequests && reporter.changes.empty())
     reporter.remarkAt(outermost, "rebuilt " + describeLoop(outermost) +
                                      " in the same order");
-}
-
-void dspc::printPlan(const Plan &plan, raw_ostream &os) {
-  if (plan.statement) {
-    os << 'S' << plan.statement->number;
-    return;
-  }
-  if (plan.loop) {
-    const PlannedLoop &loop = *plan.loop;
-    StringRef name = loop.counters.empty()
-                         ? "wave"
-                         : spellingOf(loop.counters.front().getLoc());
-    os << (name.empty() ? "_" : name) << (loop.isSkewed ? "'" : "");
-    if (loop.tile > 1)
-      os << '/' << loop.tile;
-    if (loop.jam > 1)
-      os << '*' << loop.jam;
-    if (loop.lanes > 1)
-      os << '<' << loop.lanes << '>';
-    os << (loop.threads ? " threads" : "") << (loop.pack ? " pack (" : " (");
-  }
-  llvm::interleave(
-      plan.body, os, [&](const Plan &inner) { printPlan(inner, os); }, "; ");
-  os << (plan.loop ? ")" : "");
+  return std::move(reporter.changes);
 }

@@ -33,12 +33,14 @@ static constexpr double maxInformedShare = 0.3;
 /// before threads do where nothing else is gained.
 static constexpr double minCycles = 2000, minThreadedCycles = 100000;
 
+static constexpr StringRef overBudget =
+    "its analysis needs more than the budget";
+
 static void explain(StringRef title, const Planner::Choice &choice) {
   llvm::errs() << llvm::formatv(
       "{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
       choice.cost.total, choice.cost.compute, choice.cost.memory);
-  printPlan(choice.plan, llvm::errs());
-  llvm::errs() << '\n';
+  llvm::errs() << printPlan(choice.plan, /*isExact=*/false) << '\n';
 }
 
 static std::string describe(spec::TargetAttr target) {
@@ -65,6 +67,14 @@ static std::string explainStanding(spec::VersionOp version) {
                      : why;
 }
 
+static StringAttr whyDeclined(spec::VersionOp version) {
+  for (Operation *at = version; at;
+       at = at->getParentOfType<FunctionOpInterface>())
+    if (auto why = at->getAttrOfType<StringAttr>(spec::declinedAttrName))
+      return why;
+  return nullptr;
+}
+
 namespace {
 class VersionScheduler {
 public:
@@ -73,22 +83,53 @@ public:
 
   /// Says why, and fails, if the version is not worth keeping.
   LogicalResult run() {
-    if (failed(schedule(version.getCode())))
+    if (failed(version.getPlan() ? follow(version.getPlan()->getText())
+                                 : schedule(version.getCode())))
       return failure();
+    if (options.planOnly)
+      return success();
     if (!changed) {
-      remarkMissed(version.getLoc(),
-                   "loop left to clang: " + (obstacle.empty()
-                                                 ? explainStanding(version)
-                                                 : obstacle));
+      remarkMissed(version,
+                   leftToClang + (obstacle.empty() ? explainStanding(version)
+                                                   : obstacle));
       return failure();
     }
     eraseDeadOps(version);
     return success();
   }
 
+  /// Whether it has given an error.
+  bool isMalformed = false;
+
 private:
+  LogicalResult follow(StringRef text) {
+    if (options.planOnly)
+      return success();
+    Isl isl(options.budget);
+    Model model(isl, version.getCode());
+    if (isl.failed() || !model.obstacle().empty())
+      return reject(isl.failed() ? overBudget : model.obstacle());
+    CostModel costs(model, options.force);
+    Planner planner(model, costs);
+    llvm::Expected<Planner::Choice> after = planner.given(text);
+    if (!after) {
+      isMalformed = true;
+      return emitError(version.getLoc(),
+                       "in the plan: " + toString(after.takeError()));
+    }
+    if (isl.failed())
+      return reject(overBudget);
+    Cost before = planner.original().cost;
+    // Where the loops are too short to gain, the plan still has the last word.
+    if (!options.force)
+      (void)requireSize(model, after->plan, before, {minCycles});
+    version.setCycles(APFloat(after->cost.total / before.iterations));
+    changed = true;
+    return apply(model, after->plan);
+  }
+
   LogicalResult reject(const Twine &why) {
-    remarkRejected(version.getLoc(), {Blocker::Unsupported, why.str()});
+    remarkRejected(version, {Blocker::Unsupported, why.str()});
     return failure();
   }
 
@@ -115,9 +156,12 @@ private:
       return success();
     if (!options.force && !mayGain(block))
       return success();
+    if (StringAttr why = whyDeclined(version); why && !options.force) {
+      obstacle = why.str();
+      return success();
+    }
     Isl isl(options.budget);
     Model model(isl, block);
-    StringRef overBudget = "its analysis needs more than the budget";
     if (isl.failed() || !model.obstacle().empty())
       return reject(isl.failed() ? overBudget : model.obstacle());
     if (model.whole().statements.empty())
@@ -139,7 +183,10 @@ private:
                    : version.getInformed()  ? maxInformedShare
                                             : maxShare;
     bool gains = after.cost.total < share * before.cost.total;
-    if (!gains && !isShared) {
+    if (!gains && !isShared && options.planOnly) {
+      if (!options.force)
+        return success();
+    } else if (!gains && !isShared) {
       // Loops inside a statement can still be ordered among themselves.
       bool changedBefore = std::exchange(changed, false);
       if (failed(scheduleInside(model)))
@@ -149,6 +196,11 @@ private:
       if (isStale || !options.force)
         return success();
     }
+    if (&block == &version.getCode() && (options.planOnly || options.showPlan))
+      version.setPlanAttr(spec::PlanAttr::get(
+          version.getContext(), printPlan(after.plan, /*isExact=*/true)));
+    if (options.planOnly)
+      return success();
     Payoff payoff = {gains || !isShared ? minCycles : minThreadedCycles};
     // Where only misses are saved, there have to be some.
     if (!isShared && !costs.target().getCore() &&
@@ -170,7 +222,7 @@ private:
       return failure();
     if (gains)
       remarkDone(
-          version.getLoc(),
+          version,
           llvm::formatv("estimated {0:f1} times as fast as clang's loops{1}",
                         before.cost.total / after.cost.total,
                         describe(costs.target()))
@@ -180,17 +232,11 @@ private:
 
   LogicalResult apply(const Model &model, const Plan &plan) {
     // The remarks need the old loops, and are only true if the new ones come.
-    std::vector<Diagnostic> remarks;
-    {
-      ScopedDiagnosticHandler hold(
-          version.getContext(),
-          [&](Diagnostic &remark) { remarks.push_back(std::move(remark)); });
-      reportPlan(plan);
-    }
+    std::vector<Change> changes = describeChanges(plan);
     if (std::optional<std::string> why = applyPlan(model, plan, options.fault))
       return reject(*why);
-    for (Diagnostic &remark : remarks)
-      version.getContext()->getDiagEngine().emit(std::move(remark));
+    for (const auto &[place, text] : changes)
+      remarkDone(version, text, place);
     return success();
   }
 
@@ -213,11 +259,17 @@ private:
 struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
   using Base::Base;
   void runOnOperation() override {
-    for (spec::VersionOp version : spec::versionsIn(getOperation()))
-      if (failed(VersionScheduler(version,
-                                  {force, threads, explain, fault, budget})
-                     .run()))
+    for (spec::VersionOp version : spec::versionsIn(getOperation())) {
+      // It has been scheduled before.
+      if (version.getCycles())
+        continue;
+      VersionScheduler scheduler(version, {force, threads, explain, showPlan,
+                                           planOnly, fault, budget});
+      if (failed(scheduler.run()))
         version.revert();
+      if (scheduler.isMalformed)
+        signalPassFailure();
+    }
   }
 };
 } // namespace

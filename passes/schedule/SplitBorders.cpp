@@ -173,14 +173,13 @@ static LogicalResult splitIn(Block &block) {
 namespace {
 struct SplitBorders : dspc::impl::SplitBordersPassBase<SplitBorders> {
   void runOnOperation() override {
-    for (spec::VersionOp version : spec::versionsIn(getOperation())) {
+    for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
       if (succeeded(splitIn(version.getCode()))) {
         eraseDeadOps(version);
         continue;
       }
-      remarkRejected(
-          version.getLoc(),
-          {Blocker::Unsupported, "its borders are too complex to write out"});
+      remarkRejected(version, {Blocker::Unsupported,
+                               "its borders are too complex to write out"});
       version.revert();
     }
   }

@@ -56,7 +56,7 @@ bool dspc::shareAmongThreads(Plan &plan, const Group &group,
     loop.threads = !usesThreadState(plan);
     if (!loop.threads)
       remarkMissed(
-          affine::getForInductionVarOwner(loop.counters.front()).getLoc(),
+          affine::getForInductionVarOwner(loop.counters.front()),
           "did not share " + describeLoop(loop.counters.front()) +
               " among threads: it calls a function, which may use errno; "
               "-fno-math-errno frees the math functions");

@@ -56,7 +56,7 @@ namespace {
 struct UnrollShortLoops
     : dspc::impl::UnrollShortLoopsPassBase<UnrollShortLoops> {
   void runOnOperation() override {
-    for (spec::VersionOp version : spec::versionsIn(getOperation())) {
+    for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
       version.getCode().walk(unrollIfShort);
       eraseDeadOps(version);
     }

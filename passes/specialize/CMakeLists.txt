@@ -1,3 +1,6 @@
-dspc_library(dspcSpecialize
-  SOURCES Chains.cpp Clone.cpp Decisions.cpp Specialize.cpp WorstCase.cpp
+dspc_library(dspcSpecialize MLIR
+  SOURCES Chains.cpp Clone.cpp CloneFunctions.cpp Decisions.cpp Fold.cpp
+          MakeVersions.cpp Rules.cpp SelectVersions.cpp Specialize.cpp
+          WorstCase.cpp
   LINKS dspcPrepare)
+dspc_tablegen(dspcSpecialize Passes.td Passes.h.inc -gen-pass-decls -name Specialize)

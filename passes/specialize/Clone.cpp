@@ -1,7 +1,9 @@
 //===- Clone.cpp - Make one clone, and call it ----------------------------===//
 
+#include "passes/prepare/Inlining.h"
 #include "passes/prepare/LoopBounds.h"
 #include "passes/specialize/Cloning.h"
+#include "passes/specialize/Rules.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Dwarf.h"
@@ -9,8 +11,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/Format.h"
-#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
@@ -31,24 +31,12 @@ std::string dspc::spellConstant(const Constant &constant,
   const auto *real = dyn_cast<ConstantFP>(&constant);
   if (!real)
     return "NULL";
-  APFloat value = real->getValue();
-  bool isInexact = false;
-  value.convert(APFloat::IEEEdouble(), APFloat::rmNearestTiesToEven,
-                &isInexact);
-  return to_string(format("%g", value.convertToDouble()));
+  return spellReal(real->getValue());
 }
 
-/// `f_5_m2` for 5 and -2. If the module has that symbol, LLVM adds a number.
-static std::string nameClone(const Function &function, const Binding &binding) {
-  std::string name = function.getName().str();
-  for (auto [parameter, constant] : zip(function.args(), binding)) {
-    if (!constant)
-      continue;
-    name += '_';
-    for (char letter : spellConstant(*constant, parameter))
-      if (letter != '+')
-        name += letter == '-' ? 'm' : letter == '.' ? 'p' : toLower(letter);
-  }
+/// If the module has that symbol, LLVM adds a number.
+static std::string nameClone(const Function &function, StringRef suffix) {
+  std::string name = (function.getName() + suffix).str();
   // LLVM does not know the symbols of assembly code. C cannot spell this one.
   if (StringRef(function.getParent()->getModuleInlineAsm()).contains(name))
     name += ".clone";
@@ -77,23 +65,6 @@ static void makeInternal(Function &clone) {
   if (subprogram && subprogram->getType())
     subprogram->replaceType(MDNode::replaceWithPermanent(
         subprogram->getType()->cloneWithCC(dwarf::DW_CC_nocall)));
-}
-
-/// Clang would inline `callees` into the original because it is their only
-/// caller. With a clone it no longer is, so the clone gets them now.
-static void absorb(Function &clone,
-                   const SmallSetVector<Function *, 4> &callees) {
-  SmallVector<CallBase *> calls;
-  for (Instruction &instruction : instructions(clone))
-    if (auto *call = dyn_cast<CallBase>(&instruction))
-      calls.push_back(call);
-  while (!calls.empty()) {
-    CallBase *call = calls.pop_back_val();
-    InlineFunctionInfo info;
-    if (callees.contains(call->getCalledFunction()) &&
-        InlineFunction(*call, info, /*MergeAttributes=*/true).isSuccess())
-      append_range(calls, info.InlinedCallSites);
-  }
 }
 
 /// What `operation` comes to if it multiplies or divides by a power of two.
@@ -138,7 +109,7 @@ static void simplify(Function &clone, FunctionAnalysisManager &fam) {
 }
 
 Function *dspc::makeClone(Function &function, const Binding &binding,
-                          FunctionAnalysisManager &fam) {
+                          StringRef suffix, FunctionAnalysisManager &fam) {
   SmallSetVector<Function *, 4> privateCallees = findPrivateCallees(function);
 
   // Stand-ins hide the constants until the calls are judged as clang would.
@@ -151,9 +122,13 @@ Function *dspc::makeClone(Function &function, const Binding &binding,
   Function *clone = CloneFunction(&function, map);
   for (FreezeInst *standIn : standIns)
     standIn->insertBefore(clone->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  clone->setName(nameClone(function, binding));
+  clone->setName(nameClone(function, suffix));
   makeInternal(*clone);
-  absorb(*clone, privateCallees);
+  // Clang would inline these into the original because it is their only caller.
+  // With a clone it no longer is, so the clone gets them now.
+  inlineCalls(callsIn(*clone), [&](CallBase &call) {
+    return privateCallees.contains(call.getCalledFunction());
+  });
   for (Instruction &call : instructions(*clone))
     if (definedCallee(call))
       keepOutOfLine(cast<CallBase>(call), fam);

@@ -3,6 +3,7 @@
 #ifndef DSPC_PASSES_SPECIALIZE_CLONING_H
 #define DSPC_PASSES_SPECIALIZE_CLONING_H
 
+#include "machines/Target.h"
 #include "passes/prepare/Calls.h"
 #include "support/Quota.h"
 
@@ -60,6 +61,7 @@ std::string spellConstant(const llvm::Constant &constant,
 
 /// Adds a simplified copy of `function` to its module.
 llvm::Function *makeClone(llvm::Function &function, const Binding &binding,
+                          llvm::StringRef suffix,
                           llvm::FunctionAnalysisManager &fam);
 
 /// Whether `call` passes the constants of `binding`.
@@ -71,11 +73,12 @@ void redirectCall(llvm::CallBase &call, llvm::Function &clone,
 
 // WorstCase.cpp
 
-/// Estimates, in operations. The functions that others call must not change
+/// Estimates, in cycles. The functions that others call must not change
 /// while it lives.
 class WorstCases {
 public:
-  WorstCases(const llvm::Module &module, llvm::FunctionAnalysisManager &fam);
+  WorstCases(const llvm::Module &module, llvm::FunctionAnalysisManager &fam,
+             const Target &target);
 
   double estimate(llvm::Function &function, unsigned depth = 0);
   /// How often `instruction` may run in one call of its function.
@@ -86,6 +89,7 @@ private:
   double costOf(const llvm::BasicBlock &block, unsigned depth);
 
   llvm::FunctionAnalysisManager &fam;
+  const Target &target;
   llvm::StringMap<uint64_t> written;
   llvm::DenseMap<const llvm::Function *, double> callees;
 };

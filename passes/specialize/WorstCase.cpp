@@ -1,6 +1,6 @@
 //===- WorstCase.cpp - A rough bound on a function's time -----------------===//
 //
-// It counts operations on the longest path, with each loop at its proven or
+// It adds up the latencies on the longest path, with each loop at its proven or
 // written bound. That is enough to tell which clone lowers the real bound most.
 //
 //===----------------------------------------------------------------------===//
@@ -8,6 +8,7 @@
 #include "passes/prepare/LoopBounds.h"
 #include "passes/specialize/Cloning.h"
 #include "support/Facts.h"
+#include "support/Work.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -16,14 +17,14 @@
 using namespace llvm;
 using namespace dspc;
 
-/// For a loop that has no bound, for a division, and for a call of unknown
-/// code.
-static constexpr double unknownTrips = 256, divisionCost = 16, unknownCall = 32;
+/// For a loop that has no bound.
+static constexpr double unknownTrips = 256;
 /// Callees further down count as unknown.
 static constexpr unsigned maxCallDepth = 16;
 
-WorstCases::WorstCases(const Module &module, FunctionAnalysisManager &fam)
-    : fam(fam), written(readWrittenBounds(module)) {}
+WorstCases::WorstCases(const Module &module, FunctionAnalysisManager &fam,
+                       const Target &target)
+    : fam(fam), target(target), written(readWrittenBounds(module)) {}
 
 double WorstCases::tripsOf(const Loop &loop) {
   std::optional<double> least;
@@ -55,20 +56,14 @@ double WorstCases::costOf(const BasicBlock &block, unsigned depth) {
     Function *callee = definedCallee(instruction);
     if (callee && depth < maxCallDepth) {
       // The first answer also ends recursion.
-      if (callees.try_emplace(callee, unknownCall).second) {
+      if (callees.try_emplace(callee, target.costOf(Work::Call).latency)
+              .second) {
         double own = estimate(*callee, depth + 1);
         callees[callee] = own;
       }
       cost += callees[callee];
-    } else if (const auto *call = dyn_cast<CallBase>(&instruction)) {
-      cost += call->isInlineAsm()           ? 0
-              : call->getIntrinsicID() != 0 ? 1
-                                            : unknownCall;
-    } else if (!isa<PHINode, CastInst>(instruction)) {
-      cost +=
-          instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1))
-              ? divisionCost
-              : 1;
+    } else {
+      cost += dspc::costOf(instruction, target).latency;
     }
   }
   return cost;

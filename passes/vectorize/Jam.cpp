@@ -70,7 +70,8 @@ static void requestLanes(AffineForOp loop) {
       Varying({loop}, counter).obstacle() || whyNotParallel(loop))
     return;
   loop->setAttr(spec::lanesAttrName,
-                Builder(loop).getI64IntegerAttr(naturalLanes({loop}, target)));
+                Builder(loop).getI64IntegerAttr(
+                    naturalLanes({loop}, target.getTarget())));
 }
 
 /// LLVM would put two rows' floats into a register of four, and also divide in
@@ -347,11 +348,11 @@ struct Jam : dspc::impl::JamPassBase<Jam> {
                                              ? whyNotParallel(loop)
                                              : "its step is not 1";
         if (why) {
-          remarkMissed(loop.getLoc(), "did not unroll " + name + ": " + *why);
+          remarkMissed(loop, "did not unroll " + name + ": " + *why);
           continue;
         }
-        remarkDone(loop.getLoc(), "unrolled " + name + " by " + Twine(count) +
-                                      " and jammed its inner loops");
+        remarkDone(loop, "unrolled " + name + " by " + Twine(count) +
+                             " and jammed its inner loops");
         Jammer(loop, count).run();
       }
       eraseDeadOps(version);

@@ -19,9 +19,8 @@ unsigned dspc::bitsOf(Type type) {
              : 64;
 }
 
-unsigned dspc::naturalLanes(ArrayRef<Operation *> ops,
-                            spec::TargetAttr target) {
-  if (target.getCore())
+unsigned dspc::naturalLanes(ArrayRef<Operation *> ops, const Target &target) {
+  if (target.core)
     return 1;
   unsigned widest = 8;
   for (Operation *root : ops)
@@ -34,18 +33,12 @@ unsigned dspc::naturalLanes(ArrayRef<Operation *> ops,
         if (isa<FloatType>(type) || isa<AffineForOp>(op))
           widest = std::max(widest, bitsOf(type));
     });
-  return std::max(target.getVectorBits() / widest, 2U);
+  return std::max(target.vectorBits / widest, 2U);
 }
 
 /// Whether `op` is an instruction, or a few, for each vector.
 static bool hasVectorForm(Operation *op) {
   return maySpeculate(op) || isFloatArithmetic(op) || isa<spec::SqrtOp>(op);
-}
-
-bool dspc::isMathCall(Operation *op) {
-  return op->getName().getStringRef().starts_with("llvm.intr.") &&
-         !hasVectorForm(op) && !isa<LLVM::MinNumOp, LLVM::MaxNumOp>(op) &&
-         llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
 }
 
 bool dspc::isContiguous(const MemoryAccess &access, Value counter) {

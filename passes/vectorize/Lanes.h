@@ -17,10 +17,7 @@ unsigned bitsOf(mlir::Type type);
 
 /// How many lanes of the widest data in `ops` fill one register.
 unsigned naturalLanes(llvm::ArrayRef<mlir::Operation *> ops,
-                      spec::TargetAttr target);
-
-/// Whether `op` is an intrinsic that becomes a call of the math library.
-bool isMathCall(mlir::Operation *op);
+                      const Target &target);
 
 /// Whether the iterations along `counter` touch neighbours, in either
 /// direction.

@@ -79,7 +79,7 @@ public:
 private:
   void decline(const MemoryAccess &load, const Twine &why) const {
     Location location = load.operation()->getLoc();
-    remarkMissed(location,
+    remarkMissed(load.operation(),
                  "did not pack " + quoted(location, "an operand") + ": " + why);
   }
 
@@ -187,9 +187,9 @@ private:
     // Strided loads make wide vectors long to write and no faster.
     branch.getElseBlock()->walk([&](AffineForOp inner) {
       if (inner->hasAttr(spec::lanesAttrName))
-        inner->setAttr(
-            spec::lanesAttrName,
-            b.getI64IntegerAttr(naturalLanes({inner}, spec::targetOf(loop))));
+        inner->setAttr(spec::lanesAttrName,
+                       b.getI64IntegerAttr(naturalLanes(
+                           {inner}, spec::targetOf(loop).getTarget())));
     });
     return ops.front();
   }
@@ -247,8 +247,8 @@ private:
         {b.getMultiDimIdentityMap(operand.counters.size()), operand.counters});
     load->replaceAllUsesWith(
         AffineLoadOp::create(b, location, buffer, place.map, place.operands));
-    remarkDone(location, "packed " + quoted(location, "an operand") + " into " +
-                             Twine(operand.bytes()) + " bytes of stack");
+    remarkDone(load, "packed " + quoted(location, "an operand") + " into " +
+                         Twine(operand.bytes()) + " bytes of stack");
     load->erase();
   }
 
@@ -268,9 +268,8 @@ struct Pack : dspc::impl::PackPassBase<Pack> {
         if (!isModelled(loop) || loop.getNumResults() != 0 ||
             succeeded(Packer(loop).run()))
           continue;
-        remarkRejected(
-            version.getLoc(),
-            {Blocker::Unsupported, "its copies are too complex to write out"});
+        remarkRejected(version, {Blocker::Unsupported,
+                                 "its copies are too complex to write out"});
         version.revert();
         break;
       }

@@ -51,3 +51,12 @@ def VectorizePass : Pass<"dspc-vectorize", "::mlir::ModuleOp"> {
     "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
 }
+
+def LimitStackPass : Pass<"dspc-limit-stack", "::mlir::ModuleOp"> {
+  let summary = "Give back the versions that need too much stack";
+  let description = [{
+    Counts a version's buffers that are alive at once, and the local arrays of
+    its function. This is the test of `-fdspc-realtime`.
+  }];
+  let options = [Option<"bytes", "bytes", "unsigned", "4096", "The limit">];
+}

@@ -44,7 +44,8 @@ static SmallVector<Step> chooseSteps(const Request &request,
                                      const Varying &varying) {
   AffineForOp loop = request.loop;
   spec::TargetAttr target = spec::targetOf(loop);
-  unsigned natural = std::min(naturalLanes({loop}, target), request.lanes);
+  unsigned natural =
+      std::min(naturalLanes({loop}, target.getTarget()), request.lanes);
   // A load must wait for a masked store that overlaps it, even in idle lanes.
   bool storesInLoop =
       llvm::any_of(accessesIn(loop), [&](const MemoryAccess &access) {
@@ -142,15 +143,14 @@ struct Vectorize : dspc::impl::VectorizePassBase<Vectorize> {
       for (AffineForOp loop : llvm::reverse(loops)) {
         std::string name = describeLoop(loop.getInductionVar());
         if (std::optional<std::string> why = findObstacle(loop)) {
-          remarkMissed(loop.getLoc(),
-                       "did not vectorize " + name + ": " + *why);
+          remarkMissed(loop, "did not vectorize " + name + ": " + *why);
           loop->removeAttr(spec::lanesAttrName);
           continue;
         }
         auto lanes = static_cast<unsigned>(
             loop->getAttrOfType<IntegerAttr>(spec::lanesAttrName).getInt());
-        remarkDone(loop.getLoc(), "vectorized " + name + ", " + Twine(lanes) +
-                                      " iterations at a time");
+        remarkDone(loop, "vectorized " + name + ", " + Twine(lanes) +
+                             " iterations at a time");
         Isl isl;
         int64_t most = plainTrips(loop) == lanes
                            ? lanes

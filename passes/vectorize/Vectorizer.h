@@ -19,8 +19,8 @@ public:
              mlir::OpBuilder &builder)
       : loop(loop), counter(loop.getInductionVar()), varying(varying),
         prefetches(prefetches), lanes(lanes),
-        natural(naturalLanes({loop}, spec::targetOf(loop))), first(first),
-        b(loop.getLoc(), builder) {}
+        natural(naturalLanes({loop}, spec::targetOf(loop).getTarget())),
+        first(first), b(loop.getLoc(), builder) {}
 
   /// Writes the body. With `active`, only that many lanes take effect.
   void run(mlir::Value active);

@@ -3,6 +3,7 @@
 #include "dialects/spec/Spec.h"
 #include "passes/polyhedral/Linear.h"
 #include "passes/widen/Passes.h"
+#include "support/Subscripts.h"
 
 #include "mlir/Dialect/Affine/Analysis/Utils.h"
 
@@ -67,6 +68,7 @@ struct AlignCounters : dspc::impl::AlignCountersPassBase<AlignCounters> {
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PreOrder>(
         [](AffineForOp loop) { align(loop); });
+    renumberSubscripts(getOperation());
   }
 };
 } // namespace

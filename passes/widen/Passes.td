@@ -8,7 +8,8 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
     Needs `scf.for` loops from 0 in steps of 1, over `llvm.load` and
     `llvm.store`. All loops of a `spec.nest` function, or the largest that can of
     another, become a `spec.version` with `affine.for` loops over `spec.view`
-    arrays. Where they cannot, a remark says why.
+    arrays. A version for constants gets them in its own region. Where they
+    cannot, a remark says why.
 
     The guard checks what cannot be proved: that no integer in a subscript,
     bound or condition wraps, that sizes are small enough for `index`, that
@@ -32,7 +33,11 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
     Option<"mayAccesses", "may-accesses", "bool", "true",
            "Over-approximate the accesses that are not affine">,
     Option<"maxApproximated", "max-approximated", "unsigned", "256",
-           "The most accesses that a nest with such a one may have">];
+           "The most accesses that a nest with such a one may have">,
+    Option<"onlyPromising", "only-promising", "bool", "false",
+           "Leave the nests and versions that stand no chance to gain">,
+    Option<"thorough", "thorough", "bool", "false",
+           "Raise those too, and mark them `spec.declined`">];
   let dependentDialects = [
     "::dspc::spec::SpecDialect", "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect"];

@@ -8,6 +8,8 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
+#include <variant>
+
 namespace dspc {
 #define GEN_PASS_DEF_RAISETOAFFINEPASS
 #include "passes/widen/Passes.h.inc"
@@ -16,66 +18,64 @@ namespace dspc {
 using namespace mlir;
 using namespace dspc;
 
-/// The place of the first loop.
-static Location locate(ArrayRef<Operation *> nest) {
-  const auto *loop = llvm::find_if(
-      nest, [](Operation *op) { return op->getNumRegions() != 0; });
-  return (loop == nest.end() ? nest.front() : *loop)->getLoc();
-}
+/// Among more accesses than this, one that may touch anything pins them all.
+static constexpr unsigned maxPromisingAccesses = 12;
 
-/// Replaces the ops from `first` to `last` by a version; else says why not.
-static std::optional<Reason> raise(Operation *first, Operation *last,
-                                   const RaiseToAffinePassOptions &options) {
-  Block *block = first->getBlock();
-  SmallVector<Operation *> nest = llvm::to_vector(llvm::make_pointer_range(
-      llvm::make_range(first->getIterator(), std::next(last->getIterator()))));
-  SmallVector<Value> results;
-  for (Operation *op : nest)
-    for (Value result : op->getResults())
-      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
-            Operation *ancestor = block->findAncestorOpInBlock(*user);
-            return !ancestor || last->isBeforeInBlock(ancestor);
-          }))
-        results.push_back(result);
-
-  OpBuilder b(first);
-  auto version = spec::VersionOp::create(
-      b, locate(nest), ValueRange(results).getTypes(), false, nullptr);
-  version.getSpecialized().emplaceBlock();
-  Block &original = version.getOriginal().emplaceBlock();
+/// Replaces `nest` by a version; else says why not.
+static std::variant<spec::VersionOp, Reason>
+raise(ArrayRef<Operation *> nest, const RaiseToAffinePassOptions &options) {
+  SmallVector<Value> results = spec::usedAfter(nest);
+  OpBuilder b(nest.front());
+  auto version = spec::VersionOp::create(b, spec::locate(nest),
+                                         ValueRange(results).getTypes());
   IRMapping copies;
   if (std::optional<Reason> why =
           NestRaiser(nest, version, options).run(copies)) {
     version.erase();
-    return why;
+    return *why;
   }
 
   b.setInsertionPointToEnd(&version.getCode());
-  spec::YieldOp::create(b, last->getLoc(),
+  spec::YieldOp::create(b, nest.back()->getLoc(),
                         llvm::map_to_vector(results, [&](Value value) {
                           return copies.lookup(value);
                         }));
-  for (Operation *op : nest)
-    op->moveBefore(&original, original.end());
-  for (auto [inner, outer] : llvm::zip_equal(results, version.getResults()))
-    inner.replaceUsesWithIf(outer, [&](OpOperand &use) {
-      return !version->isAncestor(use.getOwner());
-    });
-  b.setInsertionPointToEnd(&original);
-  spec::YieldOp::create(b, last->getLoc(), results);
+  version.takeOriginal(nest, results);
   eraseDeadOps(version);
-  return std::nullopt;
+  return version;
 }
 
-static bool needsVersion(Operation &root) {
-  return root
-      .walk<WalkOrder::PreOrder>([](Operation *op) {
-        if (isa<spec::VersionOp>(op))
-          return WalkResult::skip();
-        return WalkResult(
-            failure(isa<scf::ForOp, scf::WhileOp, spec::ExpectOp>(op)));
-      })
-      .wasInterrupted();
+static bool hasManyAccesses(ArrayRef<Operation *> nest) {
+  unsigned accesses = 0;
+  for (Operation *root : nest)
+    root->walk([&](Operation *op) {
+      accesses += isa<LLVM::LoadOp, LLVM::StoreOp>(op) || isCall(op) ? 1 : 0;
+    });
+  return accesses > maxPromisingAccesses;
+}
+
+/// Whether a constant could make `general` faster still. Where an access is
+/// approximated or in pieces, as a clamp's is, those costs remain.
+static bool isRegular(spec::VersionOp general) {
+  return general && !general.isApproximated() &&
+         !general->hasAttr(spec::declinedAttrName) &&
+         !general.getCode()
+              .walk([](affine::AffineIfOp op) {
+                return WalkResult(success(op.getNumResults() == 0));
+              })
+              .wasInterrupted();
+}
+
+/// Makes the guard and the loops of `inner` those of the version around it.
+static void merge(spec::VersionOp inner) {
+  auto outer = cast<spec::VersionOp>(inner->getParentOp());
+  outer.setInformed(inner.getInformed());
+  outer->setLoc(inner.getLoc());
+  if (Attribute why = inner->getAttr(spec::declinedAttrName))
+    outer->setAttr(spec::declinedAttrName, why);
+  inner.getOriginal().takeBody(inner.getSpecialized());
+  inner.revert();
+  eraseDeadOps(outer);
 }
 
 namespace {
@@ -83,45 +83,73 @@ struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
   using Base::Base;
 
   void runOnOperation() override {
+    getOperation().walk([](spec::CandidateOp op) { op.erase(); });
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
       for (Block &block : function.getBody()) {
-        if (!function->hasAttr(spec::nestAttrName))
+        if (!function->hasAttr(spec::nestAttrName)) {
           raiseLargestIn(block);
-        else if (SmallVector<Operation *> parts = partsOf(block);
-                 !parts.empty())
-          attempt(firstLoadOr(parts.front()), parts.back());
+          continue;
+        }
+        // The general code comes first, to show what the others could gain.
+        SmallVector<spec::VersionOp> chain;
+        Block *general = &block;
+        for (; !general->getOps<spec::VersionOp>().empty();
+             general = &chain.back().getOriginal().front())
+          chain.push_back(*general->getOps<spec::VersionOp>().begin());
+        if (chain.empty() || chain.back().getWhen())
+          attempt(spec::nestIn(*general), onlyPromising);
+        llvm::for_each(chain, [&](auto version) { raiseConstants(version); });
       }
   }
 
-  static SmallVector<Operation *> partsOf(Block &block) {
-    return llvm::filter_to_vector(
-        llvm::make_pointer_range(block),
-        [](Operation *op) { return needsVersion(*op); });
-  }
-
   void raiseLargestIn(Block &block) {
-    for (Operation *op : partsOf(block))
-      if (!attempt(op, op))
-        for (Region &region : op->getRegions())
+    for (Operation &op : llvm::make_early_inc_range(block))
+      if (spec::needsVersion(op) && !attempt(&op, /*isChoosy=*/false))
+        for (Region &region : op.getRegions())
           for (Block &inner : region)
             raiseLargestIn(inner);
   }
 
-  /// Loads that recovery took out of the loops are compared with those it left.
-  static Operation *firstLoadOr(Operation *first) {
-    for (Operation &op : *first->getBlock())
-      if (&op == first || isa<LLVM::LoadOp>(op))
-        return &op;
-    return first;
+  void raiseConstants(spec::VersionOp version) {
+    if (!version.isPending())
+      return;
+    bool isPromising = !onlyPromising || version.getEnabling() ||
+                       isRegular(version.getGeneral());
+    spec::VersionOp inner =
+        isPromising || thorough
+            ? attempt(spec::nestIn(version.getCode()), onlyPromising)
+            : nullptr;
+    if (!inner)
+      return version.revert();
+    if (!isPromising)
+      decline(inner, "its constants remove no obstacle");
+    merge(inner);
   }
 
-  bool attempt(Operation *first, Operation *last) {
-    std::optional<Reason> why =
-        raise(first, last,
-              {budget, hoistLoads, rowTables, mayAccesses, maxApproximated});
-    if (why)
-      remarkRejected(last->getLoc(), *why);
-    return !why;
+  static void decline(spec::VersionOp version, StringRef why) {
+    version->setAttr(spec::declinedAttrName,
+                     StringAttr::get(version.getContext(), why));
+  }
+
+  spec::VersionOp attempt(ArrayRef<Operation *> nest, bool isChoosy) {
+    if (nest.empty())
+      return nullptr;
+    auto raiseWith = [&](unsigned limit) {
+      return raise(nest, {budget, hoistLoads, rowTables, mayAccesses, limit});
+    };
+    auto outcome = raiseWith(isChoosy ? maxPromisingAccesses : maxApproximated);
+    const auto *why = std::get_if<Reason>(&outcome);
+    if (why && isChoosy && thorough && hasManyAccesses(nest)) {
+      std::string first = why->text;
+      outcome = raiseWith(maxApproximated);
+      why = std::get_if<Reason>(&outcome);
+      if (!why)
+        decline(std::get<spec::VersionOp>(outcome), first);
+    }
+    if (!why)
+      return std::get<spec::VersionOp>(outcome);
+    remarkRejected(nest.back(), *why);
+    return nullptr;
   }
 };
 } // namespace

@@ -28,7 +28,7 @@ from dspc.polyhedral import Nest
 Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 """C text, the path of a file, or a list of file names."""
 
-Stage = Literal["imported", "specialized", "affine", "scheduled", "mapped", "lowered"]
+Stage = Literal["mapped", "imported", "specialized", "affine", "scheduled", "lowered"]
 
 _PREFIX, _TEXT_FILE = "dspc-build-", "source.c"
 _JOB_CRASHED = re.compile(r"^dspc: error: .* failed due to signal", re.MULTILINE)

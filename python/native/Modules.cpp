@@ -1,11 +1,12 @@
 //===- Modules.cpp - Parse, transform and list MLIR -----------------------===//
 
-#include "passes/pipeline/Pipeline.h"
+#include "passes/pipeline/Resume.h"
 #include "python/native/Queries.h"
 #include "python/native/Session.h"
 #include "support/Remarks.h"
 
 #include "mlir/IR/AsmState.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
@@ -40,19 +41,25 @@ static json::Value describe(Diagnostic &diagnostic) {
       {"severity", severities[static_cast<int>(diagnostic.getSeverity())]},
       {"message", json::fixUTF8(diagnostic.str())},
       {"location", describe(diagnostic.getLocation())},
-      {"missed", isMissedRemark(diagnostic)}};
+      {"missed", false}};
 }
 
 Session::Session(StringRef text) {
   DialectRegistry registry;
-  registerDialects(registry);
+  registerInputDialects(registry);
   context.appendDialectRegistry(registry);
-  context.loadAllAvailableDialects();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
     diagnostics.push_back(describe(diagnostic));
     for (Diagnostic &note : diagnostic.getNotes())
       diagnostics.push_back(describe(note));
+  });
+  listenToRemarks(context, [this](const Remark &remark) {
+    diagnostics.push_back(
+        json::Object{{"severity", "remark"},
+                     {"message", json::fixUTF8(remark.message())},
+                     {"location", describe(remark.location)},
+                     {"missed", remark.isMissed}});
   });
   module = parseSourceString<ModuleOp>(text, &context, "<mlir>");
 }
@@ -76,7 +83,7 @@ struct StepRecorder : PassInstrumentation {
       : session(session), steps(steps) {}
 
   void runAfterPass(Pass *pass, Operation *op) override {
-    if (op != *session.module)
+    if (op != *session.module || pass->getArgument().starts_with("dspc-to-"))
       return;
     json::Object step = snapshot(*session.module);
     step["pass"] = !pass->getArgument().empty()
@@ -152,7 +159,8 @@ private:
 
 Answer runPasses(const std::string &text, const std::string &pipeline,
                  bool hasSteps) {
-  registerPassesAndPipelines();
+  registerPasses();
+  registerAllPasses();
   Session session(text);
   PassManager passes(&session.context, ModuleOp::getOperationName(),
                      PassManager::Nesting::Implicit);

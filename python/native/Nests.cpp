@@ -112,9 +112,7 @@ private:
   }
 
   json::Value list(const Model &model, const Planner::Choice &choice) {
-    std::string plan;
-    llvm::raw_string_ostream os(plan);
-    printPlan(choice.plan, os);
+    std::string plan = printPlan(choice.plan, /*isExact=*/false);
     json::Object tileSizes;
     choice.plan.walk([&](const Plan &part) {
       if (part.loop && part.loop->tile > 1)

@@ -71,7 +71,7 @@ static inline int clamp(int v, int low, int high) {
 ADD_ROW(float) ADD_ROW(double) ADD_ROW(uint32_t) ADD_ROW(uint16_t) ADD_ROW(uint8_t)
 
 #define RUN(T, kernel)                                                        \\
-  _Pragma("clang loop distribute(disable) unroll(disable)")                   \\
+  _Pragma("clang loop vectorize(disable) unroll(disable)")                    \\
   for (int run = 0; run < 10; run++) {                                        \\
     static T room[3][ROOM], *rows[ROWS];                                      \\
     static uint8_t picks[ROWS];                                               \\

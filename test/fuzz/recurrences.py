@@ -25,7 +25,7 @@ static volatile const int sizes[] = {0, 1, 2, 7, 8, 9, 17, 63, 64, 65, 77, 128, 
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
 
 #define RUN(T, kernel)                                                        \\
-  _Pragma("clang loop distribute(disable) unroll(disable)")                   \\
+  _Pragma("clang loop vectorize(disable) unroll(disable)")                    \\
   for (int run = 0; run < sizeof sizes / sizeof *sizes; run++) {              \\
     static T room[3][ROOM];                                                   \\
     static int16_t narrow[ROOM];                                              \\

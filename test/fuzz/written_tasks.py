@@ -105,8 +105,9 @@ def annotated_lines(draw: random.Random, name: str) -> Task:
             f"sink = {n} * 2; for (;;) {{ // annotation: loop HERE max {rows + 1}\n"
             " for (int k = 0; k < 2; k++) { if (!sink) return; sink--; }"
             " // annotation: loop HERE max 2\n}",
-            f"for (int i = 0; i < {n}; i++) for (int j = 0; j < bytes[1][319]; j++)"
-            f" sink = j; {outer}",
+            # The line's annotation is true only while the inner loop needs none.
+            f'for (int i = 0; i < {n}; i++) _Pragma("clang loop unroll(disable)")'
+            f" for (int j = 0; j < bytes[1][319]; j++) sink = j; {outer}",
         ]
     )
     text = f"int {n}, {m}, {grid}[80][40];\nAPART void {name}(void) {{\n{body}\n}}\n"

@@ -299,7 +299,7 @@ Expected<Annotations> Annotations::read(StringRef path,
   if (text.contains('\0'))
     return createStringError(path +
                              ":1: this is not UTF-8 text; save it as UTF-8");
-  text.consume_front("\xef\xbb\xbf");
+  text.consume_front(byteOrderMark);
   for (unsigned line = 1; !text.empty(); ++line) {
     StringRef first =
         text.take_until([](char c) { return c == '\r' || c == '\n'; });

@@ -11,6 +11,7 @@
 #include "tools/driver/Embed.h"
 #include "tools/driver/Jobs.h"
 #include "tools/driver/MachineFlags.h"
+#include "tools/driver/MlirInput.h"
 #include "tools/driver/Prerequisites.h"
 #include "tools/link/Link.h"
 #include "tools/link/LinkerScript.h"
@@ -128,6 +129,56 @@ static void claimLlvmFlags(const opt::ArgList &given, Arguments &args) {
   }
 }
 
+/// The inputs that clang's driver would take for the linker's, though they are
+/// MLIR.
+static SmallVector<const opt::Arg *> findMlirInputs(const opt::ArgList &given) {
+  SmallVector<const opt::Arg *> inputs;
+  bool hasLanguage = false;
+  for (const opt::Arg *arg : given.filtered(options::OPT_x, options::OPT_INPUT))
+    if (arg->getOption().matches(options::OPT_x))
+      hasLanguage = StringRef(arg->getValue()) != "none";
+    else if (!hasLanguage && isMlirFile(arg->getValue()))
+      inputs.push_back(arg);
+  return inputs;
+}
+
+static Error checkFlagsForMlir(const opt::ArgList &given, const Flags &flags) {
+  if (findMlirInputs(given).empty())
+    return Error::success();
+  if (flags.emit && !given.hasArg(options::OPT_o))
+    return createStringError(
+        "'--emit' needs -o with a file of MLIR, which it might replace");
+  if (any_of(given.filtered(options::OPT_INPUT), [](const opt::Arg *input) {
+        return StringRef(input->getValue()).ends_with(".c");
+      }))
+    return Error::success();
+  if (const opt::Arg *stop =
+          given.getLastArg(options::OPT_E, options::OPT_M, options::OPT_MM))
+    return createStringError(
+        "'" + stop->getSpelling() +
+        "' does not apply to MLIR, which has no preprocessor");
+  for (const opt::Arg *arg : given.filtered(
+           options::OPT_ffast_math, options::OPT_fassociative_math,
+           options::OPT_funsafe_math_optimizations, options::OPT_ffp_contract))
+    if (!arg->containsValue("off"))
+      return createStringError(
+          "'" + arg->getAsString(given) +
+          "' does not apply to MLIR; its ops have their own "
+          "fastmath flags");
+  return Error::success();
+}
+
+/// Has clang's driver plan for MLIR as for LLVM IR.
+static void nameLanguageOfMlir(const opt::ArgList &given, Arguments &args) {
+  for (const opt::Arg *input : findMlirInputs(given)) {
+    const char **at = find(args, input->getValue());
+    // It warns of a language that no input follows.
+    if (input != given.getLastArgNoClaim(options::OPT_INPUT))
+      at = args.insert(at + 1, "-xnone") - 1;
+    args.insert(at, "-xir");
+  }
+}
+
 /// Plans and runs the jobs for `args`, which does not hold the program's name.
 static int drive(Arguments args) {
   opt::Visibility visibility(options::ClangOption);
@@ -161,6 +212,9 @@ static int drive(Arguments args) {
     return EXIT_SUCCESS;
   if (flags->hasMapping())
     claimLlvmFlags(given, args);
+  if (Error error = checkFlagsForMlir(given, *flags))
+    return fail(diags, toString(std::move(error)));
+  nameLanguageOfMlir(given, args);
   std::vector<std::string> forMachine;
   if (flags->machine) {
     if (Error error = flagsImpliedByMachine(*flags, given).moveInto(forMachine))
@@ -169,6 +223,10 @@ static int drive(Arguments args) {
     auto added = map_range(forMachine, std::mem_fn(&std::string::c_str));
     args.insert(find(args, StringRef("--")), added.begin(), added.end());
   }
+  if (flags->emit && flags->verifies)
+    return fail(diags,
+                "'--emit' cannot be combined with '-fdspc-verify', whose "
+                "tests are added behind the last stage");
   if (flags->emit) {
     Expected<Arguments> implied = flagsImpliedByEmit(given);
     if (!implied)
@@ -204,7 +262,7 @@ static int drive(Arguments args) {
 
   if (flags->emit && given.hasArg(options::OPT_INPUT) &&
       !diags.hasErrorOccurred() && !optimizesEveryInput(*compilation))
-    return fail(diags, "'--emit' needs C source or LLVM IR as input");
+    return fail(diags, "'--emit' needs C source, LLVM IR or MLIR as input");
   SmallString<128> journal;
   FileRemover journalRemover;
   if (!flags->pagePath.empty()) {

@@ -12,15 +12,14 @@
 #include "conversions/frontend/OptOut.h"
 #include "conversions/frontend/StripLocations.h"
 #include "passes/flow/Flow.h"
-#include "passes/pipeline/Map.h"
-#include "passes/pipeline/Optimize.h"
-#include "passes/prepare/Folding.h"
+#include "passes/pipeline/Pipeline.h"
 #include "passes/riscv/SizedAtomics.h"
 #include "passes/riscv/Unroll.h"
 #include "passes/riscv/WholeWords.h"
 #include "support/Facts.h"
 #include "tools/driver/BackEnd.h"
 #include "tools/driver/Embed.h"
+#include "tools/driver/MlirInput.h"
 #include "tools/driver/SourceRemarks.h"
 #include "tools/driver/VerifyRuntime.h"
 #include "tools/report/Journal.h"
@@ -102,9 +101,7 @@ private:
   bool end(Module &module, ModuleAnalysisManager &mam);
   bool listLoops(Module &module, ModuleAnalysisManager &mam);
   bool runOnModule(Module &module, ModuleAnalysisManager &mam);
-  void settleRounding(Module &module, FunctionAnalysisManager &fam) const;
-  void makeReport(Module &module, FunctionAnalysisManager &fam);
-  void emit(Module &module, FunctionAnalysisManager &fam);
+  void makeReport(Module &module, std::vector<Verdict> verdicts);
 
   clang::CompilerInstance &compiler;
   const Flags &flags;
@@ -123,6 +120,7 @@ private:
   const bool takesNotes =
       compiler.getFrontendOpts().ProgramAction == clang::frontend::EmitObj ||
       !compiler.getCodeGenOpts().SaveTempsFilePrefix.empty();
+  const bool isMlir = readsMlir(compiler);
   bool reachedStage = false;
 };
 
@@ -149,12 +147,22 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   if (flags.machine)
     options.cores = flags.cores != 0 ? flags.cores : flags.machine->cores;
   options.mapUntil = flags.mapUntil;
+  options.isWholeProgram = flags.isWholeProgram;
+  options.stop = stage;
+  options.judges = wantsReport();
+  if (flags.specialize) {
+    options.cloning = flags.cloning;
+    options.cloning->quota = options.quota;
+    if (flags.machine)
+      options.cloning->worstCaseOn = Target::of(*flags.machine);
+  }
   options.disabled =
       !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
   if (stage)
     compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
   if (stage || wantsReport() || !options.disabled)
     requestLocations();
+  addedLocations |= isMlir;
   embedder.emplace(compiler, flags, /*isOptimized=*/!options.disabled);
   codegen.PassBuilderCallbacks.push_back(
       [this](PassBuilder &builder) { extendPipeline(builder); });
@@ -204,7 +212,7 @@ void Job::extendPipeline(PassBuilder &builder) {
     builder.registerVectorizerStartEPCallback(
         [this](FunctionPassManager &passes, OptimizationLevel) {
           passes.addPass(
-              riscv::UnrollPass(options.machine->pipeline, options.quota));
+              riscv::UnrollPass(Target::of(*options.machine), options.quota));
         });
   // A pipeline cannot be left halfway, but its remaining passes can be skipped.
   builder.getPassInstrumentationCallbacks()
@@ -228,7 +236,7 @@ bool Job::begin(Module &module, ModuleAnalysisManager &) {
     showRemarksInSource(compiler, module.getContext());
   bool changed = flow::takeFacts(module);
   if (isBareMetal() && takesNotes && !stage &&
-      !readsIr(compiler.getFrontendOpts()))
+      (isMlir || !readsIr(compiler.getFrontendOpts())))
     flow::surveySource(module);
   embedder->beforeOptimization(module, names);
   return changed;
@@ -254,65 +262,42 @@ bool Job::listLoops(Module &module, ModuleAnalysisManager &) {
   return false;
 }
 
-void Job::makeReport(Module &module, FunctionAnalysisManager &fam) {
-  if (options.disabled) {
-    report = compareWithPolly(
-        {}, sourceLoops,
-        flags.enabled ? "dspc's optimizer does not run at this level; pass -O2 "
-                        "or -O3"
-                      : "dspc's optimizer is turned off; drop -fno-dspc");
-    return;
-  }
-  std::vector<Verdict> verdicts = judgeLoops(module, fam, options, names);
-  rejectTangledLoops(module, verdicts);
+void Job::makeReport(Module &module, std::vector<Verdict> verdicts) {
+  if (!options.disabled)
+    rejectTangledLoops(module, verdicts);
   report = compareWithPolly(
       verdicts, sourceLoops,
-      "it is not reached, or never repeats, once constants are folded");
-}
-
-void Job::settleRounding(Module &module, FunctionAnalysisManager &fam) const {
-  bool isMapped = mapsLoops(options) && (stage || flags.isWholeProgram);
-  const Triple &triple = module.getTargetTriple();
-  bool splitsSums =
-      !options.machine && (triple.isAArch64() || triple.isRISCV());
-  if (!isMapped && !splitsSums)
-    return;
-  Folding folding(module, fam);
-  if (isMapped)
-    folding.protectProgram(module);
-  else
-    folding.fuseContractions(module, options.quota);
+      !options.disabled
+          ? "it is not reached, or never repeats, once constants are folded"
+      : flags.enabled
+          ? "dspc's optimizer does not run at this level; pass -O2 or -O3"
+          : "dspc's optimizer is turned off; drop -fno-dspc");
 }
 
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
+  if (isMlir)
+    showRemarksInSource(compiler, module.getContext());
   // The link says what becomes of a deferred file.
-  if (keepsJournal() && !embedder->isDeferred())
+  options.isDeferred = embedder->isDeferred();
+  if (keepsJournal() && !options.isDeferred)
     journal.listenTo(module.getContext());
-  bool changed = lowerOptOutAnnotations(module);
-  FunctionAnalysisManager &fam = functionAnalyses(module, mam);
-  if (!options.disabled)
-    settleRounding(module, fam);
-  SpecializeOptions cloning = flags.cloning;
-  cloning.quota = options.quota;
-  cloning.lowersWorstCase = flags.machine.has_value();
-  if (flags.specialize && !options.disabled && stage != Stage::Imported)
-    specializeFunctions(module, fam, cloning);
-  // A whole program's files have had their warnings.
-  changed |=
-      flow::checkWrittenBounds(module, fam, /*warns=*/!flags.isWholeProgram);
+  bool changed = lowerOptOuts(module);
+  Expected<Outcome> outcome =
+      runPipeline(module, functionAnalyses(module, mam), options, names);
+  reachedStage = stage.has_value();
+  if (!outcome) {
+    reportError(compiler.getDiagnostics(), toString(outcome.takeError()));
+    return true;
+  }
   if (options.disabled && !stage && !wantsReport())
-    return changed;
+    return changed || !outcome->isUntouched;
 
   if (wantsReport())
-    makeReport(module, fam);
-  if (mapsLoops(options) &&
-      (stage ? stage == Stage::Lowered : flags.isWholeProgram))
-    if (Error error = mapProgram(module, fam, options, names))
-      reportError(compiler.getDiagnostics(), toString(std::move(error)));
-  if (stage)
-    emit(module, fam);
-  else if (!options.disabled && !embedder->isDeferred())
-    optimizeModule(module, fam, options, names);
+    makeReport(module, std::move(outcome->verdicts));
+  // The compiler gives the file its name at the end, if no error occurred.
+  if (auto file =
+          stage ? compiler.createDefaultOutputFile(/*Binary=*/false) : nullptr)
+    *file << outcome->text;
   if (Error error = linkVerifyRuntime(module, compiler.getTargetOpts()))
     reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (addedLocations)
@@ -324,24 +309,10 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   return true;
 }
 
-void Job::emit(Module &module, FunctionAnalysisManager &fam) {
-  reachedStage = true;
-  // Standard output cannot be taken back, so nothing is written until all is.
-  std::string text;
-  raw_string_ostream os(text);
-  if (stage == Stage::Mapped && mapsLoops(options))
-    if (Error error =
-            printMapping(module, fam, options, names, /*isMapped=*/true)
-                .moveInto(text))
-      return reportError(compiler.getDiagnostics(), toString(std::move(error)));
-  if (Error error = emitStage(module, fam, options, names, *stage, os))
-    return reportError(compiler.getDiagnostics(), toString(std::move(error)));
-  // The compiler gives the file its name at the end, if no error occurred.
-  if (auto file = compiler.createDefaultOutputFile(/*Binary=*/false))
-    *file << text;
-}
-
 bool Job::run() {
+  std::unique_ptr<MemoryBuffer> lowered;
+  if (isMlir && !(lowered = lowerMlirInput(compiler)))
+    return false;
   bool needsNames = stage || embedder->keepsBitcode() ||
                     (!options.disabled &&
                      (wantsReport() || keepsJournal() || flags.verifies ||

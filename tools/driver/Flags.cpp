@@ -11,8 +11,7 @@ using namespace llvm;
 
 namespace dspc {
 
-static constexpr StringLiteral stageNames =
-    "imported, specialized, affine, scheduled, mapped, lowered";
+static std::string listStages() { return join(ArrayRef(stageNames), ", "); }
 
 /// The value in `arg` if it is the flag `name`; empty if it has none.
 static std::optional<StringRef> valueOf(StringRef arg, StringRef name) {
@@ -93,12 +92,13 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   if (text == "--emit" || text == "--emit=")
     return createStringError(
         "missing stage in '" + text +
-        "'; write --emit=STAGE with one of: " + stageNames);
+        "'; write --emit=STAGE with one of: " + listStages());
   if (text.consume_front("--emit=")) {
-    flags.emit = parseStage(text);
-    if (!flags.emit)
+    const StringLiteral *found = find(stageNames, text);
+    flags.emit = static_cast<Stage>(found - std::begin(stageNames));
+    if (found == std::end(stageNames))
       return createStringError("unknown stage '" + text + "' in '" + arg +
-                               "'; the stages are: " + stageNames);
+                               "'; the stages are: " + listStages());
     flags.emitArgument = arg;
     return true;
   }
@@ -292,7 +292,7 @@ DSPC OPTIONS:
      << SpecializeOptions().minShare << R"()
   --emit=STAGE            Write MLIR to -o (default: <input>.mlir) and stop:
                           )"
-     << stageNames << R"(
+     << listStages() << R"(
   --scop-report=FILE      Write as JSON which loops dspc and Polly can model
   --report=FILE.html      Write the source with each loop's verdict and remarks
   -Rpass=dspc             Report the loops transformed and the functions cloned

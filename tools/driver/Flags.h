@@ -4,8 +4,7 @@
 #define DSPC_TOOLS_DRIVER_FLAGS_H
 
 #include "machines/Machine.h"
-#include "passes/pipeline/Pipeline.h"
-#include "passes/specialize/Specialize.h"
+#include "passes/pipeline/Options.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Option/OptTable.h"

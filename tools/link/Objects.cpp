@@ -1,6 +1,7 @@
 //===- Objects.cpp - Padded objects, and the way back to their text -------===//
 
 #include "tools/link/Objects.h"
+#include "machines/TextFile.h"
 
 #include "passes/riscv/Lift.h"
 #include "tools/Output.h"
@@ -72,7 +73,7 @@ Error dspc::assembleAndPad(ArrayRef<const char *> args, const Flags &flags) {
                              given.getAllArgValues(options::OPT_target_feature),
                              given.getLastArgValue(options::OPT_target_abi));
   StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+  text.consume_front(byteOrderMark);
   // All on the first line, so that the lines keep their numbers.
   std::string prefix;
   for (StringRef definition : given.getAllArgValues(options::OPT_defsym))

@@ -15,9 +15,6 @@ namespace dspc {
 // In the order of their enums.
 static constexpr StringLiteral statusNames[] = {"exact", "approximated",
                                                 "rejected"};
-static constexpr StringLiteral blockerNames[] = {"non-affine",   "aliasing",
-                                                 "call",         "induction",
-                                                 "control-flow", "unsupported"};
 
 StringRef nameOf(Status status) { return statusNames[to_underlying(status)]; }
 

@@ -2,6 +2,8 @@
 
 #include "passes/map/find/Body.h"
 
+#include "passes/prepare/Outlining.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfo.h"
@@ -13,6 +15,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace dspc;
 using namespace dspc::map;
 
 /// Erases what no effect and no branch depends on, cycles of phis included.
@@ -277,15 +280,10 @@ private:
     for_each(make_second_range(moved), note);
     arguments = all.takeVector();
 
-    auto *function = Function::Create(
-        FunctionType::get(
-            builder.getVoidTy(),
-            map_to_vector(arguments, std::mem_fn(&Value::getType)), false),
-        GlobalValue::InternalLinkage, "", parent.getParent());
-    for (auto [value, parameter] : zip(arguments, function->args())) {
+    Function *function =
+        createFunction(parent, builder.getVoidTy(), arguments, 0, copies);
+    for (auto [value, parameter] : zip(arguments, function->args()))
       parameter.setName(value->getName());
-      copies[value] = &parameter;
-    }
     // Until they are remapped, the copies jump into the loop too.
     auto *entry = BasicBlock::Create(parent.getContext(), "", function);
     copies[loop.getLoopPreheader()] = entry;
@@ -294,15 +292,10 @@ private:
       copy->insertInto(entry, entry->end());
       copies[at] = copy;
     }
-    SmallVector<BasicBlock *> blocks = {entry};
-    for (BasicBlock *block : loop.blocks())
-      copies[block] =
-          blocks.emplace_back(CloneBasicBlock(block, copies, "", function));
+    copyBlocks(loop.getBlocks(), *function, copies);
     auto *exit = BasicBlock::Create(parent.getContext(), "", function);
     copies[loop.getExitBlock()] = exit;
-    for (Instruction &at : instructions(*function))
-      at.dropDbgRecords();
-    remapInstructionsInBlocks(blocks, copies);
+    remapCopies(to_vector(make_pointer_range(*function)), copies);
 
     for (auto [use, address] : moved) {
       Instruction *access = copyOf(cast<Instruction>(use->getUser()));

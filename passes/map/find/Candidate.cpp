@@ -3,6 +3,7 @@
 #include "passes/map/find/Candidate.h"
 
 #include "support/Facts.h"
+#include "support/Work.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -16,7 +17,9 @@ using namespace dspc::map;
 
 /// Guesses at counts that are not constants.
 static constexpr double outerTrips = 1000, innerTrips = 32;
-static constexpr double callCycles = 60;
+/// What is left of the branch at the end of each block, once loops are
+/// unrolled.
+static constexpr double branchCycles = 0.25;
 /// Pairs of them are compared.
 static constexpr size_t maxAccesses = 400;
 
@@ -291,30 +294,20 @@ bool Candidate::collectAccesses() {
 
 /// Counters and addresses mostly vanish, so they count for nothing.
 static double cyclesOf(Instruction &instruction, const Loop *around,
-                       ScalarEvolution &evolution,
-                       const dspc::Machine &machine) {
+                       ScalarEvolution &evolution, const dspc::Target &target) {
   Type *type = instruction.getType();
-  bool isInHardware = type->isFloatTy()
-                          ? machine.has("f")
-                          : type->isDoubleTy() && machine.has("d");
-  if (auto *call = dyn_cast<CallInst>(&instruction);
-      call && call->isInlineAsm())
-    return 4;
-  if ((isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)) ||
-      (type->isFloatingPointTy() && isa<BinaryOperator>(instruction) &&
-       !isInHardware))
-    return callCycles;
-  if (isa<LoadInst, StoreInst, SelectInst, FCmpInst, MemIntrinsic>(instruction))
-    return 1;
-  if (!isa<BinaryOperator, IntrinsicInst>(instruction) || type->isVoidTy() ||
-      (evolution.isSCEVable(type) &&
-       (isa<SCEVAddRecExpr>(evolution.getSCEV(&instruction)) ||
-        evolution.isLoopInvariant(evolution.getSCEV(&instruction), around))))
-    return 0;
-  return instruction.isIntDivRem() ||
-                 instruction.getOpcode() == Instruction::FDiv
-             ? 8
-             : 1;
+  bool isArithmetic =
+      isa<BinaryOperator, IntrinsicInst>(instruction) && !type->isVoidTy() &&
+      !(evolution.isSCEVable(type) &&
+        (isa<SCEVAddRecExpr>(evolution.getSCEV(&instruction)) ||
+         evolution.isLoopInvariant(evolution.getSCEV(&instruction), around)));
+  return isArithmetic ||
+                 isa<LoadInst, StoreInst, SelectInst, FCmpInst, MemIntrinsic>(
+                     instruction) ||
+                 (isa<CallInst>(instruction) &&
+                  !isa<IntrinsicInst>(instruction))
+             ? dspc::costOf(instruction, target).busy
+             : 0;
 }
 
 void Candidate::measure() {
@@ -322,6 +315,7 @@ void Candidate::measure() {
   DenseMap<const BasicBlock *, double> runs;
   Formula hottest = spans->trips;
   double most = 0;
+  Target target = Target::of(options.machine);
   for (BasicBlock *block : loop.blocks()) {
     double count = 1;
     Formula exactly = spans->trips;
@@ -334,10 +328,9 @@ void Candidate::measure() {
       exactly = spans->multiply(exactly, bound);
     }
     runs[block] = probe ? probe->visits.lookup(block) : count;
-    double each = 0.25;
+    double each = branchCycles;
     for (Instruction &instruction : *block)
-      each += cyclesOf(instruction, loops.getLoopFor(block), evolution,
-                       options.machine);
+      each += cyclesOf(instruction, loops.getLoopFor(block), evolution, target);
     cycles += runs[block] * each;
     if (runs[block] * each > most) {
       most = runs[block] * each;

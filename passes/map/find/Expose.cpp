@@ -4,6 +4,7 @@
 
 #include "passes/prepare/Calls.h"
 #include "passes/prepare/Folding.h"
+#include "passes/prepare/Inlining.h"
 #include "passes/prepare/Recurrences.h"
 #include "support/OptOut.h"
 #include "support/RunPasses.h"
@@ -20,7 +21,6 @@
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -126,15 +126,16 @@ static void inlineInto(Function &function, scc_iterator<CallGraph *> &cycle,
             call->getCalledFunction()))
       calls.push_back(call);
   unsigned size = function.getInstructionCount();
-  for (CallBase *call : calls) {
-    size += call->getCalledFunction()->getInstructionCount();
-    if (size > maxCaller ||
-        !quota.take("the inlining of " + call->getCalledFunction()->getName(),
-                    call->getDebugLoc()))
-      break;
-    InlineFunctionInfo info;
-    InlineFunction(*call, info, /*MergeAttributes=*/true);
-  }
+  std::reverse(calls.begin(), calls.end());
+  inlineCalls(calls,
+              [&](CallBase &call) {
+                size += call.getCalledFunction()->getInstructionCount();
+                return size <= maxCaller &&
+                       quota.take("the inlining of " +
+                                      call.getCalledFunction()->getName(),
+                                  call.getDebugLoc());
+              },
+              {.goesOn = false});
   fam.invalidate(function, PreservedAnalyses::none());
   runPasses(function, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass(),
             SimplifyCFGPass());

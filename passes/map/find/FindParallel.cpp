@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/map/find/FindParallel.h"
+#include "dialects/dsp/Chip.h"
 
 #include "machines/Banks.h"
 #include "passes/map/find/Swap.h"
@@ -293,10 +294,7 @@ Mapping map::findParallelLoops(Module &program, FunctionAnalysisManager &fam,
   mlir::Builder b(&context);
   Mapping mapping;
   mapping.module = mlir::ModuleOp::create(b.getUnknownLoc());
-  mapping.module.get()->setAttr(dsp::machineAttrName,
-                                b.getStringAttr(options.machine.name));
-  mapping.module.get()->setAttr(dsp::coresAttrName,
-                                b.getI64IntegerAttr(options.cores));
+  Chip{options.machine, options.cores}.attachTo(*mapping.module);
   if (isMappedByHand(program))
     return mapping;
 

@@ -2,6 +2,8 @@
 
 #include "passes/map/find/Candidate.h"
 
+#include "support/Combiners.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -10,44 +12,41 @@ using namespace llvm;
 using namespace dspc;
 using Kind = std::optional<dsp::Access>;
 
+/// In the order of `Combiner`.
+static constexpr dsp::Access roles[] = {
+    dsp::Access::Add,  dsp::Access::Mul,  dsp::Access::And,
+    dsp::Access::Or,   dsp::Access::Xor,  dsp::Access::MinS,
+    dsp::Access::MaxS, dsp::Access::MinU, dsp::Access::MaxU};
+
+static std::optional<Combiner> combinerOf(Instruction &instruction, Value *&lhs,
+                                          Value *&rhs) {
+  using namespace PatternMatch;
+  bool mayReassociate =
+      isa<FPMathOperator>(instruction) && instruction.hasAllowReassoc();
+  StringRef name = instruction.getOpcodeName();
+  if (CmpPredicate test; isa<SelectInst>(instruction)) {
+    if (!match(instruction.getOperand(0),
+               m_ICmp(test, m_Value(lhs), m_Value(rhs))) ||
+        !match(&instruction, m_c_Select(m_Specific(lhs), m_Specific(rhs))))
+      return std::nullopt;
+    return extremeOf(CmpInst::getPredicateName(test),
+                     instruction.getOperand(1) == lhs);
+  }
+  if (match(&instruction, m_Intrinsic<Intrinsic::fmuladd>(
+                              m_Value(), m_Value(rhs), m_Value(lhs))))
+    name = "fadd";
+  else if (isa<BinaryOperator, MinMaxIntrinsic>(instruction))
+    lhs = instruction.getOperand(0), rhs = instruction.getOperand(1);
+  if (auto *extreme = dyn_cast<MinMaxIntrinsic>(&instruction))
+    name = Intrinsic::getBaseName(extreme->getIntrinsicID());
+  std::optional<Combining> combining = combiningOf(name, mayReassociate);
+  return combining ? std::optional(combining->kind) : std::nullopt;
+}
+
 /// What `instruction` computes, and of which two values.
 static Kind kindOf(Instruction &instruction, Value *&lhs, Value *&rhs) {
-  using namespace PatternMatch;
-  using enum dsp::Access;
-  auto left = m_Value(lhs), right = m_Value(rhs);
-  if (isa<FPMathOperator>(instruction) && !instruction.hasAllowReassoc())
-    return std::nullopt;
-  if (match(&instruction,
-            m_Intrinsic<Intrinsic::fmuladd>(m_Value(), right, left)))
-    return Add;
-  if (match(&instruction, m_SMin(left, right)))
-    return MinS;
-  if (match(&instruction, m_SMax(left, right)))
-    return MaxS;
-  if (match(&instruction, m_UMin(left, right)))
-    return MinU;
-  if (match(&instruction, m_UMax(left, right)))
-    return MaxU;
-  if (!match(&instruction, m_BinOp(left, right)))
-    return std::nullopt;
-  switch (instruction.getOpcode()) {
-  case Instruction::Add:
-  case Instruction::Sub:
-  case Instruction::FAdd:
-  case Instruction::FSub:
-    return Add;
-  case Instruction::Mul:
-  case Instruction::FMul:
-    return Mul;
-  case Instruction::And:
-    return And;
-  case Instruction::Or:
-    return Or;
-  case Instruction::Xor:
-    return Xor;
-  default:
-    return std::nullopt;
-  }
+  std::optional<Combiner> combiner = combinerOf(instruction, lhs, rhs);
+  return combiner ? Kind(roles[to_underlying(*combiner)]) : std::nullopt;
 }
 
 Kind map::findReduction(Instruction &start, Use &end, const Loop &loop,

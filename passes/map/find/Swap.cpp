@@ -2,6 +2,8 @@
 
 #include "passes/map/find/Swap.h"
 
+#include "passes/prepare/Outlining.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -118,10 +120,8 @@ std::optional<Swap> Swap::make(Loop &outer, ScalarEvolution &evolution) {
   ValueToValueMapTy copies;
   copies[preheader] = body;
   copies[exit] = latch;
-  SmallVector<BasicBlock *> blocks;
-  for (BasicBlock *block : outer.blocks())
-    copies[block] =
-        blocks.emplace_back(CloneBasicBlock(block, copies, "", function));
+  SmallVector<BasicBlock *> blocks =
+      copyBlocks(outer.getBlocks(), *function, copies);
   remapInstructionsInBlocks(blocks, copies);
 
   IRBuilder<> builder(before);

@@ -1,22 +1,16 @@
-//===- Versions.cpp - Copies of a nest for constant values ----------------===//
-//
-// A version is made before loops are counted, so that a step or a divisor that
-// has become a constant can make them countable and affine.
-//
-//===----------------------------------------------------------------------===//
+//===- Candidates.cpp - Propose constants for the versions of a nest ------===//
 
 #include "passes/prepare/Candidates.h"
 #include "passes/recover/Steps.h"
+#include "support/Markers.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -181,11 +175,11 @@ private:
 
 using Assignment = SmallMapVector<Value *, int64_t, 4>;
 
-class Versioner {
+class Proposer {
 public:
-  Versioner(const Nest &nest, Function &general, FunctionAnalysisManager &fam)
-      : nest(nest), general(general), fam(fam),
-        roles(general, fam.getResult<LoopAnalysis>(general)) {}
+  Proposer(const Nest &nest, FunctionAnalysisManager &fam)
+      : nest(nest), roles(*nest.copy, fam.getResult<LoopAnalysis>(*nest.copy)) {
+  }
 
   /// The most promising first.
   SmallVector<Assignment, 0> propose(unsigned limit) {
@@ -212,35 +206,20 @@ public:
     return result;
   }
 
-  NestCopy make(const Assignment &values, std::string condition) {
-    ValueToValueMapTy copies;
-    Function *version = CloneFunction(&general, copies);
-    version->setName(general.getName() + ".for");
-    auto fix = [&](Value *value, int64_t number,
-                   BasicBlock::iterator position) {
-      IRBuilder<> builder(position->getParent(), position);
-      Constant *constant = ConstantInt::getSigned(value->getType(), number);
-      value->replaceAllUsesWith(constant);
-      expect(builder, builder.CreateICmpEQ(value, constant));
-    };
-    for (auto [variable, number] : values) {
-      if (isa<Argument>(variable))
-        fix(version->getArg(cast<Argument>(variable)->getArgNo()), number,
-            version->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-      for (Instruction &instruction : instructions(general))
-        if (isSameVariable(&instruction, variable)) {
-          auto *load = cast<Instruction>(copies[&instruction]);
-          fix(load, number, std::next(load->getIterator()));
-        }
-    }
-    runPasses(*version, fam, EarlyCSEPass());
-    simplifyBranches(*version, fam, /*hoistsCommon=*/false);
-    auto fixesAny = [&](const SmallSetVector<Value *, 4> &role) {
-      return any_of(values.keys(),
-                    [&](Value *variable) { return role.contains(variable); });
-    };
-    return {version, std::move(condition), fixesAny(roles.sizes),
-            fixesAny(roles.factors)};
+  std::vector<Variable> run(unsigned limit) {
+    SmallVector<Assignment, 0> versions = propose(limit);
+    std::vector<Variable> variables;
+    DenseMap<Value *, size_t> positions;
+    for (auto [version, values] : enumerate(versions))
+      for (auto [value, number] : values) {
+        auto [position, isNew] = positions.try_emplace(value, variables.size());
+        if (isNew)
+          variables.push_back(
+              {value, SmallVector<std::optional<int64_t>>(versions.size()),
+               roles.sizes.contains(value), roles.factors.contains(value)});
+        variables[position->second].constants[version] = number;
+      }
+    return variables;
   }
 
 private:
@@ -302,40 +281,42 @@ private:
   }
 
   const Nest &nest;
-  Function &general;
-  FunctionAnalysisManager &fam;
   Roles roles;
   DenseMap<Value *, SmallVector<int64_t>> known;
 };
 } // namespace
 
-static std::string nameOf(Value *variable, const Nest &nest, Speller spell) {
-  if (auto *load = dyn_cast<Instruction>(variable))
-    return quoted(*load, spell, "a value in memory");
-  Value *input = nest.inputs[cast<Argument>(variable)->getArgNo()];
-  if (auto *load = dyn_cast<LoadInst>(input))
-    return quoted(*load, spell, "a variable");
-  auto *parameter = dyn_cast<Argument>(input);
-  if (!parameter)
-    return "a variable";
-  return parameter->hasName()
-             ? ("'" + parameter->getName() + "'").str()
-             : "parameter " + std::to_string(parameter->getArgNo() + 1);
+std::vector<Variable> dspc::proposeConstants(const Nest &nest,
+                                             FunctionAnalysisManager &fam,
+                                             unsigned limit) {
+  return Proposer(nest, fam).run(limit);
 }
 
-SmallVector<NestCopy> dspc::versionConstants(const Nest &nest,
-                                             Function &general,
-                                             FunctionAnalysisManager &fam,
-                                             const RecoverOptions &options) {
-  Versioner versioner(nest, general, fam);
-  SmallVector<NestCopy> versions;
-  for (const Assignment &values :
-       versioner.propose(options.rewrites.maxVersions)) {
-    SmallVector<std::string> parts;
-    for (auto [variable, number] : values)
-      parts.push_back(nameOf(variable, nest, options.spell) + " is " +
-                      std::to_string(number));
-    versions.push_back(versioner.make(values, join(parts, " and ")));
+/// `spelled` is the load, if any, whose place gives `value` its name.
+static void mark(Value *value, const Variable &variable,
+                 BasicBlock::iterator before, Value *spelled) {
+  IRBuilder<> builder(before->getParent(), before);
+  auto *load = dyn_cast<LoadInst>(spelled);
+  builder.SetCurrentDebugLocation(load ? load->getDebugLoc() : nullptr);
+  SmallVector<Value *> arguments = {value, builder.getInt1(variable.isSize),
+                                    builder.getInt1(variable.isFactor)};
+  for (std::optional<int64_t> number : variable.constants)
+    arguments.push_back(number ? static_cast<Value *>(builder.getInt64(*number))
+                               : PoisonValue::get(builder.getInt64Ty()));
+  builder.CreateCall(before->getModule()->getOrInsertFunction(
+                         candidateMarker, FunctionType::get(builder.getVoidTy(),
+                                                            /*isVarArg=*/true)),
+                     arguments);
+}
+
+void dspc::markCandidates(const Nest &nest, ArrayRef<Variable> variables) {
+  BasicBlock::iterator start = nest.copy->front().getFirstNonPHIOrDbgOrAlloca();
+  for (const Variable &variable : variables) {
+    if (auto *argument = dyn_cast_or_null<Argument>(variable.value))
+      mark(argument, variable, start, nest.inputs[argument->getArgNo()]);
+    else if (isa_and_nonnull<LoadInst>(variable.value))
+      for (Instruction &load : instructions(nest.copy))
+        if (isSameVariable(&load, variable.value))
+          mark(&load, variable, std::next(load.getIterator()), &load);
   }
-  return versions;
 }
