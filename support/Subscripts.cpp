@@ -6,6 +6,53 @@
 
 using namespace mlir;
 
+static SmallVector<AffineExpr> termsOf(AffineExpr sum) {
+  auto op = dyn_cast<AffineBinaryOpExpr>(sum);
+  if (!op || op.getKind() != AffineExprKind::Add)
+    return {sum};
+  SmallVector<AffineExpr> terms = termsOf(op.getLHS());
+  llvm::append_range(terms, termsOf(op.getRHS()));
+  return terms;
+}
+
+/// MLIR's simplifier spells `e mod c` as `e + (e floordiv c) * -c`, with the
+/// terms of `e` spread over the sum. Puts one such remainder together again.
+static bool restoreRemainder(SmallVector<AffineExpr> &terms) {
+  for (AffineExpr term : terms) {
+    auto product = dyn_cast<AffineBinaryOpExpr>(term);
+    auto quotient = term.getKind() == AffineExprKind::Mul
+                        ? dyn_cast<AffineBinaryOpExpr>(product.getLHS())
+                        : nullptr;
+    if (!quotient || quotient.getKind() != AffineExprKind::FloorDiv ||
+        product.getRHS() != -quotient.getRHS())
+      continue;
+    SmallVector<AffineExpr> rest = terms;
+    auto take = [&](AffineExpr part) {
+      if (auto *found = llvm::find(rest, part); found != rest.end())
+        rest.erase(found);
+      else if (isa<AffineConstantExpr>(part))
+        rest.push_back(-part);
+      else
+        return false;
+      return true;
+    };
+    if (take(term) && llvm::all_of(termsOf(quotient.getLHS()), take)) {
+      rest.push_back(quotient.getLHS() % quotient.getRHS());
+      terms = std::move(rest);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Adds from the left, as `a + (b + c)` is printed without its brackets.
+static AffineExpr respell(AffineExpr sum) {
+  SmallVector<AffineExpr> terms = termsOf(sum);
+  while (restoreRemainder(terms)) {
+  }
+  return llvm::accumulate(terms, getAffineConstantExpr(0, sum.getContext()));
+}
+
 /// Returns whether that has changed the map.
 template <typename Access> static bool renumber(Access access) {
   AffineMap map = access.getAffineMap();
@@ -26,7 +73,11 @@ template <typename Access> static bool renumber(Access access) {
             place(symbols, operands[map.getNumDims() + symbol.getPosition()]),
             part.getContext());
     });
-  AffineMap ordered = map.replace(renamed, dims.size(), symbols.size());
+  auto results = llvm::map_to_vector(map.getResults(), [&](AffineExpr result) {
+    return respell(result.replace(renamed));
+  });
+  auto ordered =
+      AffineMap::get(dims.size(), symbols.size(), results, map.getContext());
   access.setMap(ordered);
   access.getIndicesMutable().assign(llvm::to_vector(
       llvm::concat<const Value>(dims.getArrayRef(), symbols.getArrayRef())));

@@ -1,6 +1,7 @@
 //===- Printout.cpp - The whole module as MLIR, where the pipeline stops --===//
 
 #include "passes/pipeline/Printout.h"
+#include "passes/prepare/Outlining.h"
 
 #include "conversions/import/Bridge.h"
 #include "conversions/lower/Merge.h"

@@ -1,5 +1,5 @@
 dspc_library(dspcPrepare
-  SOURCES Calls.cpp Candidates.cpp Equalities.cpp Folding.cpp Inlining.cpp
-          KnownValues.cpp LoopBounds.cpp Outlining.cpp Recurrences.cpp
-          Unrolling.cpp
+  SOURCES Bypass.cpp Calls.cpp Candidates.cpp Equalities.cpp Folding.cpp
+          Inlining.cpp KnownValues.cpp LoopBounds.cpp Outlining.cpp
+          Recurrences.cpp Unrolling.cpp
   LINKS dspcSupport)

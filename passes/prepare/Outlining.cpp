@@ -1,6 +1,7 @@
 //===- Outlining.cpp - Functions that are made from part of another -------===//
 
 #include "passes/prepare/Outlining.h"
+#include "llvm/IR/Module.h"
 
 #include "support/Markers.h"
 
@@ -44,6 +45,14 @@ static void inheritAttributes(Function &function, const Function &parent) {
   function.setLinkage(GlobalValue::InternalLinkage);
   if (parent.hasSection())
     function.setSection(parent.getSection());
+}
+
+// LLVM's own numbers would depend on the copies that have come and gone.
+std::string dspc::freeName(const Module &module, const Twine &name) {
+  std::string result = name.str();
+  for (unsigned number = 1; module.getNamedValue(result); ++number)
+    result = (name + "." + Twine(number)).str();
+  return result;
 }
 
 Function *dspc::createFunction(Function &parent, Type *result,

@@ -9,6 +9,9 @@
 
 namespace dspc {
 
+/// `name`, or that with the first number that is free in `module`.
+std::string freeName(const llvm::Module &module, const llvm::Twine &name);
+
 /// A nameless function in the module of `parent`, with a parameter for each of
 /// `inputs` and then `slots` pointers. `copies` gets the former.
 llvm::Function *createFunction(llvm::Function &parent, llvm::Type *result,

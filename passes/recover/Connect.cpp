@@ -1,56 +1,35 @@
 //===- Connect.cpp - Make a function call the copies of its nests ---------===//
 
+#include "passes/prepare/Bypass.h"
 #include "passes/prepare/Outlining.h"
 #include "passes/recover/Nest.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 using namespace dspc;
 
-namespace {
-/// Where a copy has run in place of the code that defines a value, and what it
-/// gave for that value.
-struct Bypass {
-  BasicBlock *done;
-  Value *result;
-};
-using Bypasses = MapVector<Instruction *, SmallVector<Bypass, 1>>;
-} // namespace
-
 /// Calls the copy, and returns the block that is reached if it has run.
 static BasicBlock *insertCall(const Nest &nest, ArrayRef<Value *> slots) {
   BasicBlock *header = nest.blocks.front();
-  SmallSetVector<BasicBlock *, 2> entries;
-  for (BasicBlock *block : predecessors(header))
-    if (!nest.blocks.contains(block))
-      entries.insert(block);
-  BasicBlock *attempt =
-      SplitBlockPredecessors(header, entries.getArrayRef(), ".try");
-  IRBuilder<> builder(attempt->getTerminator());
-  builder.SetCurrentDebugLocation(nest.location);
+  BranchInst *choice =
+      Bypasses::branchAhead(nest.blocks.getArrayRef(), nest.location);
+  IRBuilder<> builder(choice);
 
   // A guard branches on values that the loops themselves might never look at.
   SmallVector<Value *> arguments;
   for (Value *input : nest.inputs) {
     if (auto *phi = dyn_cast<PHINode>(input); phi && phi->getParent() == header)
-      input = phi->getIncomingValueForBlock(attempt);
+      input = phi->getIncomingValueForBlock(choice->getParent());
     arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input)
                             ? input
                             : builder.CreateFreeze(input));
   }
   append_range(arguments, slots);
-  auto *done = BasicBlock::Create(header->getContext(), "nest.done",
-                                  header->getParent(), header);
-  attempt->getTerminator()->eraseFromParent();
-  builder.SetInsertPoint(attempt);
-  builder.CreateCondBr(builder.CreateCall(nest.copy, arguments), done, header);
-  return done;
+  choice->setCondition(builder.CreateCall(nest.copy, arguments));
+  return choice->getSuccessor(0);
 }
 
 static void bypass(const Nest &nest, Bypasses &bypasses) {
@@ -68,8 +47,7 @@ static void bypass(const Nest &nest, Bypasses &bypasses) {
   builder.SetInsertPoint(done);
   builder.SetCurrentDebugLocation(nest.location);
   for (auto [output, slot] : zip(nest.outputs, slots))
-    bypasses[output].push_back(
-        {done, builder.CreateLoad(output->getType(), slot)});
+    bypasses.provide(output, done, builder.CreateLoad(output->getType(), slot));
   SwitchInst *choice = builder.CreateSwitch(
       nest.exits.size() > 1
           ? builder.CreateLoad(builder.getInt32Ty(), slots.back())
@@ -80,26 +58,12 @@ static void bypass(const Nest &nest, Bypasses &bypasses) {
                                               parent, nest.blocks.front()));
     BasicBlock *target = edge.first->getTerminator()->getSuccessor(edge.second);
     builder.CreateBr(target);
-    for (PHINode &phi : target->phis())
-      phi.addIncoming(phi.getIncomingValueForBlock(edge.first),
-                      builder.GetInsertBlock());
+    Bypasses::rejoin(builder.GetInsertBlock(), edge.first, target);
     if (number == 0)
       choice->setDefaultDest(builder.GetInsertBlock());
     else
       choice->addCase(builder.getInt32(number), builder.GetInsertBlock());
   }
-}
-
-static void mergeResults(Instruction *output, ArrayRef<Bypass> bypasses) {
-  SSAUpdater updater;
-  updater.Initialize(output->getType(), "");
-  updater.AddAvailableValue(output->getParent(), output);
-  for (const Bypass &bypass : bypasses)
-    updater.AddAvailableValue(bypass.done, bypass.result);
-  for (Use &use : make_early_inc_range(output->uses()))
-    if (auto *user = cast<Instruction>(use.getUser());
-        isa<PHINode>(user) || user->getParent() != output->getParent())
-      updater.RewriteUse(use);
 }
 
 /// Past a bypass, a variable no longer has a value of the nest.
@@ -119,8 +83,7 @@ void dspc::connectNests(ArrayRef<Nest> nests) {
   Bypasses bypasses;
   for (const Nest &nest : nests)
     bypass(nest, bypasses);
-  for (const auto &[output, list] : bypasses)
-    mergeResults(output, list);
+  bypasses.mergeResults();
   for_each(nests, dropStaleDebugValues);
 }
 

@@ -43,14 +43,6 @@ static bool isRecomputed(const Value *value) {
                       instruction->getOpcode());
 }
 
-// LLVM's own numbers would depend on the copies that have come and gone.
-std::string dspc::freeName(const Module &module, const Twine &name) {
-  std::string result = name.str();
-  for (unsigned number = 1; module.getNamedValue(result); ++number)
-    result = (name + "." + Twine(number)).str();
-  return result;
-}
-
 static Function *createCopy(Function &parent, ArrayRef<Value *> inputs,
                             unsigned slots, ValueToValueMapTy &map) {
   Function *copy = createFunction(parent, Type::getInt1Ty(parent.getContext()),

@@ -86,9 +86,6 @@ Obstacle prepareNest(const LoopRun &run, Nest &nest,
 Obstacle recoverNest(Nest &nest, llvm::FunctionAnalysisManager &fam,
                      const RecoverOptions &options);
 
-/// `name`, or that with the first number that is free in `module`.
-std::string freeName(const llvm::Module &module, const llvm::Twine &name);
-
 /// Replaces the optimized copy of `nest` by one that runs the source's loops
 /// too, and stops the program if they differ. Says why if it cannot.
 std::optional<std::string>

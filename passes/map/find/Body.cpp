@@ -332,7 +332,8 @@ private:
         body.inputs.push_back(value);
     body.function = CloneFunction(wide, unused);
     wide->eraseFromParent();
-    body.function->setName(parent.getName() + ".block");
+    body.function->setName(
+        freeName(*parent.getParent(), parent.getName() + ".block"));
     for (auto [standIn, parameter] : zip(parameters, body.function->args())) {
       if (!parameter.getType()->isPointerTy())
         continue;

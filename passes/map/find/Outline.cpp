@@ -2,6 +2,7 @@
 
 #include "passes/map/find/Body.h"
 #include "passes/map/find/FindParallel.h"
+#include "passes/prepare/Bypass.h"
 #include "passes/prepare/Outlining.h"
 #include "support/Markers.h"
 
@@ -11,7 +12,6 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace mlir;
@@ -70,7 +70,8 @@ public:
             builder.getVoidTy(),
             llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType)),
             false),
-        llvm::GlobalValue::ExternalLinkage, parent.getName() + ".loop",
+        llvm::GlobalValue::ExternalLinkage,
+        freeName(*parent.getParent(), parent.getName() + ".loop"),
         parent.getParent());
     driver->setDoesNotThrow();
     LLVM::CallOp::create(inside, declare(*body.function), operands);
@@ -206,31 +207,33 @@ private:
   }
 
   llvm::BranchInst *connect(llvm::Value *guard, llvm::Function *driver) {
-    llvm::BasicBlock *preheader = before->getParent(),
-                     *exit = loop.getExitBlock(), *latch = loop.getLoopLatch();
-    auto *mapped =
-        llvm::BasicBlock::Create(parent.getContext(), "mapped", &parent, exit);
+    llvm::BranchInst *choice =
+        Bypasses::branchAhead(loop.getBlocks(), loop.getStartLoc());
+    choice->setCondition(guard);
+    llvm::BasicBlock *mapped = choice->getSuccessor(0),
+                     *exit = loop.getExitBlock();
     builder.SetInsertPoint(mapped);
     for (auto [one, slot] : llvm::zip(candidate.carried, slots))
-      builder.CreateStore(one.phi->getIncomingValueForBlock(preheader), slot);
+      builder.CreateStore(
+          one.phi->getIncomingValueForBlock(choice->getParent()), slot);
     builder.CreateCall(driver, arguments);
+
+    Bypasses bypasses;
     for (llvm::PHINode &result : exit->phis()) {
-      llvm::Value *own = result.getIncomingValue(0),
-                  *value = loop.isLoopInvariant(own)
-                               ? own
-                               : llvm::PoisonValue::get(own->getType());
+      auto *own = dyn_cast<llvm::Instruction>(result.getIncomingValue(0));
+      if (!own || !loop.contains(own))
+        continue;
+      llvm::Value *value = llvm::PoisonValue::get(own->getType());
       for (auto [one, slot] : llvm::zip(candidate.carried, slots))
-        if (own == (candidate.testsFirst
-                        ? one.phi
-                        : one.phi->getIncomingValueForBlock(latch)))
+        if (own == (candidate.testsFirst ? one.phi
+                                         : one.phi->getIncomingValueForBlock(
+                                               loop.getLoopLatch())))
           value = builder.CreateLoad(own->getType(), slot);
-      result.addIncoming(value, mapped);
+      bypasses.provide(own, mapped, value);
     }
     builder.CreateBr(exit);
-
-    llvm::BasicBlock *original = preheader->splitBasicBlock(before);
-    auto *choice = llvm::BranchInst::Create(mapped, original, guard);
-    llvm::ReplaceInstWithInst(preheader->getTerminator(), choice);
+    Bypasses::rejoin(mapped, loop.getExitingBlock(), exit);
+    bypasses.mergeResults();
     return choice;
   }
 
