@@ -211,7 +211,6 @@ class Build:
                 self._run([path], "-w", f"--emit={stage}", f"--output={output.name}")
                 text = Path(output.name).read_text("utf-8")
             module = Module.parse(self._shorten(text, before=_TEXT_FILE))
-            module._files = self._files
             self._modules[stage, path] = module
         return self._modules[stage, path]
 

@@ -113,13 +113,8 @@ class Module:
     """What the passes that made it have said."""
 
     def __init__(
-        self,
-        forms: dict[str, str],
-        diagnostics: tuple[Diagnostic, ...],
-        files: object = None,
+        self, forms: dict[str, str], diagnostics: tuple[Diagnostic, ...]
     ) -> None:
-        # Keeps the machine file that a mapped module names.
-        self._files = files
         self.text, self._plain = forms["located"], forms["text"]
         self.diagnostics = diagnostics
 
@@ -135,14 +130,14 @@ class Module:
         The passes are those of `dspc-opt`. Raises `CompileError`.
         """
         answer, diagnostics = _run_passes(self.text, pipeline, steps=False)
-        return Module(answer["module"], diagnostics, self._files)
+        return Module(answer["module"], diagnostics)
 
     def steps(self, pipeline: str) -> list[Step]:
         """Like `run`, with the module before and after each pass."""
         answer, diagnostics = _run_passes(self.text, pipeline, steps=True)
         steps, before, said = [], self, 0
         for step in answer["steps"]:
-            after = Module(step, diagnostics[said : step["diagnostics"]], self._files)
+            after = Module(step, diagnostics[said : step["diagnostics"]])
             steps.append(Step(step["pass"], before, after))
             before, said = after, step["diagnostics"]
         return steps
