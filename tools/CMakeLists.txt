@@ -16,7 +16,8 @@ target_link_libraries(dspc-opt PRIVATE dspcPipeline dspcRiscv dspcSpecialize)
 add_executable(dspc-lsp-server dspc-lsp-server.cpp)
 target_link_libraries(dspc-lsp-server PRIVATE dspcPipeline)
 
-dspc_library(dspcToolSupport SOURCES Help.cpp Output.cpp)
+dspc_library(dspcToolSupport SOURCES Help.cpp MlirFile.cpp Output.cpp
+             LINKS dspcMachines)
 target_compile_definitions(dspcToolSupport PRIVATE DSPC_VERSION="${PROJECT_VERSION}")
 foreach(tool dspc dspc-hazards dspc-lsp-server dspc-opt dspc-sim dspc-wcet)
   target_link_libraries(${tool} PRIVATE dspcToolSupport)

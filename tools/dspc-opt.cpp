@@ -5,6 +5,7 @@
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
 #include "tools/Help.h"
+#include "tools/MlirFile.h"
 #include "tools/Output.h"
 #include "tools/TextPasses.h"
 
@@ -17,6 +18,7 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -67,6 +69,25 @@ static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
   return write(print(*module, fam), output);
 }
 
+static int runOnMlir(StringRef input, StringRef path,
+                     mlir::DialectRegistry &registry) {
+  auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+  Expected<std::string> text =
+      config.shouldShowDialects() || config.shouldListPasses()
+          ? std::string()
+          : dspc::readMlir(input);
+  dspc::Output output;
+  if (Error error = text ? output.open(path) : text.takeError())
+    return fail(toString(std::move(error)));
+  if (failed(mlir::MlirOptMain(
+          *output.stream(),
+          MemoryBuffer::getMemBuffer(*text, input == "-" ? "<stdin>" : input),
+          registry, config)))
+    return EXIT_FAILURE;
+  Error error = output.keep();
+  return error ? fail(toString(std::move(error))) : EXIT_SUCCESS;
+}
+
 /// Of the options of LLVM and MLIR, `--help` keeps the passes and a few that
 /// serve to study them.
 static void hideRareOptions() {
@@ -81,6 +102,7 @@ static void hideRareOptions() {
 }
 
 int main(int argc, char **argv) {
+  InitLLVM lifetime(argc, argv);
   mlir::DialectRegistry registry;
   dspc::registerInputDialects(registry);
   dspc::registerPasses();
@@ -168,8 +190,7 @@ int main(int argc, char **argv) {
         {"dspc-max-versions", recover, "--dspc-recover"},
         {"machine", pad || schedule || findParallel,
          "--dspc-pad, --dspc-sched-delay or --dspc-find-parallel; MLIR names "
-         "its "
-         "machine in the attribute dsp.machine"},
+         "its machine in the attribute dsp.machine"},
         {"cores", findParallel, "--dspc-find-parallel"},
         {"dspc-force", findParallel,
          "--dspc-find-parallel; a stage takes =force"},
@@ -212,6 +233,5 @@ int main(int argc, char **argv) {
   };
   if (findParallel || !passes.isEmpty())
     return runOnLlvmIr(passes, input, output, print);
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, input, output, registry));
+  return runOnMlir(input, output, registry);
 }

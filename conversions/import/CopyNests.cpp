@@ -4,15 +4,17 @@
 #include "conversions/import/Passes.h"
 #include "conversions/import/Targets.h"
 #include "dialects/dsp/Chip.h"
+#include "support/Expand.h"
 #include "support/Remarks.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_COPYNESTSPASS
@@ -24,35 +26,6 @@ using namespace dspc;
 
 static bool isLoop(Operation *op) {
   return isa<LoopLikeOpInterface, linalg::LinalgOp>(op);
-}
-
-/// Leaves in `nest` only `scf` loops, and accesses of whole memrefs.
-static void spellOut(Region &nest) {
-  IRRewriter rewriter(nest.getContext());
-  nest.walk([&](linalg::LinalgOp op) {
-    rewriter.setInsertionPoint(op);
-    if (op.hasPureBufferSemantics() &&
-        succeeded(linalg::linalgOpToLoops(rewriter, op)))
-      op.erase();
-  });
-  RewritePatternSet patterns(nest.getContext());
-  populateAffineToStdConversionPatterns(patterns);
-  memref::populateFoldMemRefAliasOpPatterns(patterns);
-  SmallVector<Operation *> ops;
-  nest.walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
-  (void)applyOpPatternsGreedily(
-      ops, std::move(patterns),
-      GreedyRewriteConfig()
-          .setScope(&nest)
-          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-          .enableFolding(false)
-          .enableConstantCSE(false));
-  nest.walk(
-      [&](scf::ForallOp op) { (void)scf::forallToForLoop(rewriter, op); });
-  nest.walk([&](scf::ParallelOp op) {
-    if (op.getNumResults() == 0)
-      (void)scf::parallelForToNestedFors(rewriter, op);
-  });
 }
 
 /// Moves in front of `holder` the sizes and memrefs that it finds anew.
@@ -72,6 +45,36 @@ static SmallVector<Operation *> hoistMemrefs(Operation *holder) {
     }
   });
   return moved;
+}
+
+/// Leaves in `nest` only `scf` loops.
+static void spellOutLoops(Region &nest) {
+  expandStructuredOps(nest);
+  RewritePatternSet patterns(nest.getContext());
+  populateAffineToStdConversionPatterns(patterns);
+  rewriteOnly(nest, std::move(patterns), [](Operation *) { return true; });
+  IRRewriter rewriter(nest.getContext());
+  nest.walk(
+      [&](scf::ForallOp op) { (void)scf::forallToForLoop(rewriter, op); });
+  nest.walk([&](scf::ParallelOp op) {
+    if (op.getNumResults() == 0)
+      (void)scf::parallelForToNestedFors(rewriter, op);
+  });
+}
+
+/// Makes the accesses of views that `nest` takes into those of whole memrefs.
+static void foldViews(Region &nest) {
+  RewritePatternSet patterns(nest.getContext());
+  memref::populateFoldMemRefAliasOpPatterns(patterns);
+  affine::populateAffineExpandIndexOpsPatterns(patterns);
+  populateAffineToStdConversionPatterns(patterns);
+  rewriteOnly(nest, std::move(patterns), [&](Operation *op) {
+    return isa<ViewLikeOpInterface>(op) ||
+           llvm::any_of(op->getOperands(), [&](Value operand) {
+             return isa<MemRefType>(operand.getType()) &&
+                    nest.isAncestor(operand.getParentRegion());
+           });
+  });
 }
 
 namespace {
@@ -94,8 +97,10 @@ private:
     Region &nest = holder.getRegion();
     b.createBlock(&nest);
     scf::YieldOp::create(b, b.clone(*loop)->getResults());
-    spellOut(nest);
+    spellOutLoops(nest);
     SmallVector<Operation *> hoisted = hoistMemrefs(holder);
+    foldViews(nest);
+    llvm::append_range(hoisted, hoistMemrefs(holder));
     std::string why;
     nest.walk<WalkOrder::PreOrder>([&](Operation *op) {
       why = why.empty() ? NestTranslator::findObstacle(op, nest) : why;

@@ -1,5 +1,4 @@
-//===- NestTranslator.cpp - From memrefs and indices to pointers and integers
-//===//
+//===- NestTranslator.cpp - From memrefs to pointers ----------------------===//
 
 #include "conversions/import/NestTranslator.h"
 

@@ -2,6 +2,7 @@
 
 #include "conversions/lower/LlvmTypes.h"
 #include "conversions/lower/Passes.h"
+#include "conversions/lower/Upstream.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -15,15 +16,16 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_LOWERTOLLVMPASS
@@ -33,44 +35,17 @@ namespace dspc {
 using namespace mlir;
 using namespace dspc;
 
-/// Writes out the `linalg` ops and the views of memrefs in `module`. Returns
-/// whether it has any op that no nest of C has.
-static bool expandUpstream(ModuleOp module) {
-  IRRewriter rewriter(module.getContext());
-  SmallVector<Operation *> views;
-  bool hasAny = false;
-  module.walk([&](Operation *op) {
-    hasAny |=
-        isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
-            cf::AssertOp>(op) ||
-        llvm::is_contained({"affine", "index", "linalg", "math", "memref"},
-                           op->getName().getDialectNamespace());
-    if (isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(
-            op))
-      views.push_back(op);
-    rewriter.setInsertionPoint(op);
-    if (auto structured = dyn_cast<linalg::LinalgOp>(op);
-        structured && structured.hasPureBufferSemantics() &&
-        succeeded(linalg::linalgOpToLoops(rewriter, structured)))
-      op->erase();
-  });
-  if (!views.empty()) {
-    RewritePatternSet patterns(module.getContext());
-    memref::populateExpandStridedMetadataPatterns(patterns);
-    (void)applyOpPatternsGreedily(
-        views, std::move(patterns),
-        GreedyRewriteConfig().setStrictness(
-            GreedyRewriteStrictness::ExistingAndNewOps));
-  }
-  return hasAny;
-}
-
 namespace {
 struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    hasUpstream = expandUpstream(module);
-    if (failed(flattenControlFlow(module)) || failed(convertOps(module)))
+    hasUpstream = hasUpstreamOps(module);
+    if ((hasUpstream && failed(expandUpstreamOps(module,
+                                                 [&](OpPassManager &passes) {
+                                                   return runPipeline(passes,
+                                                                      module);
+                                                 }))) ||
+        failed(flattenControlFlow(module)) || failed(convertOps(module)))
       return signalPassFailure();
     for (StringRef name :
          {spec::targetAttrName, spec::optionsAttrName, spec::stageAttrName})
@@ -89,9 +64,12 @@ struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
     RewritePatternSet patterns(&getContext());
     populateSCFToControlFlowConversionPatterns(patterns);
     ConversionTarget target(getContext());
-    target.addIllegalDialect<scf::SCFDialect>();
+    target.addIllegalOp<scf::ExecuteRegionOp, scf::ForallOp, scf::ForOp,
+                        scf::IfOp, scf::IndexSwitchOp, scf::ParallelOp,
+                        scf::WhileOp>();
     if (hasUpstream) {
       populateAffineToStdConversionPatterns(patterns);
+      populateAffineToVectorConversionPatterns(patterns);
       arith::populateCeilFloorDivExpandOpsPatterns(patterns);
       target.addIllegalDialect<affine::AffineDialect>();
       target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,

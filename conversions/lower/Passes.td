@@ -76,12 +76,13 @@ def LowerToLlvmPass : Pass<"dspc-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert what remains to the llvm dialect";
   let description = [{
     Upstream's conversions, with `index` as wide as a pointer and with no
-    folding. They take `linalg` on buffers, `math` and `index` too.
+    folding. They take `linalg` on buffers, `math`, `index` and `vector` too.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"];
 }
 
 def MergeMappingPass : Pass<"dspc-merge-mapping", "::mlir::ModuleOp"> {

@@ -79,7 +79,8 @@ LogicalResult dspc::finishStages(ModuleOp module) {
     return failure();
   PassManager passes(module.getContext());
   if (module->hasAttr(dsp::machineAttrName) &&
-      holds(module, llvm::IsaPred<dsp::LoopOp>))
+      !module->hasAttr(spec::stageAttrName) &&
+      holds(module, llvm::IsaPred<dsp::BufferOp, dsp::GlobalOp, dsp::LoopOp>))
     addStage(passes, Stage::Mapped, *options);
   bool isScheduled = holds(module, [](Operation *op) {
     return isa<spec::VersionOp>(op) && cast<spec::VersionOp>(op).getCycles();

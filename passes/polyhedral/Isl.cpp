@@ -44,6 +44,11 @@ bool Isl::failed() const {
   return gaveUp || isl_ctx_last_error(context.get()) != isl_error_none;
 }
 
+void Isl::renewBudget() {
+  isl_ctx_reset_operations(context.get());
+  isl_ctx_reset_error(context.get());
+}
+
 void dspc::forEachConstraint(const isl::basic_set &set,
                              function_ref<void(ArrayRef<double>, bool)> visit) {
   SmallVector<double, 32> sizes;

@@ -38,6 +38,8 @@ public:
   /// Whether the budget ran out or something could not be modelled.
   bool failed() const;
   void fail() { gaveUp = true; }
+  /// Starts the budget anew, and forgets if it had run out.
+  void renewBudget();
   /// Divides the budget by the `weightOf` a set that the analysis will work on,
   /// if it is the heaviest so far.
   void weigh(const isl::set &set);

@@ -137,7 +137,10 @@ public:
     Value *span = builder.CreateBinaryIntrinsic(
         Intrinsic::smax, builder.CreateAdd(distance, slack),
         builder.getInt64(0));
-    Value *backEdges = builder.CreateUDiv(span, stride);
+    // LLVM takes a divisor not to be 0, and would drop the expectation above.
+    Value *backEdges = builder.CreateUDiv(
+        span, builder.CreateBinaryIntrinsic(Intrinsic::smax, stride,
+                                            builder.getInt64(1)));
     // A pointer stays in or next to its object, far from the ends of memory.
     if (type->isPointerTy())
       return backEdges;

@@ -14,6 +14,9 @@ using namespace dspc;
 
 static constexpr unsigned maxDepth = 64;
 static constexpr int64_t maxTile = 1 << 24, maxJam = 64, maxLanes = 1024;
+/// With the sizes that a guard lets through, these keep a formula inside
+/// `index`.
+static constexpr unsigned maxFactor = 1024, maxDigits = 9;
 
 static bool isWordLetter(char letter) {
   return llvm::isAlnum(letter) || letter == '_';
@@ -165,6 +168,10 @@ private:
                           ? rest.take_front(rest.find('}') + 1)
                           : rest.take_while(isWordLetter);
     rest = rest.drop_front(token.size());
+    for (StringRef left = token; !left.empty(); left = left.drop_front())
+      if (left.take_front(maxDigits + 1).take_while(llvm::isDigit).size() >
+          maxDigits)
+        fail("a number has more than " + Twine(maxDigits) + " digits");
     return token;
   }
 
@@ -190,6 +197,13 @@ private:
     const Statement *statement = statementCalled(name ? name : "");
     if (!statement)
       return {};
+    pairs.wrap().foreach_basic_set([&](const isl::basic_set &part) {
+      forEachConstraint(part, [&](ArrayRef<double> factors, bool) {
+        if (llvm::any_of(factors, [](double size) { return size > maxFactor; }))
+          fail("a factor is larger than " + Twine(maxFactor));
+      });
+      return isl::stat::ok();
+    });
     isl::space known = model.whole().domain.space();
     for (unsigned i : llvm::seq(count(pairs.dim(isl::dim::param)))) {
       const char *word = isl_map_get_dim_name(pairs.get(), isl_dim_param, i);

@@ -54,7 +54,8 @@ struct Reporter {
       return llvm::is_contained(statement.counters, counter);
     });
     auto [now, before] = llvm::mismatch(planned, statement.counters);
-    if (now != planned.end() && moved.insert(*now).second)
+    if (now != planned.end() && before != statement.counters.end() &&
+        moved.insert(*now).second)
       remarkAt(*now, "interchanged " + describeLoop(*now) + " with " +
                          describeLoop(*before));
   }

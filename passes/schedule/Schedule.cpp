@@ -117,13 +117,18 @@ private:
       return emitError(version.getLoc(),
                        "in the plan: " + toString(after.takeError()));
     }
+    Planner::Choice before = planner.original();
     if (isl.failed())
       return reject(overBudget);
-    Cost before = planner.original().cost;
+    isl.renewBudget();
+    bool isShared = false;
+    after->plan.walk(
+        [&](const Plan &part) { isShared |= part.loop && part.loop->threads; });
     // Where the loops are too short to gain, the plan still has the last word.
     if (!options.force)
-      (void)requireSize(model, after->plan, before, {minCycles});
-    version.setCycles(APFloat(after->cost.total / before.iterations));
+      (void)requireSize(model, after->plan, before.cost,
+                        payoffOf(costs, before, *after, isShared));
+    version.setCycles(APFloat(after->cost.total / before.cost.iterations));
     changed = true;
     return apply(model, after->plan);
   }
@@ -131,6 +136,29 @@ private:
   LogicalResult reject(const Twine &why) {
     remarkRejected(version, {Blocker::Unsupported, why.str()});
     return failure();
+  }
+
+  bool isGain(const CostModel &costs, const Planner::Choice &before,
+              const Planner::Choice &after) {
+    double share = costs.target().getCore() ? maxScalarShare
+                   : version.getInformed()  ? maxInformedShare
+                                            : maxShare;
+    return after.cost.total < share * before.cost.total;
+  }
+
+  Payoff payoffOf(CostModel &costs, const Planner::Choice &before,
+                  const Planner::Choice &after, bool isShared) {
+    bool gains = isGain(costs, before, after);
+    Payoff payoff = {gains || !isShared ? minCycles : minThreadedCycles};
+    // Where only misses are saved, there have to be some.
+    if (gains && !isShared && !costs.target().getCore() &&
+        after.cost.compute > maxComputeShare * before.cost.compute) {
+      payoff.points = 2 * costs.target().getL2() /
+                      costs.bytesOf(before.plan, costs.fullExtents());
+      for (Value counter : dataCounters(before.cost.hottest))
+        payoff.points *= costs.fullExtents().lookup_or(counter, 1);
+    }
+    return payoff;
   }
 
   /// A lone loop is worth no analysis unless LLVM lacks something for it.
@@ -179,10 +207,7 @@ private:
       explain("old", before);
       explain("best", after);
     }
-    double share = costs.target().getCore() ? maxScalarShare
-                   : version.getInformed()  ? maxInformedShare
-                                            : maxShare;
-    bool gains = after.cost.total < share * before.cost.total;
+    bool gains = isGain(costs, before, after);
     if (!gains && !isShared && options.planOnly) {
       if (!options.force)
         return success();
@@ -197,21 +222,14 @@ private:
         return success();
     }
     if (&block == &version.getCode() && (options.planOnly || options.showPlan))
-      version.setPlanAttr(spec::PlanAttr::get(
-          version.getContext(), printPlan(after.plan, /*isExact=*/true)));
+      showPlan(isl, after.plan);
+    // So it makes no difference to the new loops whether the plan was shown.
+    isl.renewBudget();
     if (options.planOnly)
       return success();
-    Payoff payoff = {gains || !isShared ? minCycles : minThreadedCycles};
-    // Where only misses are saved, there have to be some.
-    if (!isShared && !costs.target().getCore() &&
-        after.cost.compute > maxComputeShare * before.cost.compute) {
-      payoff.points = 2 * costs.target().getL2() /
-                      costs.bytesOf(before.plan, costs.fullExtents());
-      for (Value counter : dataCounters(before.cost.hottest))
-        payoff.points *= costs.fullExtents().lookup_or(counter, 1);
-    }
     if (!options.force && !hasSizeTest &&
-        failed(requireSize(model, after.plan, before.cost, payoff))) {
+        failed(requireSize(model, after.plan, before.cost,
+                           payoffOf(costs, before, after, isShared)))) {
       obstacle = "its loops are too short to gain";
       return success();
     }
@@ -228,6 +246,13 @@ private:
                         describe(costs.target()))
               .str());
     return success();
+  }
+
+  void showPlan(Isl &isl, const Plan &plan) {
+    isl.renewBudget();
+    std::string text = printPlan(plan, /*isExact=*/true);
+    if (!isl.failed())
+      version.setPlanAttr(spec::PlanAttr::get(version.getContext(), text));
   }
 
   LogicalResult apply(const Model &model, const Plan &plan) {

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -269,6 +270,10 @@ public:
     eraseDeadOps(clone);
     program.noteUses(clone);
     group.size = sizeOf(clone);
+    ScopedDiagnosticHandler silence(b.getContext(),
+                                    [](Diagnostic &) { return success(); });
+    if (failed(verify(clone)))
+      return "an op in it does not allow these constants";
     return recursesElsewhere ? std::optional(onlyOutermostGains.str())
                              : std::nullopt;
   }
@@ -314,9 +319,12 @@ private:
           kept.push_back(attributes);
       call.setArgAttrsAttr(ArrayAttr::get(call.getContext(), kept));
     }
+    // The interface leaves the segment sizes of `llvm.call` as they were.
+    auto low = dyn_cast<LLVM::CallOp>(call.getOperation());
     for (size_t position : llvm::reverse(llvm::seq(group.constants.size())))
       if (group.constants[position])
-        call.getArgOperandsMutable().erase(position);
+        (low ? low.getCalleeOperandsMutable() : call.getArgOperandsMutable())
+            .erase(position);
   }
 
   mutable FunctionOpInterface function;

@@ -4,9 +4,11 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
@@ -18,6 +20,16 @@ static void takeBranch(scf::IfOp branch, bool condition) {
     branch->getBlock()->getOperations().splice(branch->getIterator(),
                                                taken->getOperations());
   }
+  branch.erase();
+}
+
+template <typename Jump, typename Branch>
+static void takeEdge(Branch branch, bool condition) {
+  OpBuilder b(branch);
+  Jump::create(b, branch.getLoc(),
+               condition ? branch.getTrueDestOperands()
+                         : branch.getFalseDestOperands(),
+               condition ? branch.getTrueDest() : branch.getFalseDest());
   branch.erase();
 }
 
@@ -33,6 +45,10 @@ static void fold(Operation *op) {
     return (void)op->fold(unused);
   if (startsWithConstant && isa<scf::IfOp>(op))
     return takeBranch(cast<scf::IfOp>(op), known.isOne());
+  if (startsWithConstant && isa<cf::CondBranchOp>(op))
+    return takeEdge<cf::BranchOp>(cast<cf::CondBranchOp>(op), known.isOne());
+  if (startsWithConstant && isa<LLVM::CondBrOp>(op))
+    return takeEdge<LLVM::BrOp>(cast<LLVM::CondBrOp>(op), known.isOne());
   if (startsWithConstant && isa<LLVM::FreezeOp>(op))
     results = {op->getOperand(0)};
   else if (startsWithConstant && isa<arith::SelectOp, LLVM::SelectOp>(op))
@@ -53,4 +69,6 @@ static void fold(Operation *op) {
 
 void dspc::foldIntegers(Region &region) {
   region.walk([](Operation *op) { fold(op); });
+  IRRewriter rewriter(region.getContext());
+  (void)eraseUnreachableBlocks(rewriter, region);
 }

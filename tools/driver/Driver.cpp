@@ -148,6 +148,9 @@ static Error checkFlagsForMlir(const opt::ArgList &given, const Flags &flags) {
   if (flags.emit && !given.hasArg(options::OPT_o))
     return createStringError(
         "'--emit' needs -o with a file of MLIR, which it might replace");
+  if (given.hasArg(options::OPT_fsyntax_only))
+    return createStringError("'-fsyntax-only' does not apply to MLIR; "
+                             "dspc-opt checks such a file");
   if (any_of(given.filtered(options::OPT_INPUT), [](const opt::Arg *input) {
         return StringRef(input->getValue()).ends_with(".c");
       }))

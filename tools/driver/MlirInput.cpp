@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "tools/driver/MlirInput.h"
+#include "tools/MlirFile.h"
 
-#include "machines/TextFile.h"
 #include "passes/pipeline/Pipeline.h"
 #include "passes/pipeline/Resume.h"
 #include "support/Markers.h"
@@ -32,18 +32,6 @@
 
 using namespace llvm;
 using namespace dspc;
-
-static constexpr size_t maxMebibytes = 1024;
-
-static Expected<std::string> readMlir(StringRef path) {
-  Expected<std::string> text = readUpTo(path, maxMebibytes << 20);
-  if (text && text->size() > maxMebibytes << 20)
-    return createStringError("it is larger than " + Twine(maxMebibytes) +
-                             " MiB");
-  if (text && StringRef(*text).starts_with(byteOrderMark))
-    text->erase(0, byteOrderMark.size());
-  return text;
-}
 
 bool dspc::readsMlir(const clang::CompilerInstance &compiler) {
   return any_of(compiler.getFrontendOpts().Inputs, [](const auto &input) {
@@ -115,8 +103,7 @@ dspc::lowerMlirInput(clang::CompilerInstance &compiler) {
       clang::TargetInfo::CreateTargetInfo(compiler.getDiagnostics(), options);
   Expected<std::string> text = readMlir(path);
   if (!text)
-    errs() << "dspc: error: " << path << ": " << toString(text.takeError())
-           << '\n';
+    errs() << "dspc: error: " << toString(text.takeError()) << '\n';
   if (!target || !text)
     return nullptr;
 
@@ -144,6 +131,12 @@ dspc::lowerMlirInput(clang::CompilerInstance &compiler) {
            : mlir::LLVM::DIEmissionKind::None}));
   if (failed(finishStages(*module)) || failed(passes.run(*module)))
     return nullptr;
+  if (auto inner = module->getOps<mlir::ModuleOp>(); !inner.empty()) {
+    mlir::emitError((*inner.begin()).getLoc(),
+                    "a module inside a module cannot be compiled; move its "
+                    "functions out");
+    return nullptr;
+  }
 
   LLVMContext llvmContext;
   std::unique_ptr<Module> result =

@@ -1,0 +1,45 @@
+//===- Expand.cpp - Upstream's larger ops in terms of its smaller ones ----===//
+
+#include "support/Expand.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+
+void dspc::rewriteOnly(Region &region, RewritePatternSet &&patterns,
+                       function_ref<bool(Operation *)> isChosen) {
+  SmallVector<Operation *> ops;
+  region.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isChosen(op))
+      ops.push_back(op);
+  });
+  (void)applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig()
+          .setScope(&region)
+          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+          .enableFolding(false)
+          .enableConstantCSE(false));
+}
+
+void dspc::expandStructuredOps(Region &region) {
+  IRRewriter rewriter(region.getContext());
+  region.walk([&](linalg::LinalgOp op) {
+    rewriter.setInsertionPoint(op);
+    if (op.hasPureBufferSemantics() &&
+        succeeded(linalg::linalgOpToLoops(rewriter, op)))
+      op.erase();
+  });
+  RewritePatternSet patterns(region.getContext());
+  affine::populateAffineExpandIndexOpsPatterns(patterns);
+  math::populateExpansionPatterns(patterns, {"clampf", "rsqrt"});
+  rewriteOnly(region, std::move(patterns),
+              llvm::IsaPred<affine::AffineDelinearizeIndexOp,
+                            affine::AffineLinearizeIndexOp, math::ClampFOp,
+                            math::RsqrtOp>);
+}
