@@ -25,6 +25,17 @@ inline bool isTurnedOff(const llvm::Loop &loop) {
   return llvm::findOptionMDForLoop(&loop, offLoopProperty) != nullptr;
 }
 
+/// Clang carries the marks into the IR. That of a function is this annotation.
+constexpr llvm::StringLiteral offAnnotation = "dspc.off";
+
+/// A plugin can attach nothing of its own to a loop. So its mark is its
+/// alignment, shifted beyond any that a source can ask for.
+constexpr unsigned offCarrierShift = 13;
+
+/// Replaces the marks by the attribute and the property; annotations would keep
+/// unused functions alive. Returns whether there were any.
+bool lowerOptOuts(llvm::Module &module);
+
 } // namespace dspc
 
 #endif

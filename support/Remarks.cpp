@@ -73,8 +73,9 @@ static void say(Operation *op, const Remark &own) {
   remark::detail::InFlightRemark flying =
       (own.isMissed ? remark::missed : remark::passed)(own.location, options);
   if (!flying) {
+    bool isSaid = !when || StringRef(own.text).contains(*when);
     emitRemark(own.location)
-        << own.message() << (when ? " (when " + when->str() + ")" : "");
+        << own.message() << (isSaid ? "" : " (when " + when->str() + ")");
     return;
   }
   flying << Argument(textKey, own.text);

@@ -4,6 +4,7 @@
 #include "passes/pipeline/Resume.h"
 #include "passes/recover/Nest.h"
 #include "passes/specialize/Specialize.h"
+#include "support/OptOut.h"
 #include "tools/Help.h"
 #include "tools/MlirFile.h"
 #include "tools/Output.h"
@@ -51,6 +52,7 @@ static int runOnLlvmIr(ModulePassManager &passes, StringRef input,
   }
   if (verifyModule(*module, &errs()))
     return fail(input + " is not valid LLVM IR");
+  dspc::lowerOptOuts(*module);
 
   LoopAnalysisManager lam;
   FunctionAnalysisManager fam;

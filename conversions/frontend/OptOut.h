@@ -18,10 +18,6 @@ class FunctionDecl;
 class SourceLocation;
 } // namespace clang
 
-namespace llvm {
-class Module;
-} // namespace llvm
-
 namespace dspc {
 
 /// Makes clang know the attribute. Further calls do nothing.
@@ -33,10 +29,6 @@ void annotateOptOut(clang::FunctionDecl &function, clang::SourceLocation at);
 /// Adds the mark to `attrs`, which are a loop's.
 void addOptOut(llvm::SmallVectorImpl<const clang::Attr *> &attrs,
                clang::ASTContext &context, clang::SourceLocation at);
-
-/// Replaces the marks by the attribute and the property; annotations would keep
-/// unused functions alive. Returns whether there were any.
-bool lowerOptOuts(llvm::Module &module);
 
 } // namespace dspc
 

@@ -171,8 +171,11 @@ void NestTranslator::translateLoop(Operation *op) {
   };
   if (auto step = dyn_cast<BlockArgument>(valueOf(loop.getStep()));
       step && step.getOwner() == entry &&
-      step.getType().getIntOrFloatBitWidth() > 3)
+      step.getType().getIntOrFloatBitWidth() > 3) {
+    if (!isa<NameLoc>(step.getLoc()))
+      step.setLoc(NameLoc::get(b.getStringAttr("step")));
     propose(step, likelySteps, /*isFactor=*/true);
+  }
   Value start = widen(loop.getLowerBound()), end = widen(loop.getUpperBound()),
         step = widen(loop.getStep());
   // The count is unsigned, so that no distance is too large for it.

@@ -93,7 +93,10 @@ dspc::expandUpstreamOps(ModuleOp module,
                      "'dspc-opt --one-shot-bufferize="
                      "bufferize-function-boundaries'");
   expandStructuredOps(module.getBodyRegion());
-  if (findOp(module, isCompoundVectorOp))
+  // Some patterns make ops without telling the driver, one rank at a time.
+  constexpr unsigned maxRank = 8;
+  for (unsigned round = 0;
+       round < maxRank && findOp(module, isCompoundVectorOp); ++round)
     expandVectors(module.getBodyRegion());
   RewritePatternSet patterns(module.getContext());
   memref::populateExpandStridedMetadataPatterns(patterns);

@@ -47,6 +47,9 @@ static void absorb(Module &from, Module &program) {
     if (function.isDeclaration())
       continue;
     function.addFnAttr(driverAttrName);
+    // It is from no source file, so clang would not see its constants.
+    function.setMetadata(fileMetadataName,
+                         MDNode::get(program.getContext(), {}));
     function.addFnAttr(Attribute::NoInline);
     function.setLinkage(GlobalValue::InternalLinkage);
     if (known) {

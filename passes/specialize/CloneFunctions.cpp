@@ -49,6 +49,21 @@ static Constants constantsOf(CallOpInterface call) {
   return constants;
 }
 
+static void eraseParameters(FunctionOpInterface function,
+                            const BitVector &positions) {
+  if (succeeded(function.eraseArguments(positions)))
+    return;
+  // The interface cannot make the type of an `llvm.func` without a result.
+  SmallVector<Type> kept;
+  MLIRContext *context = function.getContext();
+  function_interface_impl::eraseFunctionArguments(
+      function, positions,
+      LLVM::LLVMFunctionType::get(
+          LLVM::LLVMVoidType::get(context),
+          llvm::to_vector(
+              filterTypesOut(function.getArgumentTypes(), positions, kept))));
+}
+
 static void boundLoops(FunctionOpInterface clone) {
   clone.walk([](LoopLikeOpInterface loop) {
     std::optional<APInt> trips = loop.getStaticTripCount();
@@ -244,7 +259,7 @@ public:
         Value(parameter).replaceAllUsesWith(
             b.clone(*argument.getDefiningOp())->getResult(0));
     }
-    (void)clone.eraseArguments(positionsOf(group));
+    eraseParameters(clone, positionsOf(group));
     clone->setAttr(spec::cloneAttrName,
                    spec::CloneAttr::get(b.getContext(), function.getNameAttr(),
                                         b.getArrayAttr(recorded)));

@@ -25,7 +25,7 @@ def test_files_headers_and_flags(tmp_path, monkeypatch):
     monkeypatch.chdir("/")
     with pytest.raises(ValueError, match="name one file"):
         library.module("imported")
-    with pytest.raises(ValueError, match="the stages are: imported"):
+    with pytest.raises(ValueError, match="the stages are: mapped, imported"):
         library.module("final", "a b.c")
     assert "llvm.func @g() " in str(library.module("imported", "-g.c"))
 

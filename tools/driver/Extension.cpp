@@ -17,6 +17,7 @@
 #include "passes/riscv/Unroll.h"
 #include "passes/riscv/WholeWords.h"
 #include "support/Facts.h"
+#include "support/OptOut.h"
 #include "tools/driver/BackEnd.h"
 #include "tools/driver/Embed.h"
 #include "tools/driver/MlirInput.h"

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tools/driver/MlirInput.h"
+#include "dialects/spec/Spec.h"
 #include "tools/MlirFile.h"
 
 #include "passes/pipeline/Pipeline.h"
@@ -121,7 +122,16 @@ dspc::lowerMlirInput(clang::CompilerInstance &compiler) {
       mlir::emitRemark(remark.location, remark.message());
   });
   auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
-  if (!module || failed(setTarget(*module, *target)))
+  if (!module)
+    return nullptr;
+  if (auto inner = module->getOps<mlir::ModuleOp>();
+      !inner.empty() && !(*module)->hasAttr(spec::stageAttrName)) {
+    mlir::emitError((*inner.begin()).getLoc(),
+                    "a module inside a module cannot be compiled; move its "
+                    "functions out");
+    return nullptr;
+  }
+  if (failed(setTarget(*module, *target)))
     return nullptr;
   bool isOptimized = !isUpstream(*module);
   mlir::PassManager passes(&context);
@@ -131,12 +141,6 @@ dspc::lowerMlirInput(clang::CompilerInstance &compiler) {
            : mlir::LLVM::DIEmissionKind::None}));
   if (failed(finishStages(*module)) || failed(passes.run(*module)))
     return nullptr;
-  if (auto inner = module->getOps<mlir::ModuleOp>(); !inner.empty()) {
-    mlir::emitError((*inner.begin()).getLoc(),
-                    "a module inside a module cannot be compiled; move its "
-                    "functions out");
-    return nullptr;
-  }
 
   LLVMContext llvmContext;
   std::unique_ptr<Module> result =

@@ -7,15 +7,23 @@
 // The cap keeps the most promising values.
 // RUN: dspc -O3 -march=x86-64-v3 --emit=affine --dspc-max-versions=1 %s -o - \
 // RUN:   | FileCheck %s --check-prefix=ONE
-// ONE-LABEL: func internal @likely_stride.nest.for(
+// ONE-LABEL: func internal @likely_stride.nest(
 //       ONE:   affine.store %{{.+}}[%{{[a-z0-9]+}}] : memref<?xf32, strided<[1]>>
-//   ONE-NOT: func internal @likely_stride.nest.for
+//   ONE-NOT:   when =
+//       ONE:   when = "'stride' is 1"
+//  ONE-NEXT:   llvm.return
+
+// The nest is imported once, however many versions it gets.
+// RUN: dspc -O3 -march=x86-64-v3 --emit=imported %s -o - \
+// RUN:   | FileCheck %s --check-prefix=ONCE --implicit-check-not='func internal @likely_stride'
+// ONCE: func internal @likely_stride.nest(
+// ONCE:   spec.candidate %stride in [1, -1, 2]
 
 // Either flag leaves only the general copies.
 // RUN: dspc -O3 --emit=affine --dspc-max-versions=0 %s -o - \
-// RUN:   | FileCheck %s --check-prefix=OFF --implicit-check-not=.nest.for
+// RUN:   | FileCheck %s --check-prefix=OFF --implicit-check-not='when ='
 // RUN: dspc -O3 --emit=affine -fdspc-disable=version-constants %s -o - \
-// RUN:   | FileCheck %s --check-prefix=OFF --implicit-check-not=.nest.for
+// RUN:   | FileCheck %s --check-prefix=OFF --implicit-check-not='when ='
 // OFF: func internal @likely_stride.nest(
 
 #include "../schedule/Inputs/data.h"

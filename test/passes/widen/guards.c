@@ -151,8 +151,7 @@ __attribute__((optnone)) int main(void) {
 
   // CHECK-NEXT: likely shift: version
   TRY("likely shift", shifted(4 * ten, ten - 8, a, b));
-  // Only the inner loop is affine for any shift.
-  // CHECK-NEXT: other shift: fast
+  // CHECK-NEXT: other shift: original
   TRY("other shift", shifted(4 * ten, ten - 7, a, b));
 
   // CHECK-NEXT: whole pitch: fast

@@ -1,4 +1,8 @@
-// RUN: dspc -O2 -Xclang -disable-llvm-passes -S -emit-llvm %s -o - | FileCheck %s
+// RUN: dspc -S -emit-llvm %s -o - | FileCheck %s
+
+// dspc-opt finds the marks in IR on which no pass has run.
+// RUN: dspc -Xclang -disable-llvm-passes -S -emit-llvm %s -o - \
+// RUN:   | dspc-opt --dspc-specialize | FileCheck %s
 
 // The pragma is accepted silently in every mode.
 // RUN: dspc -Wall -Wextra -O0 -c %s -o %t.o 2>&1 | count 0
@@ -6,14 +10,14 @@
 // RUN: dspc -Wall -Wextra -O2 -fno-dspc -c %s -o %t.o 2>&1 | count 0
 // RUN: dspc -Wall -Wextra -fsyntax-only %s 2>&1 | count 0
 
-// RUN: dspc -O2 -fopenmp -Xclang -disable-llvm-passes -S -emit-llvm %s -o - \
+// RUN: dspc -fopenmp -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s --check-prefix=OPENMP
 
 // It survives preprocessing, CRLF line ends and a byte-order mark.
 // RUN: dspc -Wall -Werror -E %s -o %t.i
-// RUN: dspc -O2 -Xclang -disable-llvm-passes -S -emit-llvm %t.i -o - | FileCheck %s
+// RUN: dspc -S -emit-llvm %t.i -o - | FileCheck %s
 // RUN: sed -e 's/$/\r/' -e '1s/^/\xef\xbb\xbf/' %s > %t.c
-// RUN: dspc -O2 -Xclang -disable-llvm-passes -S -emit-llvm %t.c -o - | FileCheck %s
+// RUN: dspc -S -emit-llvm %t.c -o - | FileCheck %s
 
 void work(int);
 
@@ -104,7 +108,7 @@ void macros(int n, int m) {
 #ifdef _OPENMP
 // OPENMP-LABEL: define {{.*}} @region.omp_outlined(
 // OPENMP: !llvm.loop ![[REGION:[0-9]+]]
-// OPENMP: ![[OFF:[0-9]+]] = !{!"llvm.loop.distribute.enable", i1 false}
+// OPENMP: ![[OFF:[0-9]+]] = !{!"dspc.off"}
 // OPENMP: ![[REGION]] = {{.*}} ![[OFF]]}
 void region(int n) {
 #pragma omp parallel
@@ -117,7 +121,7 @@ void region(int n) {
 #endif
 
 // CHECK: ![[FOR]] = distinct !{![[FOR]], ![[PROGRESS:[0-9]+]], ![[OFF:[0-9]+]]}
-// CHECK: ![[OFF]] = !{!"llvm.loop.distribute.enable", i1 false}
+// CHECK: ![[OFF]] = !{!"dspc.off"}
 // CHECK: ![[UNMARKED]] = distinct !{![[UNMARKED]], ![[PROGRESS]]}
 // CHECK: ![[WHILE]] = {{.*}} ![[OFF]]}
 // CHECK: ![[DO]] = {{.*}} ![[OFF]]}

@@ -20,5 +20,5 @@ def count(found):
     return COUNT.format(call=found[0], flag=flag, weight=weight, n=found.start())
 
 
-CALL = r"^  (%\w+) = call (i1|\{.*\}) @[\w.]+\.fast\(.*$"
+CALL = r"^  (%\w+) = call (i1|\{.*\}) @[\w.]+\.fast[.\d]*\(.*$"
 print(re.sub(CALL, count, sys.stdin.read(), flags=re.M))
