@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
@@ -35,11 +36,18 @@ void dspc::expandStructuredOps(Region &region) {
         succeeded(linalg::linalgOpToLoops(rewriter, op)))
       op.erase();
   });
+  // Upstream's expansion swaps the two limits.
+  region.walk([&](math::ClampFOp op) {
+    rewriter.setInsertionPoint(op);
+    Value capped = arith::MinimumFOp::create(
+        rewriter, op.getLoc(), op.getValue(), op.getMax(), op.getFastmath());
+    rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin(),
+                                                   op.getFastmath());
+  });
   RewritePatternSet patterns(region.getContext());
   affine::populateAffineExpandIndexOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"clampf", "rsqrt"});
+  math::populateExpansionPatterns(patterns, {"rsqrt"});
   rewriteOnly(region, std::move(patterns),
               llvm::IsaPred<affine::AffineDelinearizeIndexOp,
-                            affine::AffineLinearizeIndexOp, math::ClampFOp,
-                            math::RsqrtOp>);
+                            affine::AffineLinearizeIndexOp, math::RsqrtOp>);
 }

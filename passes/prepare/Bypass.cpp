@@ -21,8 +21,8 @@ BranchInst *Bypasses::branchAhead(ArrayRef<BasicBlock *> loops,
   BasicBlock *attempt =
       SplitBlockPredecessors(header, entries.getArrayRef(), ".try");
   auto *choice = BranchInst::Create(
-      BasicBlock::Create(context, "done", header->getParent(), header), header,
-      ConstantInt::getFalse(context));
+      BasicBlock::Create(context, "nest.done", header->getParent(), header),
+      header, ConstantInt::getFalse(context));
   choice->setDebugLoc(location);
   ReplaceInstWithInst(attempt->getTerminator(), choice);
   return choice;

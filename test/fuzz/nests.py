@@ -278,6 +278,17 @@ class Kernel:
             ]
         )
 
+    def stepping(self, kind: str, name: str, start: str, end: str) -> str:
+        step = self.rng.choice(["2", "3", "step < 1 ? 1 : step", None, None])
+        test = f"{name} < {end}"
+        if not step:
+            # Where this is 0, the loop is not entered.
+            step = f"({self.rng.choice(['uint8_t', 'unsigned', 'size_t'])})(step & 6)"
+            test = f"{name} < (step & 6 ? {end} : {start})"
+            if start.isdigit() and self.chance(0.5):
+                test = f"{name} != {start} + 9 * {step}"
+        return f"for ({kind} {name} = {start}; {test}; {name} += {step})"
+
     def loop(self, scope: Scope, depth: int) -> list[str]:
         name, kind = self.fresh("i"), self.rng.choice(COUNTERS) if self.odd() else "int"
         start, end = self.rng.choice(["0", "0", "0", "1", "2"]), self.size()
@@ -292,8 +303,7 @@ class Kernel:
         if self.chance(0.12):
             header = f"for (int {name} = {end} - 1; {name} >= {start}; {name}--)"
         elif self.odd():
-            step = self.rng.choice(["2", "3", "step < 1 ? 1 : step"])
-            header = header.replace("++", f" += {step}")
+            header = self.stepping(kind, name, start, end)
         inner = scope.copy()
         inner.counters.append(name if kind == "int" else f"(int){name}")
         return [
