@@ -39,7 +39,8 @@ def tuned_constant(draw: random.Random, name: str) -> Task:
     )
     text = f"""\
 struct {name} {{ {kind} table[{draw.choice([3, 60])}]; }};
-{draw.choice(["", "static"])} const volatile struct {name} {name}_settings = {{1, 2, 3}};
+{draw.choice(["", "static"])} const volatile struct {name}
+  {name}_settings = {{1, 2, 3}};
 APART void {name}_apply(struct {name} *some) {{ spend(some->table[{place}] & 255); }}
 APART void {name}(void) {{ {use} }}
 """
@@ -90,9 +91,7 @@ APART void {name}(void) {{
 def annotated_lines(draw: random.Random, name: str) -> Task:
     """True bounds by line, for loops that the compiler copies, merges or reorders."""
     rows, columns = draw.choice([2, 9, 40]), draw.choice([1, 7, 40])
-    outer, inner = (
-        f"// annotation: loop HERE max {most}" for most in (rows, columns)
-    )
+    outer, inner = (f"// annotation: loop HERE max {most}" for most in (rows, columns))
     n, m, grid = f"{name}_n", f"{name}_m", f"{name}_grid"
     body = draw.choice(
         [
@@ -178,7 +177,9 @@ def long_nest(draw: random.Random, name: str) -> Task:
     """Some 10^10 cycles. It is run with a few outer iterations, which are all alike."""
     middle, inner = draw.randrange(50, 400), draw.randrange(2, 30)
     outer = 10**9 // (middle * inner) + draw.randrange(1000)
-    step = draw.choice(["sink = mask / k;", "if (k & mask) sink = mask / k;", "sink++;"])
+    step = draw.choice(
+        ["sink = mask / k;", "if (k & mask) sink = mask / k;", "sink++;"]
+    )
     text = f"""\
 uint32_t {name}_counts[3];
 APART void {name}(void) {{

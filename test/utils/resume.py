@@ -11,7 +11,9 @@ from pathlib import Path
 from compare import run
 
 STAGES = ["mapped", "imported", "specialized", "affine", "scheduled", "lowered"]
-FUNCTION = re.compile(r"^  llvm\.func [^@\n]*@([\w.]+\.fast[\w.]*)(\(.*?^  \})", re.M | re.S)
+FUNCTION = re.compile(
+    r"^  llvm\.func [^@\n]*@([\w.]+\.fast[\w.]*)(\(.*?^  \})", re.M | re.S
+)
 
 
 def output(*command: object) -> str:
@@ -29,7 +31,9 @@ def renumber(body: str) -> str:
     """Each module counts its alias scopes from its own start."""
     seen: dict[str, int] = {}
     return re.sub(
-        r"distinct\[\d+\]", lambda found: str(seen.setdefault(found[0], len(seen))), body
+        r"distinct\[\d+\]",
+        lambda found: str(seen.setdefault(found[0], len(seen))),
+        body,
     )
 
 

@@ -16,7 +16,8 @@ __attribute__((noinline)) void two_left_over(int n) {
     }
 }
 
-__attribute__((noinline)) void two_rows(int n, int p, float *out, const float *v, float **a) {
+__attribute__((noinline)) void two_rows(int n, int p, float *out,
+                                        const float *v, float **a) {
   for (int i = n - 1; i >= 0; i--) {
     float s = v[i];
     for (int k = i; k < p; k++)
