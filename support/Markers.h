@@ -29,7 +29,7 @@ constexpr llvm::StringLiteral driverAttrName = "dspc-driver";
 /// An attribute of the function that has become the body of a mapped loop.
 constexpr llvm::StringLiteral mappedAttrName = "dspc-mapped";
 /// A property of a loop that runs only while its mapped form cannot.
-constexpr llvm::StringLiteral standbyMarker = "dspc.standby";
+constexpr const char *standbyMarker = "dspc.standby";
 /// On a loop for a machine that may run more often than any loop of the source.
 /// It gets no source line, so that no bound written for one applies to it.
 constexpr llvm::StringLiteral reshapedAttrName = "dspc.reshaped";

@@ -37,7 +37,7 @@ LogicalResult Session::run(Stage stage, ModuleOp module) {
   return success(succeeded(passes.run(module)) && succeeded(verify(module)));
 }
 
-void Session::say(bool isMissed, std::string text,
+void Session::say(bool isMissed, const std::string &text,
                   const llvm::DILocation *place,
                   const llvm::BasicBlock &block) {
   // Remainders and fringes repeat what was said of the main loop.

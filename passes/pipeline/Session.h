@@ -29,8 +29,8 @@ public:
   std::vector<Remark> takeRemarks() { return std::exchange(remarks, {}); }
 
   /// Makes an LLVM remark, unless `place` has had it.
-  void say(bool isMissed, std::string text, const llvm::DILocation *place,
-           const llvm::BasicBlock &block);
+  void say(bool isMissed, const std::string &text,
+           const llvm::DILocation *place, const llvm::BasicBlock &block);
   void remarkLeft(const llvm::Loop &loop, const Reason &why);
 
   llvm::FunctionAnalysisManager &fam;

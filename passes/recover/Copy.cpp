@@ -236,8 +236,10 @@ static void inlineHelpers(Function &copy, const Function &parent,
   unsigned inlined = 0;
   inlineCalls(callsIn(copy),
               [&](CallBase &call) {
-                return inlined < maxInlinedCalls &&
-                       isSmallHelper(call, parent, fam) && ++inlined != 0;
+                bool isTaken = inlined < maxInlinedCalls &&
+                               isSmallHelper(call, parent, fam);
+                inlined += isTaken ? 1 : 0;
+                return isTaken;
               },
               {.mergesAttributes = false});
 }

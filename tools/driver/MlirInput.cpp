@@ -90,7 +90,7 @@ static void describe(Function &function,
       loop->setLoopID(id);
     }
     if (isOptimized)
-      addStringMetadataToLoop(loop, standbyMarker.data(), 1);
+      addStringMetadataToLoop(loop, standbyMarker, 1);
   }
 }
 

@@ -226,7 +226,7 @@ static bool mayBeErrno(const Access &access, CallBase &setter,
   return !isa_and_present<GlobalVariable, AllocaInst>(access.base) &&
          (!place || (getLoadStoreType(access.instruction())->isIntegerTy() &&
                      isModSet(fam.getResult<AAManager>(*setter.getFunction())
-                                  .getModRefInfo(&setter, *place))));
+                                  .getModRefInfo(&setter, place))));
 }
 
 bool Candidate::collectAccesses() {

@@ -59,7 +59,7 @@ static void keepSmall(ArrayRef<BasicBlock *> blocks) {
   LoopInfo loops(dominators);
   for (BasicBlock *block : blocks)
     if (loops.isLoopHeader(block)) {
-      addStringMetadataToLoop(loops.getLoopFor(block), standbyMarker.data(), 1);
+      addStringMetadataToLoop(loops.getLoopFor(block), standbyMarker, 1);
       loops.getLoopFor(block)->setLoopAlreadyUnrolled();
     }
 }
