@@ -99,7 +99,14 @@ def time_shapes(command: list[Path], shapes: list[Shape]) -> list[Timing]:
 
 def measure(level: str, shapes: list[Shape], dspc: str, folder: Path) -> list[Timing]:
     command = [folder / "timer", folder / "clang.so", folder / "dspc.so"]
-    timer = [INPUTS / "timer.c", "-O2", "-lm", "-ldl", "-o", command[0]]
+    timer: list[str | Path] = [
+        INPUTS / "timer.c",
+        "-O2",
+        "-lm",
+        "-ldl",
+        "-o",
+        command[0],
+    ]
     subprocess.check_call(["clang-22", *timer])
     # Where a loop lies in a line of code can change its speed by half.
     flags = [*shlex.split(level), "-shared", "-fPIC", "-falign-loops=64"]
