@@ -16,6 +16,11 @@ constexpr llvm::StringLiteral candidateMarker = "dspc.candidate";
 /// property `!{!"dspc.bounds", i64 MIN, i64 MAX}` that holds the two until a
 /// module is shown as MLIR.
 constexpr llvm::StringLiteral boundsMarker = "dspc.bounds";
+/// What `spec.race` is lowered to, and what runtime/race.c has for it.
+constexpr llvm::StringLiteral raceMarker = "dspc.race",
+                              racePrefix = "__dspc_race_",
+                              raceEnterName = "__dspc_race_enter",
+                              raceLeaveName = "__dspc_race_leave";
 /// The intrinsic for `spec.fence`, which may have a suffix for its type.
 constexpr llvm::StringLiteral fenceIntrinsic = "llvm.arithmetic.fence";
 /// An attribute of a global that code without bitcode can see.

@@ -14,6 +14,8 @@ struct Tuning {
   /// The most stack that a nest may add, in real-time code.
   std::optional<unsigned> stack;
   bool threads = false;
+  /// Whether nests time their two forms as they run.
+  bool races = false;
   /// Cleared by `-fno-vectorize`.
   bool vectors = true;
 

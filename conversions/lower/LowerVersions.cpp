@@ -3,10 +3,12 @@
 #include "conversions/lower/Outline.h"
 #include "conversions/lower/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "support/Markers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -168,6 +170,40 @@ static bool isUnfit(LLVM::LLVMFuncOp function) {
          function.walk(isReached).wasInterrupted();
 }
 
+/// Sizes that agree in their highest bit get the same key.
+static void lowerRace(spec::RaceOp op) {
+  constexpr int64_t bitsForSize = 7, fractionBits = 6;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Type word = b.getI64Type();
+  auto number = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(b, word, value);
+  };
+  Value key = number(0), work = number(1);
+  for (Value index : op.getSizes()) {
+    Value size = arith::IndexCastOp::create(b, word, index);
+    key = arith::AddIOp::create(
+        b, arith::ShLIOp::create(b, key, number(bitsForSize)),
+        LLVM::CountLeadingZerosOp::create(b, word, size,
+                                          /*is_zero_poison=*/false));
+    work = arith::MulIOp::create(b, work, size);
+  }
+  double cycles = op.getCycles() ? op.getCycles()->convertToDouble() : 0;
+  Value expected = arith::ShRUIOp::create(
+      b,
+      arith::MulIOp::create(
+          b, work, number(std::llround(std::ldexp(cycles, fractionBits)))),
+      number(fractionBits));
+  FailureOr<LLVM::LLVMFuncOp> marker =
+      LLVM::lookupOrCreateFn(b, op->getParentOfType<ModuleOp>(), raceMarker,
+                             {word, word, word}, b.getI1Type());
+  if (succeeded(marker))
+    spec::RequireOp::create(
+        b,
+        LLVM::CallOp::create(b, *marker, ValueRange{key, work, expected})
+            .getResult(),
+        "it has been timed to be faster", /*profit=*/true);
+}
+
 static bool isLowerable(spec::VersionOp version) {
   auto parent = version->getParentOfType<FunctionOpInterface>();
   return parent && isa<ModuleOp>(parent->getParentOp());
@@ -175,6 +211,8 @@ static bool isLowerable(spec::VersionOp version) {
 
 namespace {
 struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
+  using Base::Base;
+
   void runOnOperation() override {
     getOperation().walk([](Operation *op) {
       if (isa<spec::BoundsOp, spec::CandidateOp>(op))
@@ -204,6 +242,11 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
     for (Operation *function :
          llvm::to_vector(llvm::make_pointer_range(getOperation().getOps()))) {
       SmallVector<spec::VersionOp> chain = chainOf(function);
+      function->walk([&](spec::RaceOp op) {
+        if (race && !chain.empty())
+          lowerRace(op);
+        op.erase();
+      });
       for (spec::VersionOp version :
            chain.empty() ? spec::versionsIn(function) : chain)
         lower(version, /*handBack=*/!chain.empty(), symbols);

@@ -39,6 +39,9 @@ def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
     whose versions all fail before anything is written: the caller's loops are
     the original, down to the instruction.
   }];
+  let options = [
+    Option<"race", "race", "bool", "false",
+           "Make each `spec.race` a call of `dspc.race`, and do not drop it">];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",

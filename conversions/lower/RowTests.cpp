@@ -89,18 +89,39 @@ struct Tester {
     return branch.getResult(0);
   }
 
+  Value rises(const Rows &rows) {
+    return compare(Predicate::ule, row(rows, number(0)).begin,
+                   row(rows, sub(rows.count, number(1))).begin);
+  }
+
   /// Row `index` from the lowest address on, if the table is in order.
   Span sortedRow(const Rows &rows, Value index) {
     Value last = sub(rows.count, number(1));
-    Value rises = compare(Predicate::ule, row(rows, number(0)).begin,
-                          row(rows, last).begin);
-    return row(rows, select(rises, index, sub(last, index)));
+    return row(rows, select(rises(rows), index, sub(last, index)));
   }
 
+  /// It reads the table forwards in either case, which LLVM can vectorize.
   Value isSorted(const Rows &rows) {
     return forAll(number(1), rows.count, [&](Value i) {
-      return isBelow(sortedRow(rows, sub(i, number(1))), sortedRow(rows, i));
+      Span earlier = row(rows, sub(i, number(1))), later = row(rows, i);
+      return select(rises(rows), isBelow(earlier, later),
+                    isBelow(later, earlier));
     });
+  }
+
+  /// For two tables in order. Most lie one behind the other.
+  Value areApart(const Rows &lhs, const Rows &rhs) {
+    auto whole = [&](const Rows &rows) -> Span {
+      return {sortedRow(rows, number(0)).begin,
+              sortedRow(rows, sub(rows.count, number(1))).end};
+    };
+    Value hasRows = both(compare(Predicate::sgt, lhs.count, number(0)),
+                         compare(Predicate::sgt, rhs.count, number(0)));
+    Value isClear = choose(
+        hasRows, [&] { return isApart(whole(lhs), whole(rhs)); },
+        [&] { return hasRows; });
+    return choose(
+        isClear, [&] { return isClear; }, [&] { return merge(lhs, rhs); });
   }
 
   /// Each step passes the lower of two rows, so there are no more steps than
@@ -149,7 +170,7 @@ Value dspc::testRowsApart(ImplicitLocOpBuilder &b, const Rows &lhs,
   Value inOrder = tester.isSorted(lhs);
   return tester.choose(
       rhs ? tester.both(inOrder, tester.isSorted(*rhs)) : inOrder,
-      [&] { return rhs ? tester.merge(lhs, *rhs) : inOrder; },
+      [&] { return rhs ? tester.areApart(lhs, *rhs) : inOrder; },
       [&] { return tester.comparePairs(lhs, rhs); });
 }
 

@@ -191,7 +191,7 @@ unsigned dspc::spec::indexBits(Operation *op) {
 }
 
 bool dspc::spec::mayWrite(Operation *op) {
-  if (isa<RequireOp, ExpectOp, CandidateOp, BoundsOp>(op))
+  if (isa<RequireOp, RaceOp, ExpectOp, CandidateOp, BoundsOp>(op))
     return false;
   auto effects = getEffectsRecursively(op);
   return !effects || llvm::any_of(*effects, [](const auto &effect) {

@@ -94,13 +94,14 @@ def Spec_OptionsAttr : AttrDef<Spec_Dialect, "Options"> {
   let summary = "The flags that later stages depend on";
   let description = [{
     These are `-fdspc-force`, `-fparallelize`, the names of `-fdspc-disable`,
-    and the bytes of stack that `-fdspc-realtime` allows.
+    the bytes of stack that `-fdspc-realtime` allows, and `-fdspc-race`.
     The functions of a module with this attribute are not cloned again.
   }];
   let parameters = (ins DefaultValuedParameter<"bool", "false">:$force,
                         DefaultValuedParameter<"bool", "false">:$threads,
                         OptionalParameter<"::mlir::StringAttr">:$disable,
-                        OptionalParameter<"std::optional<unsigned>">:$stack);
+                        OptionalParameter<"std::optional<unsigned>">:$stack,
+                        DefaultValuedParameter<"bool", "false">:$race);
   let assemblyFormat = "`<` struct(params) `>`";
 }
 
@@ -224,6 +225,22 @@ def Spec_RequireOp : Spec_Op<"require", [HasParent<"VersionOp">]> {
   }];
   let arguments = (ins I1:$condition, StrAttr:$reason, UnitAttr:$profit);
   let assemblyFormat = "(`profit` $profit^)? $condition `,` $reason attr-dict";
+}
+
+def Spec_RaceOp : Spec_Op<"race", [HasParent<"VersionOp">]> {
+  let summary = "Leave for the original code if that has been timed to be faster";
+  let description = [{
+    It follows the size tests of a guard. Calls whose `sizes` have the same powers
+    of two are taken to be alike, and their product measures the work. `cycles` is
+    the estimate for one unit of it in the original; where the work depends on
+    the data, there is none. Only a compile that links the timing code acts on this op.
+
+    ```mlir
+    spec.race[%n, %m] {cycles = 4.25}
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$sizes, OptionalAttr<F64Attr>:$cycles);
+  let assemblyFormat = "`[` $sizes `]` attr-dict";
 }
 
 def Spec_SatisfiesOp : Spec_Op<"satisfies", [Pure]> {

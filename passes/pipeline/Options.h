@@ -53,6 +53,9 @@ struct PipelineOptions {
   /// A link will run the pipeline again on this code, so its loops can wait.
   bool isDeferred = false;
 
+  /// The caller will add the runtime that the code calls.
+  bool linksRuntime = false;
+
   /// Stop after this stage, and give the module as text.
   std::optional<Stage> stop = {};
   /// Stop the scheduled stage once each version has its plan.

@@ -71,6 +71,8 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     passes.addPass(createExpandScalarsPass());
     passes.addPass(createSchedulePass({.force = options.force,
                                        .threads = options.tuning.threads,
+                                       .race = options.tuning.races,
+                                       .gainsAt = {},
                                        .showPlan = options.stop.has_value(),
                                        .planOnly = options.plansOnly}));
     if (options.plansOnly)
@@ -90,7 +92,8 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
   case Stage::Lowered:
     passes.addPass(dspc::createLowerAffinePass());
     passes.addPass(createLowerViewsPass());
-    passes.addPass(createLowerVersionsPass());
+    passes.addPass(createLowerVersionsPass(
+        {.race = options.tuning.races && options.linksRuntime}));
     passes.addPass(createLowerThreadsPass({.force = options.force}));
     passes.addPass(createLowerDspPass());
     passes.addPass(createLowerToLlvmPass());
@@ -107,7 +110,7 @@ spec::OptionsAttr dspc::describeOptions(const PipelineOptions &options,
   return spec::OptionsAttr::get(
       &context, options.force, options.tuning.threads,
       off.empty() ? nullptr : StringAttr::get(&context, llvm::join(off, ",")),
-      options.tuning.stack);
+      options.tuning.stack, options.tuning.races);
 }
 
 FailureOr<PipelineOptions> dspc::optionsOf(Operation *module) {
@@ -117,6 +120,7 @@ FailureOr<PipelineOptions> dspc::optionsOf(Operation *module) {
     return options;
   options.force = given.getForce();
   options.tuning.threads = given.getThreads();
+  options.tuning.races = given.getRace();
   options.tuning.stack = given.getStack();
   if (options.tuning.stack && *options.tuning.stack < Tuning::spillBytes)
     return emitError(module->getLoc(), "the stack must be at least ")

@@ -2,7 +2,8 @@
 
 #include "passes/prepare/Bypass.h"
 #include "passes/prepare/Outlining.h"
-#include "passes/recover/Nest.h"
+#include "passes/recover/Steps.h"
+#include "llvm/IR/Dominators.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
@@ -10,6 +11,20 @@
 
 using namespace llvm;
 using namespace dspc;
+
+/// Whether the source branches on `value` before `choice`, or right behind it.
+static bool isTested(Value *value, BranchInst &choice,
+                     const DominatorTree &dominators) {
+  auto *source = dyn_cast<Instruction>(value);
+  // A value that is never poison may still be that of a variable without one.
+  return (source && programUndefinedIfPoison(source)) ||
+         (!isGuaranteedNotToBePoison(value) &&
+          isGuaranteedNotToBePoison(value, nullptr, &choice, &dominators)) ||
+         any_of(choice.getSuccessor(1)->phis(), [&](PHINode &phi) {
+           return phi.getIncomingValueForBlock(choice.getParent()) == value &&
+                  programUndefinedIfPoison(&phi);
+         });
+}
 
 /// Calls the copy, and returns the block that is reached if it has run.
 static BasicBlock *insertCall(const Nest &nest, ArrayRef<Value *> slots) {
@@ -19,11 +34,15 @@ static BasicBlock *insertCall(const Nest &nest, ArrayRef<Value *> slots) {
   IRBuilder<> builder(choice);
 
   // A guard branches on values that the loops themselves might never look at.
+  // Others get no freeze: LLVM would move it up into an earlier loop, whose
+  // counter then loses its no-wrap flags.
+  DominatorTree dominators(*header->getParent());
   SmallVector<Value *> arguments;
   for (Value *input : nest.inputs) {
     if (auto *phi = dyn_cast<PHINode>(input); phi && phi->getParent() == header)
       input = phi->getIncomingValueForBlock(choice->getParent());
-    arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input)
+    arguments.push_back(isGuaranteedNotToBeUndefOrPoison(input) ||
+                                isTested(input, *choice, dominators)
                             ? input
                             : builder.CreateFreeze(input));
   }
@@ -81,10 +100,17 @@ static void dropStaleDebugValues(const Nest &nest) {
 void dspc::connectNests(ArrayRef<Nest> nests) {
   // Calls come first, because one nest's output may be another's input.
   Bypasses bypasses;
-  for (const Nest &nest : nests)
+  SmallVector<std::pair<CallInst *, Value *>> races;
+  for (const Nest &nest : nests) {
+    Value *race = prepareRace(nest);
     bypass(nest, bypasses);
+    if (race)
+      races.emplace_back(cast<CallInst>(nest.copy->user_back()), race);
+  }
   bypasses.mergeResults();
   for_each(nests, dropStaleDebugValues);
+  for (auto [call, race] : races)
+    startRace(*call, race);
 }
 
 void dspc::adoptFunction(Function &function, const Nest &nest) {

@@ -32,7 +32,7 @@ bool dspc::isExpectation(const Instruction &instruction) {
 }
 
 void dspc::eraseUnusedMarkers(Module &module) {
-  for (StringRef name : {expectMarker, candidateMarker})
+  for (StringRef name : {expectMarker, candidateMarker, raceMarker})
     if (Function *marker = module.getFunction(name);
         marker && marker->use_empty())
       marker->eraseFromParent();

@@ -118,6 +118,13 @@ Obstacle countLoops(llvm::Function &copy, llvm::FunctionAnalysisManager &fam,
 Reason explainUncounted(const llvm::Loop &loop,
                         llvm::FunctionAnalysisManager &fam, Speller spell);
 
+/// If the optimized copy of `nest` is to be timed, puts the end of that on each
+/// exit, and returns the variable that they share. Otherwise null.
+llvm::Value *prepareRace(const Nest &nest);
+
+/// Replaces `call`, of such a copy, by its code with the start of the timing.
+void startRace(llvm::CallInst &call, llvm::Value *race);
+
 } // namespace dspc
 
 #endif

@@ -1,6 +1,6 @@
 dspc_library(dspcSchedule MLIR
   SOURCES ApplyPlan.cpp Blocking.cpp Checker.cpp ComputeCost.cpp Cost.cpp
-          ExpandScalars.cpp InOrderCost.cpp Kernels.cpp PlanText.cpp Planner.cpp
+          ExpandScalars.cpp InOrderCost.cpp Kernels.cpp PlanText.cpp Payoff.cpp Planner.cpp
           ReportPlan.cpp Schedule.cpp SizeTest.cpp Skewing.cpp SplitBorders.cpp
           Threads.cpp UnrollShortLoops.cpp
   LINKS dspcVectorize)

@@ -16,6 +16,15 @@ using namespace dspc;
 
 /// Cycles to enter and leave an inner loop.
 static constexpr double loopStartCycles = 8;
+/// Of those, what is left where the core predicts the exit of a short loop.
+static constexpr double predictedStartCycles = 3;
+/// A core looks this many cycles of work ahead, so that the recurrences of
+/// short loops run side by side.
+static constexpr double windowCycles = 160;
+/// For a lane of a masked access, where the target has no instruction for it.
+static constexpr double laneBranchCycles = 2;
+/// From a comparison until its mask can be used.
+static constexpr double maskLatency = 4;
 /// From a store to a load of the same element, which LLVM mostly removes.
 static constexpr double forwardingCycles = 1;
 /// What transposing in registers multiplies the cost of an access by.
@@ -78,6 +87,14 @@ static double walkRecurrences(ArrayRef<Operation *> ops,
     for (Value operand : op->getOperands())
       start = std::max(start,
                        isCarried(operand) ? 0 : ready.lookup_or(operand, -1));
+    // A branch is predicted, but what runs under a mask waits for that.
+    if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp());
+        branch && around.vector && !around.isLeftToLlvm) {
+      Value mask = branch.getCondition();
+      if (double known = isCarried(mask) ? 0 : ready.lookup_or(mask, -1);
+          known >= 0)
+        start = std::max(start, known + maskLatency);
+    }
     if (isa<AffineLoadOp>(op) && isCarriedLoad(MemoryAccess(op), ops, counter))
       ready[op->getResult(0)] =
           MemoryAccess(op).dependsOn(counter) &&
@@ -160,10 +177,14 @@ public:
                          ? walkRecurrences(ops, around, target, waitsForStore,
                                            [](Operation *) {})
                          : 0;
+    double start = loopStartCycles;
+    if (around.knowsTrips) {
+      latency *= std::min(1.0, around.trips * std::max(inside.cycles(0), 1.0) /
+                                   windowCycles);
+      start = around.vector ? start : predictedStartCycles;
+    }
     return inside.cycles(latency) + 0.25 +
-           (around.isUnrolled
-                ? 0
-                : (hoisted.cycles(0) + loopStartCycles) / around.trips);
+           (around.isUnrolled ? 0 : (hoisted.cycles(0) + start) / around.trips);
   }
 
 private:
@@ -203,12 +224,23 @@ private:
     unitsFor(variance).arithmetic += busy * steps * count;
   }
 
+  /// Whether some lanes skip `access`, and the target has no mask for that.
+  bool needsBranches(const MemoryAccess &access) {
+    auto branch = access.operation()->getParentOfType<scf::IfOp>();
+    unsigned bits = bitsOf(access.type().getElementType());
+    return branch && (target.maskedBits == 0 || bits < target.maskedBits) &&
+           getForInductionVarOwner(around.vector)->isAncestor(branch) &&
+           variances.of(branch.getCondition()).lanes;
+  }
+
   /// For an access that differs between the lanes, of `vectors` vectors that
   /// would take `each` cycles if they were aligned. Counts the shuffles that
   /// stand in for loads.
   double laneCycles(const MemoryAccess &access, const Variance &variance,
                     double vectors, double each) {
     double plain = vectors * each;
+    if (needsBranches(access))
+      return around.lanes * around.rows * laneBranchCycles;
     std::optional<int64_t> stride = access.strideAlong(around.vector);
     if (stride && std::abs(*stride) == 1) {
       // A wide vector that is not aligned spans two cache lines.

@@ -20,6 +20,17 @@ static constexpr double maxStreams = 16, startLines = 6;
 /// The loops that LLVM writes out, and still finds vectors in.
 static constexpr double minUnrolled = 8, maxUnrolled = 64;
 
+/// Cycles of a guard: for its call, for a test, and for a row that a test
+/// reads.
+static constexpr double callCycles = 40, testCycles = 4, rowTestCycles = 2;
+/// Cycles for a step of a wavefront in which some rows are missing.
+static constexpr double rampStepCycles = 20;
+/// Lanes that leave a loop early stay in it this many times as long as they
+/// need.
+static constexpr double waitForLastLane = 2;
+/// A vector loop is priced with its remainder if it has fewer steps than this.
+static constexpr double fewSteps = 4;
+
 // Guesses at unknown trip counts.
 static constexpr double sideTrips = 1000, streamTrips = 100000,
                         windowTrips = 16, repeatTrips = 100, borderTrips = 2;
@@ -112,6 +123,8 @@ CostModel::CostModel(const Model &model, bool assumeLong)
                                     : most ? std::max<double>(*most, 1)
                                            : guessTrips(loop);
       full[loop.getInductionVar()] = trips.value_or(sideTrips);
+      if (!most && !loop->hasAttr(spec::borderAttrName))
+        guessed.insert(loop.getInductionVar());
       if (!trips)
         unlimited.insert(loop.getInductionVar());
     });
@@ -143,6 +156,36 @@ CostModel::narrow(ArrayRef<std::pair<Value, double>> limits) {
   return limits.empty() ? nullptr
                         : std::make_unique<llvm::SaveAndRestore<Extents>>(
                               full, limited(full, limits));
+}
+
+std::pair<llvm::SaveAndRestore<Extents>, llvm::SaveAndRestore<bool>>
+CostModel::assume(const Extents &sizes) {
+  Extents all = full;
+  for (auto [counter, size] : sizes)
+    all[counter] = size;
+  return {std::piecewise_construct, std::forward_as_tuple(full, std::move(all)),
+          std::forward_as_tuple(isAssuming, true)};
+}
+
+double CostModel::guardCycles() const {
+  auto rowsOf = [&](Value array) {
+    auto view = array.getDefiningOp<spec::ViewOp>();
+    double most = 0;
+    if (!view || !view.getRows())
+      return most;
+    for (Operation *user : array.getUsers())
+      if (isa<AffineLoadOp, AffineStoreOp>(user))
+        for (Value counter : countersAround(user))
+          if (coefficientOf(MemoryAccess(user).subscripts(), 0, counter) != 0)
+            most = std::max(most, full.lookup(counter));
+    return most;
+  };
+  double cycles = callCycles;
+  for (Operation &op : block)
+    if (isa<spec::DisjointOp, spec::DistinctOp>(op))
+      for (Value array : op.getOperands())
+        cycles += testCycles + rowTestCycles * rowsOf(array);
+  return cycles;
 }
 
 const Footprint &CostModel::footprintOf(Operation *access) {
@@ -209,7 +252,8 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
 Surroundings CostModel::surroundingsOf(const Plan &plan,
                                        ArrayRef<Value> counters) const {
   Surroundings around;
-  bool isPacking = false, isInnermost = false, isShared = false;
+  bool isPacking = false, isInnermost = false, isShared = false,
+       isWavefront = false;
   for (const Level &level : levels) {
     if (!level.plan->loop)
       continue;
@@ -220,6 +264,7 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
       continue;
     }
     double extent = level.extents.lookup(own);
+    isWavefront |= loop.isSkewed;
     if (isPacking)
       around.packed.push_back(own);
     if (loop.jam > 1) {
@@ -246,15 +291,19 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     // LLVM mostly declines a loop in which statements hand each other values.
     isShared = !isOriginal && !loop.isParallel && statements > 1;
   }
+  if (isWavefront)
+    around.ramp = static_cast<double>(maxLag * (around.rows - 1));
+  // LLVM writes a short loop out, and then takes narrower vectors.
+  bool isShort = isInnermost && !around.vector && around.rows == 1 &&
+                 !processor.getCore() && around.trips >= minUnrolled &&
+                 around.trips <= maxUnrolled &&
+                 getForInductionVarOwner(around.innermost).hasConstantBounds();
+  around.isUnrolled = isShort && isOriginal;
   if (isInnermost && !isShared && llvmVectorizes && !around.vector &&
       processor.getVectorBits() != 0 &&
       wouldLlvmVectorize(plan.ops, around, costs)) {
     unsigned lanes = naturalLanes(plan.ops, processor.getTarget());
-    // It writes a short sum out, and then takes narrower vectors.
-    around.isUnrolled =
-        around.isSequential && around.rows == 1 &&
-        around.trips >= minUnrolled && around.trips <= maxUnrolled &&
-        getForInductionVarOwner(around.innermost).hasConstantBounds();
+    around.isUnrolled = isShort;
     if (around.isUnrolled)
       lanes =
           std::min(lanes, llvm::bit_floor(static_cast<unsigned>(around.trips)));
@@ -267,15 +316,36 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     }
   }
   around.isSequential &= isInnermost;
+  around.knowsTrips = isAssuming;
   around.mayAlias =
       mayAlias && llvm::any_of(plan.ops, llvm::IsaPred<AffineStoreOp>);
   return around;
 }
 
+/// Of one run of the vector loop. What its full steps leave goes to single
+/// vectors, and where there are no masks, the last of that to scalars.
+double CostModel::shortRunCycles(const Plan &plan, Surroundings around,
+                                 double iterations) const {
+  bool hasMasks = Varying(plan.ops, around.vector).suitsMasks(processor);
+  unsigned natural = std::min(naturalLanes(plan.ops, costs), around.lanes);
+  double cycles = 0;
+  for (unsigned lanes : {around.lanes, natural, 1U}) {
+    double steps = lanes == natural && hasMasks
+                       ? std::ceil(iterations / lanes)
+                       : std::floor(iterations / lanes);
+    iterations -= std::min(steps * lanes, iterations);
+    around.lanes = lanes;
+    around.vector = lanes == 1 ? Value() : around.vector;
+    if (steps != 0)
+      cycles += steps * computeCycles(plan.ops, around, costs);
+  }
+  return cycles;
+}
+
 void CostModel::addWork(const Plan &plan, Cost &cost) {
   SmallVector<Value> counters = countersAround(plan.ops.front(), &block);
   Surroundings around = surroundingsOf(plan, counters);
-  double runs = 1, iterations = 1;
+  double runs = 1, iterations = 1, each = 0, fronts = 1;
   for (Value counter : counters) {
     double extent = full.lookup(counter);
     unsigned together = counter == around.vector   ? around.lanes
@@ -286,11 +356,25 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
                      : counter == around.jammed ? around.jammedExtent
                                                 : extent;
     stretch = std::min(stretch, extent);
-    runs *= extent / stretch * std::ceil(stretch / together);
+    double steps = extent / stretch * std::ceil(stretch / together);
+    if (counter == around.vector && !around.isLeftToLlvm &&
+        !processor.getCore() && stretch < fewSteps * together) {
+      each = shortRunCycles(plan, around, stretch);
+      steps = extent / stretch;
+    }
+    runs *= steps;
+    fronts *= counter == counters.back() ? 1 : steps;
     iterations *= extent;
   }
   priced += plan.ops.size();
-  double compute = runs * computeCycles(plan.ops, around, costs), memory = 0;
+  double compute =
+      runs * (each != 0 ? each : computeCycles(plan.ops, around, costs));
+  if (around.vector && llvm::any_of(counters, [](Value counter) {
+        return getForInductionVarOwner(counter)->hasAttr(spec::aliveAttrName);
+      }))
+    compute *= waitForLastLane;
+  compute += fronts * 2 * around.ramp * rampStepCycles;
+  double memory = 0;
   for (Operation *op : plan.ops)
     if (isa<AffineLoadOp, AffineStoreOp>(op))
       memory += memoryCycles(op, counters);

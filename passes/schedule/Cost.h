@@ -19,6 +19,9 @@
 
 namespace dspc {
 
+/// The most steps by which a row of a wavefront follows the one above it.
+constexpr int64_t maxLag = 16;
+
 /// `extents` for one iteration of `loop`.
 Extents extentsInside(const PlannedLoop &loop, Extents extents);
 
@@ -60,6 +63,11 @@ struct Surroundings {
   bool isLeftToLlvm = false;
   /// Whether LLVM also writes the innermost loop out.
   bool isUnrolled = false;
+  /// Whether `trips` is more than a guess, so that a short run of the loop can
+  /// be taken to overlap the next.
+  bool knowsTrips = false;
+  /// The steps that a wavefront takes until all its rows run, or else 0.
+  double ramp = 0;
   /// Whether any store may, for all that LLVM knows, change what is loaded.
   bool mayAlias = false;
   /// The counters inside the loop that packs, if there is one.
@@ -124,13 +132,23 @@ public:
   /// hold.
   bool mayExceed(mlir::Value counter, const Extents &extents,
                  int64_t size) const;
+  /// Whether its extent is a guess, which the real one may exceed.
+  bool isGuessed(mlir::Value counter) const {
+    return guessed.contains(counter);
+  }
   /// Until the result dies, estimates are for a part of the nest with `limits`.
   [[nodiscard]] std::unique_ptr<llvm::SaveAndRestore<Extents>>
   narrow(llvm::ArrayRef<std::pair<mlir::Value, double>> limits);
+  /// The same for a run of the nest in which some counters have `sizes`.
+  [[nodiscard]] std::pair<llvm::SaveAndRestore<Extents>,
+                          llvm::SaveAndRestore<bool>>
+  assume(const Extents &sizes);
   /// The cost of `plan` where it stands inside loops that leave `extents`.
   Cost estimate(const Plan &plan, const Extents &extents);
   /// The same as clang would compile the whole of it, without our guard.
   Cost estimateOriginal(const Plan &plan);
+  /// What the tests of the guard and the call add to any plan.
+  double guardCycles() const;
   /// The memory that one run of `plan` touches.
   double bytesOf(const Plan &plan, const Extents &extents);
 
@@ -143,6 +161,8 @@ private:
   const Footprint &footprintOf(mlir::Operation *access);
   void visit(const Plan &plan, const Extents &given, Cost &cost);
   void addWork(const Plan &plan, Cost &cost);
+  double shortRunCycles(const Plan &plan, Surroundings around,
+                        double iterations) const;
   Surroundings surroundingsOf(const Plan &plan,
                               llvm::ArrayRef<mlir::Value> counters) const;
   double memoryCycles(mlir::Operation *access,
@@ -151,10 +171,12 @@ private:
   mlir::Block &block;
   spec::TargetAttr processor;
   Target costs = processor.getTarget();
-  bool isOriginal = false, llvmVectorizes = true, mayAlias = false;
+  bool isOriginal = false, llvmVectorizes = true, mayAlias = false,
+       isAssuming = false;
   Extents full;
-  /// The counters whose extent is only a stand-in for any size.
-  llvm::DenseSet<mlir::Value> unlimited;
+  /// The counters whose extent is only a stand-in for any size, and those whose
+  /// extent is no more than likely.
+  llvm::DenseSet<mlir::Value> unlimited, guessed;
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;
   llvm::DenseSet<llvm::hash_code> charged;

@@ -183,6 +183,15 @@ Planner::tuneKernel(const Group &group, const Scope &scope, Kernel kernel) {
   if (hasExits && kernel.rows)
     return std::nullopt;
 
+  // A short loop takes a narrow vector.
+  if (kernel.vector && !costs.target().getCore()) {
+    double longest = 2;
+    for (Value counter : kernel.vector->counters)
+      longest = std::max(longest, costs.fullExtents().lookup(counter));
+    while (lanes >= 2 * longest)
+      lanes /= 2;
+  }
+
   std::optional<Choice> best;
   const unsigned one[] = {1};
   for (unsigned vectors : kernel.vector ? ArrayRef(vectorCounts) : one)

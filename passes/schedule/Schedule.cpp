@@ -19,20 +19,6 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
-/// A plan must cost less than this share of LLVM's code, to cover the errors of
-/// the estimate.
-static constexpr double maxShare = 0.72;
-/// A plan that computes for longer than this share gains only by its misses.
-static constexpr double maxComputeShare = 0.8;
-/// A scalar core is easier to predict.
-static constexpr double maxScalarShare = 0.9;
-/// Less where the gain rests on LLVM failing to vectorize, which is a guess.
-static constexpr double maxInformedShare = 0.3;
-
-/// The original must take this many cycles before a guard and a call pay, and
-/// before threads do where nothing else is gained.
-static constexpr double minCycles = 2000, minThreadedCycles = 100000;
-
 static constexpr StringRef overBudget =
     "its analysis needs more than the budget";
 
@@ -41,6 +27,26 @@ static void explain(StringRef title, const Planner::Choice &choice) {
       "{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
       choice.cost.total, choice.cost.compute, choice.cost.memory);
   llvm::errs() << printPlan(choice.plan, /*isExact=*/false) << '\n';
+}
+
+/// `sizes` gives trip counts by the names of counters, as in `i:10/j:200`.
+static void printGain(const Comparison &comparison, const Payoff &payoff,
+                      StringRef sizes, spec::VersionOp version) {
+  Extents extents;
+  for (StringRef size : llvm::split(sizes, '/')) {
+    auto [name, number] = size.split(':');
+    for (Value counter : comparison.costs.fullExtents().keys())
+      if (double trips = 0;
+          spellingOf(counter.getLoc()) == name && !number.getAsDouble(trips))
+        extents[counter] = std::max(trips, 1.0);
+  }
+  llvm::errs() << "gain at " << sizes << ": ";
+  if (comparison.admits(payoff, extents))
+    llvm::errs() << llvm::formatv("{0:f3}", comparison.gainAt(extents));
+  else
+    llvm::errs() << "none";
+  llvm::errs() << (version.getWhen() ? " when " : "")
+               << version.getWhen().value_or("") << '\n';
 }
 
 static std::string describe(spec::TargetAttr target) {
@@ -126,8 +132,10 @@ private:
         [&](const Plan &part) { isShared |= part.loop && part.loop->threads; });
     // Where the loops are too short to gain, the plan still has the last word.
     if (!options.force)
-      (void)requireSize(model, after->plan, before.cost,
-                        payoffOf(costs, before, *after, isShared));
+      (void)requireSize(
+          model, after->plan, before.cost,
+          Comparison{model, costs, before, *after}.payoff(isShared),
+          options.race);
     version.setCycles(APFloat(after->cost.total / before.cost.iterations));
     changed = true;
     return apply(model, after->plan);
@@ -136,29 +144,6 @@ private:
   LogicalResult reject(const Twine &why) {
     remarkRejected(version, {Blocker::Unsupported, why.str()});
     return failure();
-  }
-
-  bool isGain(const CostModel &costs, const Planner::Choice &before,
-              const Planner::Choice &after) {
-    double share = costs.target().getCore() ? maxScalarShare
-                   : version.getInformed()  ? maxInformedShare
-                                            : maxShare;
-    return after.cost.total < share * before.cost.total;
-  }
-
-  Payoff payoffOf(CostModel &costs, const Planner::Choice &before,
-                  const Planner::Choice &after, bool isShared) {
-    bool gains = isGain(costs, before, after);
-    Payoff payoff = {gains || !isShared ? minCycles : minThreadedCycles};
-    // Where only misses are saved, there have to be some.
-    if (gains && !isShared && !costs.target().getCore() &&
-        after.cost.compute > maxComputeShare * before.cost.compute) {
-      payoff.points = 2 * costs.target().getL2() /
-                      costs.bytesOf(before.plan, costs.fullExtents());
-      for (Value counter : dataCounters(before.cost.hottest))
-        payoff.points *= costs.fullExtents().lookup_or(counter, 1);
-    }
-    return payoff;
   }
 
   /// A lone loop is worth no analysis unless LLVM lacks something for it.
@@ -207,7 +192,8 @@ private:
       explain("old", before);
       explain("best", after);
     }
-    bool gains = isGain(costs, before, after);
+    Comparison comparison = {model, costs, before, after};
+    bool gains = comparison.gains();
     if (!gains && !isShared && options.planOnly) {
       if (!options.force)
         return success();
@@ -227,11 +213,15 @@ private:
     isl.renewBudget();
     if (options.planOnly)
       return success();
-    if (!options.force && !hasSizeTest &&
-        failed(requireSize(model, after.plan, before.cost,
-                           payoffOf(costs, before, after, isShared)))) {
-      obstacle = "its loops are too short to gain";
-      return success();
+    if (!options.force && !hasSizeTest) {
+      Payoff payoff = comparison.payoff(isShared);
+      if (failed(requireSize(model, after.plan, before.cost, payoff,
+                             options.race))) {
+        obstacle = "its loops are too short to gain";
+        return success();
+      }
+      for (StringRef sizes : options.gainsAt)
+        printGain(comparison, payoff, sizes, version);
     }
     if (!version.getCycles())
       version.setCycles(APFloat(after.cost.total / before.cost.iterations));
@@ -288,7 +278,8 @@ struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
       // It has been scheduled before.
       if (version.getCycles())
         continue;
-      VersionScheduler scheduler(version, {force, threads, explain, showPlan,
+      VersionScheduler scheduler(version, {force, threads, race, explain,
+                                           llvm::to_vector(gainsAt), showPlan,
                                            planOnly, fault, budget});
       if (failed(scheduler.run()))
         version.revert();

@@ -5,35 +5,26 @@
 #include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include <cmath>
 
 using namespace mlir;
 using namespace dspc;
 
-/// The shortest loops worth a vector, and worth a copy of their operands.
-static constexpr int64_t minLanes = 2, minVectorizedLanes = 8, minReuse = 4;
-
 /// The least extent that each counter needs for `plan` to gain.
-static DenseMap<Value, int64_t> leastExtents(const Plan &plan,
-                                             const Cost &before) {
+static DenseMap<Value, int64_t>
+leastExtents(const Plan &plan, const Payoff &payoff, bool isScalarCore) {
   DenseMap<Value, int64_t> least;
+  for (const Size &size : payoff.sizes)
+    if (size.least > 1)
+      least[size.counters.front()] = size.least;
+  // A scalar core gains nothing from a block that is never full.
   plan.walk([&](const Plan &part) {
-    if (!part.loop)
-      return;
-    // Below a cycle for each iteration, the original is in vectors already.
-    if (part.loop->lanes > 1)
-      for (Value counter : part.loop->counters)
-        least[counter] = before.hottestEach < 1 ? minVectorizedLanes : minLanes;
-    // A scalar core gains nothing from a block that is never full.
-    if (int64_t block = part.loop->lanes * part.loop->jam;
-        block > 1 && spec::targetOf(before.hottest).getCore())
+    if (int64_t block = part.loop ? part.loop->lanes * part.loop->jam : 1;
+        block > 1 && isScalarCore)
       for (Value counter : part.loop->counters)
         least[counter] = block;
-    const std::optional<PlannedLoop> &next = part.body.front().loop;
-    if (part.loop->pack && next && next->jam > 1)
-      for (Value counter : next->counters)
-        least[counter] = minReuse;
   });
   return least;
 }
@@ -53,25 +44,28 @@ static Operation *earliestPlace(Block &code, ArrayRef<isl::pw_aff> functions) {
   return place;
 }
 
-SmallVector<Value> dspc::dataCounters(Operation *op) {
-  SmallVector<MemoryAccess> accesses = accessesIn(op->getParentOp());
-  return llvm::filter_to_vector(countersAround(op), [&](Value counter) {
-    return llvm::any_of(accesses, [&](const MemoryAccess &access) {
-      return access.dependsOn(counter);
-    });
-  });
+/// Whether the original can skip loops that the estimate counts.
+static bool dependsOnData(const Model &model) {
+  return model.block
+      .walk([](affine::AffineForOp loop) {
+        return WalkResult(failure(loop->getParentOfType<scf::IfOp>() ||
+                                  loop->hasAttr(spec::aliveAttrName)));
+      })
+      .wasInterrupted();
 }
 
 LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
-                                const Cost &before, const Payoff &payoff) {
+                                const Cost &before, const Payoff &payoff,
+                                bool races) {
   Isl &isl = model.isl;
   auto version = before.hottest->getParentOfType<spec::VersionOp>();
   SmallVector<Value> counters = countersAround(before.hottest);
   isl::set domain = isl.domainOf(before.hottest);
-  DenseMap<Value, int64_t> least = leastExtents(plan, before);
+  DenseMap<Value, int64_t> least =
+      leastExtents(plan, payoff, spec::targetOf(version).getCore() != nullptr);
 
   double work = std::ceil(payoff.cycles / before.hottestEach),
-         points = payoff.points;
+         points = payoff.points, cycles = before.compute / before.iterations;
   SmallVector<Value> data = dataCounters(before.hottest);
   SmallVector<isl::pw_aff> extents;
   SmallVector<Value> unknown;
@@ -84,6 +78,7 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
       if (*fixed < least.lookup(counter))
         return failure();
       work /= static_cast<double>(*fixed);
+      cycles *= static_cast<double>(*fixed);
       points /=
           llvm::is_contained(data, counter) ? static_cast<double>(*fixed) : 1;
     } else {
@@ -96,8 +91,8 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
   };
   if (points > 1 && llvm::none_of(unknown, isData))
     return failure();
-  if (extents.empty())
-    return success(work <= 1);
+  if (extents.empty() && work > 1)
+    return failure();
 
   Operation *place = earliestPlace(version.getCode(), extents);
   // The test ends the guard's first part, which must not write.
@@ -107,11 +102,13 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
       return success();
   ImplicitLocOpBuilder b(version.getLoc(), place);
   IslExprs exprs(isl, b, version.getLoc());
+  auto atLeast = [&](Value value, int64_t bound) -> Value {
+    return arith::CmpIOp::create(b, arith::CmpIPredicate::sge, value,
+                                 arith::ConstantIndexOp::create(b, bound));
+  };
   auto requireAtLeast = [&](Value value, int64_t bound, const Twine &reason) {
-    Value test =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::sge, value,
-                              arith::ConstantIndexOp::create(b, bound));
-    spec::RequireOp::create(b, test, reason.str(), /*profit=*/true);
+    spec::RequireOp::create(b, atLeast(value, bound), reason.str(),
+                            /*profit=*/true);
   };
   SmallVector<Value> values =
       llvm::map_to_vector(extents, [&](const isl::pw_aff &extent) {
@@ -135,5 +132,28 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
   for (auto [counter, value] : llvm::zip_equal(unknown, values))
     if (int64_t bound = least.lookup(counter))
       requireAtLeast(value, bound, describeLoop(counter) + " is long enough");
+  auto valueOf = [&](Value counter) {
+    const auto *at = llvm::find(unknown, counter);
+    return at == unknown.end() ? Value() : values[at - unknown.begin()];
+  };
+  if (Value window = valueOf(payoff.window)) {
+    Value isShort =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::slt, window,
+                              arith::ConstantIndexOp::create(b, longWindow));
+    std::string reason = describeLoop(payoff.window) + " is short";
+    if (!payoff.gainsIfLong)
+      spec::RequireOp::create(b, isShort, reason, /*profit=*/true);
+    for (const Size &size : payoff.sizes)
+      if (Value value = valueOf(size.counters.front());
+          value && size.leastIfLong > size.least)
+        spec::RequireOp::create(
+            b,
+            arith::OrIOp::create(b, isShort, atLeast(value, size.leastIfLong)),
+            reason + ", or " + describeLoop(size.counters.front()) + " is long",
+            /*profit=*/true);
+  }
+  if (races)
+    spec::RaceOp::create(
+        b, values, dependsOnData(model) ? nullptr : b.getF64FloatAttr(cycles));
   return success();
 }

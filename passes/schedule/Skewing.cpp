@@ -21,7 +21,6 @@ static constexpr int maxSkew = 4, maxShift = 16;
 static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
 /// Enough recurrences at once to fill the arithmetic units.
 static constexpr unsigned frontRows = 8;
-static constexpr int64_t maxLag = 16;
 /// Rows this long keep vectors and the prefetcher busy.
 static constexpr int64_t lineTile = 512;
 

@@ -46,7 +46,6 @@ public:
             follows(around.innermost)};
   }
 
-private:
   Variance of(mlir::Value value) {
     if (mlir::affine::isAffineForInductionVar(value))
       return {value == around.vector, value == around.jammed,
@@ -64,6 +63,7 @@ private:
     return known[value] = result;
   }
 
+private:
   const Surroundings &around;
   llvm::DenseMap<mlir::Value, Variance> known;
 };

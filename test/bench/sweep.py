@@ -97,7 +97,9 @@ def time_shapes(command: list[Path], shapes: list[Shape]) -> list[Timing]:
     ]
 
 
-def measure(level: str, shapes: list[Shape], dspc: str, folder: Path) -> list[Timing]:
+def measure(
+    level: str, shapes: list[Shape], dspc: list[str], folder: Path
+) -> list[Timing]:
     command = [folder / "timer", folder / "clang.so", folder / "dspc.so"]
     timer: list[str | Path] = [
         INPUTS / "timer.c",
@@ -110,8 +112,8 @@ def measure(level: str, shapes: list[Shape], dspc: str, folder: Path) -> list[Ti
     subprocess.check_call(["clang-22", *timer])
     # Where a loop lies in a line of code can change its speed by half.
     flags = [*shlex.split(level), "-shared", "-fPIC", "-falign-loops=64"]
-    for compiler, library in zip(["clang-22", dspc], command[1:], strict=True):
-        subprocess.check_call([compiler, *flags, INPUTS / "kernels.c", "-o", library])
+    for compiler, library in zip([["clang-22"], dspc], command[1:], strict=True):
+        subprocess.check_call([*compiler, *flags, INPUTS / "kernels.c", "-o", library])
 
     timings = {each.shape: each for each in time_shapes(command, shapes)}
     # A shape that seems to lose is timed again, and each side keeps its best.
@@ -140,8 +142,9 @@ def report(level: str, timings: list[Timing], shows_all: bool) -> bool:
     return even >= SHARE_EVEN and min(speeds) >= FLOOR
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def read_options(
+    parser: argparse.ArgumentParser,
+) -> tuple[argparse.Namespace, list[Shape]]:
     parser.add_argument("--dspc", default=default_dspc())
     parser.add_argument("--level", action="append", help="flags, as in --level=-O2")
     parser.add_argument("--kernels", default="", help="a regular expression")
@@ -158,10 +161,18 @@ def main() -> None:
     ]
     if not shapes:
         parser.error("no kernel has such a name")
+    return options, shapes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--flags", default="", help="for dspc alone")
+    options, shapes = read_options(parser)
+    dspc = [options.dspc, *shlex.split(options.flags)]
     holds = True
     for level in options.level or LEVELS:
         with tempfile.TemporaryDirectory() as folder:
-            timings = measure(level, shapes, options.dspc, Path(folder))
+            timings = measure(level, shapes, dspc, Path(folder))
         holds &= report(level, timings, options.all)
     sys.exit(0 if holds else 1)
 

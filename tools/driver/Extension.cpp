@@ -20,9 +20,9 @@
 #include "support/OptOut.h"
 #include "tools/driver/BackEnd.h"
 #include "tools/driver/Embed.h"
+#include "tools/driver/HostRuntime.h"
 #include "tools/driver/MlirInput.h"
 #include "tools/driver/SourceRemarks.h"
-#include "tools/driver/VerifyRuntime.h"
 #include "tools/report/Journal.h"
 #include "tools/report/PollyLoops.h"
 
@@ -143,6 +143,12 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   options.tuning = flags.tuning;
   // The OpenMP runtime allocates and takes locks.
   options.tuning.threads &= !flags.tuning.stack;
+  Triple triple(compiler.getTargetOpts().Triple);
+  options.tuning.races =
+      flags.races && !flags.force && !flags.verifies && !flags.tuning.stack &&
+      !flags.limit && triple.isX86_64() && !triple.isX32() &&
+      triple.isOSLinux() && !compiler.getLangOpts().Freestanding &&
+      codegen.CodeModel != "kernel";
   options.tuning.vectors = codegen.VectorizeLoop;
   options.machine = flags.machine ? &*flags.machine : nullptr;
   if (flags.machine)
@@ -150,6 +156,7 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   options.mapUntil = flags.mapUntil;
   options.isWholeProgram = flags.isWholeProgram;
   options.stop = stage;
+  options.linksRuntime = !stage;
   options.judges = wantsReport();
   if (flags.specialize) {
     options.cloning = flags.cloning;
@@ -299,7 +306,7 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   if (auto file =
           stage ? compiler.createDefaultOutputFile(/*Binary=*/false) : nullptr)
     *file << outcome->text;
-  if (Error error = linkVerifyRuntime(module, compiler.getTargetOpts()))
+  if (Error error = linkRuntimes(module, compiler.getTargetOpts()))
     reportError(compiler.getDiagnostics(), toString(std::move(error)));
   if (addedLocations)
     stripLocations(module);

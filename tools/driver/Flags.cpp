@@ -187,6 +187,10 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.tuning.stack = Tuning::defaultStack;
   else if (text == "-fdspc-force")
     flags.force = true;
+  else if (text == "-fdspc-race")
+    flags.races = true;
+  else if (text == "-fno-dspc-race")
+    flags.races = false;
   else if (text == "-fdspc-verify")
     flags.verifies = true;
   else if (text == "-fno-dspc-verify")
@@ -269,6 +273,8 @@ DSPC OPTIONS:
                           stack (default: 8K)
   --dspc-l1=BYTES, --dspc-l2=BYTES, --dspc-registers=N
                           Plan for these caches and this many vector registers
+  -fno-dspc-race          Do not time nests as they run, to choose the faster form
+  -fdspc-race             Undo an earlier -fno-dspc-race
   -fdspc-force            Ignore the cost model (for testing)
   -fdspc-verify           Run each optimized nest both ways, and stop the
                           program where the results differ

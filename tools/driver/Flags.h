@@ -24,6 +24,8 @@ struct Flags {
   bool enabled = true;
   /// Set by `-fdspc-force`.
   bool force = false;
+  /// Cleared by `-fno-dspc-race`.
+  bool races = true;
   /// Set by `-fdspc-verify`.
   bool verifies = false;
   /// Set by `-fdspc-disable=NAMES` and `--dspc-max-versions=N`.

@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+typedef float *Row;
+
 #define KERNEL(name, Out, In, ...)                                             \
   void name(Out *out, const In *x, const In *h, const int *on, int n, int m,   \
             int p)
@@ -333,8 +335,6 @@ KERNEL(first_above, int32_t, float, nm, exits) {
     out[i] = j;
   }
 }
-
-typedef float *Row;
 
 KERNEL(smooth_rows, Row, Row, nm, rows) {
   for (int i = 0; i < n; i++) {

@@ -1,12 +1,14 @@
-//===- VerifyRuntime.cpp - Give a module the code that verifies its nests -===//
+//===- HostRuntime.cpp - Give a module the code that its nests call -------===//
 
-#include "tools/driver/VerifyRuntime.h"
+#include "tools/driver/HostRuntime.h"
 
 #include "support/Markers.h"
 #include "tools/Output.h"
 #include "tools/driver/Compile.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,6 +21,10 @@ using namespace dspc;
 /// A file name and a text.
 static constexpr std::pair<StringLiteral, StringLiteral> runtime[] = {
 #include "runtime/Verify.inc"
+};
+
+alignas(4) static constexpr uint8_t raceBitcode[] = {
+#include "runtime/Race.inc"
 };
 
 static Expected<std::unique_ptr<Module>>
@@ -58,28 +64,42 @@ compileRuntime(const Module &module, const clang::TargetOptions &target) {
   return result;
 }
 
-Error dspc::linkVerifyRuntime(Module &module,
-                              const clang::TargetOptions &target) {
-  Function *entry = module.getFunction(verifyFunctionName);
-  if (!entry || !entry->isDeclaration())
-    return Error::success();
-  const Triple &triple = module.getTargetTriple();
-  if (!triple.isOSLinux() && triple.getOS() != Triple::UnknownOS)
-    return createStringError("'-fdspc-verify' needs Linux or a --machine");
-  Expected<std::unique_ptr<Module>> part = compileRuntime(module, target);
+/// Its functions whose names have `prefix` become internal.
+static Error absorb(Module &module, Expected<std::unique_ptr<Module>> part,
+                    StringRef prefix) {
   if (!part)
     return part.takeError();
   // How the code is generated is for the module to say.
   for (NamedMDNode &node : make_early_inc_range((*part)->named_metadata()))
     node.eraseFromParent();
+  (*part)->setTargetTriple(module.getTargetTriple());
+  (*part)->setDataLayout(module.getDataLayout());
   for (GlobalValue &value : (*part)->global_values())
     if (value.isDeclaration())
       value.setDSOLocal(false);
   if (Linker::linkModules(module, std::move(*part)))
-    return createStringError("cannot link the runtime of -fdspc-verify");
+    return createStringError("cannot link the runtime of " + prefix);
   for (Function &function : module)
-    if (function.getName().starts_with(verifyFunctionName) &&
-        !function.isDeclaration())
+    if (function.getName().starts_with(prefix) && !function.isDeclaration())
       function.setLinkage(GlobalValue::InternalLinkage);
   return Error::success();
+}
+
+Error dspc::linkRuntimes(Module &module, const clang::TargetOptions &target) {
+  auto lacks = [&](StringRef name) {
+    Function *entry = module.getFunction(name);
+    return entry && entry->isDeclaration();
+  };
+  if (lacks(raceEnterName))
+    return absorb(
+        module,
+        parseBitcodeFile({toStringRef(ArrayRef(raceBitcode)), "race.c"},
+                         module.getContext()),
+        racePrefix);
+  if (!lacks(verifyFunctionName))
+    return Error::success();
+  const Triple &triple = module.getTargetTriple();
+  if (!triple.isOSLinux() && triple.getOS() != Triple::UnknownOS)
+    return createStringError("'-fdspc-verify' needs Linux or a --machine");
+  return absorb(module, compileRuntime(module, target), verifyFunctionName);
 }

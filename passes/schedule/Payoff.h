@@ -1,0 +1,62 @@
+//===- Payoff.h - The sizes at which a plan gains -------------------------===//
+
+#ifndef DSPC_PASSES_SCHEDULE_PAYOFF_H
+#define DSPC_PASSES_SCHEDULE_PAYOFF_H
+
+#include "passes/schedule/Planner.h"
+
+namespace dspc {
+
+/// Loops whose bounds follow the same values, and so are long or short
+/// together.
+struct Size {
+  /// The first is the one that the hottest work is in.
+  llvm::SmallVector<mlir::Value> counters;
+  /// The fewest iterations with which the plan gains, while the window is short
+  /// and where it is long.
+  int64_t least = 1, leastIfLong = 1;
+
+  Extents at(double iterations) const;
+};
+
+/// A window, such as a filter's taps, is long from here on. LLVM may then
+/// vectorize along it, and leave less to gain.
+constexpr int64_t longWindow = 64;
+
+/// From what size on a plan gains.
+struct Payoff {
+  /// Of the original.
+  double cycles;
+  /// Of the hottest work, without the loops that only repeat it.
+  double points = 1;
+  llvm::SmallVector<Size> sizes = {};
+  /// The counter of a loop that was planned to be short and may not be, if that
+  /// matters.
+  mlir::Value window = {};
+  /// Whether the plan can gain at all where that loop is long.
+  bool gainsIfLong = true;
+};
+
+/// The plan `after` beside the order of the text, `before`.
+struct Comparison {
+  const Model &model;
+  CostModel &costs;
+  const Planner::Choice &before, &after;
+
+  /// How many times as fast the plan is with its guard, where the loops have
+  /// `sizes` and otherwise the usual ones.
+  double gainAt(const Extents &sizes) const;
+  /// Whether it is clearly faster at the usual sizes.
+  bool gains() const;
+  /// `isShared` says whether threads run it.
+  Payoff payoff(bool isShared) const;
+  /// Whether loops of `sizes` pass the size test for `payoff`.
+  bool admits(const Payoff &payoff, const Extents &sizes) const;
+};
+
+/// The counters that the work around `op` touches new data along.
+llvm::SmallVector<mlir::Value> dataCounters(mlir::Operation *op);
+
+} // namespace dspc
+
+#endif

@@ -1,0 +1,18 @@
+//===- HostRuntime.h - Give a module the code that its nests call ---------===//
+
+#ifndef DSPC_TOOLS_DRIVER_HOSTRUNTIME_H
+#define DSPC_TOOLS_DRIVER_HOSTRUNTIME_H
+
+#include "clang/Basic/TargetOptions.h"
+#include "llvm/IR/Module.h"
+
+namespace dspc {
+
+/// Makes runtime/race.c and runtime/verify.c internal parts of `module`, each
+/// if it is called. The second is compiled for `target`.
+llvm::Error linkRuntimes(llvm::Module &module,
+                         const clang::TargetOptions &target);
+
+} // namespace dspc
+
+#endif
