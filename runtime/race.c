@@ -143,8 +143,7 @@ __dspc_race_enter(Race *race, Word key, Word work, Word expected) {
   if (race->isDecided)
     return race->isOptimized;
   // Each thread has its own stack, and so mostly its own lines of the cache.
-  Word stack;
-  __asm__("mov %%rsp, %0" : "=r"(stack));
+  Word stack = (Word)__builtin_stack_address();
   Word hash = (key + (stack >> 20 << 36)) * 0x9e3779b97f4a7c15;
   Slot *slot = &slots[hash >> (64 - SlotBits)];
   unsigned tag = hash >> 24;

@@ -21,6 +21,8 @@ constexpr llvm::StringLiteral raceMarker = "dspc.race",
                               racePrefix = "__dspc_race_",
                               raceEnterName = "__dspc_race_enter",
                               raceLeaveName = "__dspc_race_leave";
+/// The function of runtime/level.c.
+constexpr llvm::StringLiteral levelFunctionName = "__dspc_level";
 /// The intrinsic for `spec.fence`, which may have a suffix for its type.
 constexpr llvm::StringLiteral fenceIntrinsic = "llvm.arithmetic.fence";
 /// An attribute of a global that code without bitcode can see.

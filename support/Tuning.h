@@ -16,6 +16,9 @@ struct Tuning {
   bool threads = false;
   /// Whether nests time their two forms as they run.
   bool races = false;
+  /// The x86 vector levels that nests are written for, with a bit for each.
+  /// With none, they use what their function may.
+  unsigned levels = 0;
   /// Cleared by `-fno-vectorize`.
   bool vectors = true;
 

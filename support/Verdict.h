@@ -35,6 +35,9 @@ struct Reason {
 
 /// What starts the message of every remark on a nest that stays as it is.
 constexpr llvm::StringLiteral leftToClang = "loop left to clang: ";
+/// The start of the reason for a nest on which isl has given up.
+constexpr llvm::StringLiteral overBudget =
+    "its analysis needs more than the budget";
 
 /// The better status is the smaller.
 enum class Status : std::uint8_t { Exact, Approximated, Rejected };

@@ -1,6 +1,7 @@
 //===- Targets.cpp - Describe a processor to the loop passes --------------===//
 
 #include "conversions/import/Targets.h"
+#include "machines/Levels.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -52,14 +53,54 @@ spec::TargetAttr dspc::describeTarget(const llvm::Function &function,
   function.getFnAttribute("target-features")
       .getValueAsString()
       .split(features, ',');
-  bool fma = isX86 ? llvm::is_contained(features, "+fma")
+  bool fma = isX86 ? llvm::is_contained(features, "+fma") ||
+                         llvm::is_contained(features, "+fma4")
                    : function.getParent()->getTargetTriple().isAArch64();
   l1 = tuning.l1.value_or(l1);
   l2 = tuning.l2.value_or(l2);
   return spec::TargetAttr::get(
       &context, bits, std::max(tuning.registers.value_or(registers), 4U),
       std::min(l1, l2), l2, masked, fma, {},
-      tuning.bufferBytes(std::min(l1, spec::defaultBufferBytes)));
+      tuning.bufferBytes(std::min(l1, spec::defaultBufferBytes)), {});
+}
+
+/// Whether a flag or an attribute forbids `level` in `function`.
+static bool isRuledOut(const VectorLevel &level,
+                       const llvm::Function &function) {
+  auto features = llvm::split(
+      function.getFnAttribute("target-features").getValueAsString(), ',');
+  return function.getFnAttributeAsParsedInteger("prefer-vector-width",
+                                                UINT_MAX) < level.vectorBits ||
+         llvm::any_of(
+             llvm::split(level.features, ','),
+             [&](StringRef needed) {
+               return llvm::is_contained(features,
+                                         ("-" + needed.drop_front()).str());
+             });
+}
+
+SmallVector<Attribute> dspc::describeLevels(spec::TargetAttr own,
+                                            const llvm::Function &function,
+                                            const Tuning &tuning) {
+  SetVector<Attribute> targets;
+  for (auto [number, level] : llvm::enumerate(vectorLevels)) {
+    if ((tuning.levels >> number & 1) == 0)
+      continue;
+    if (own.getVectorBits() == 0 || isRuledOut(level, function) ||
+        own.getVectorBits() >= level.vectorBits) {
+      if (targets.empty())
+        targets.insert(own);
+      continue;
+    }
+    targets.insert(spec::TargetAttr::get(
+        own.getContext(), level.vectorBits,
+        tuning.registers ? own.getRegisters() : level.registers, own.getL1(),
+        own.getL2(), level.maskedBits, own.getFma(), {}, own.getBufferBytes(),
+        StringAttr::get(own.getContext(), level.name)));
+  }
+  if (targets.empty())
+    targets.insert(own);
+  return llvm::to_vector(targets);
 }
 
 spec::TargetAttr dspc::describeMachine(const Machine &machine,

@@ -26,6 +26,12 @@ spec::TargetAttr describeMachine(const Machine &machine,
 spec::TargetAttr describeProcessor(llvm::StringRef cpu,
                                    mlir::MLIRContext &context);
 
+/// The targets for the levels of `tuning`, the narrowest first. `own`, which is
+/// that of `function`, stands in for a level that adds nothing or is forbidden.
+llvm::SmallVector<mlir::Attribute>
+describeLevels(spec::TargetAttr own, const llvm::Function &function,
+               const Tuning &tuning);
+
 } // namespace dspc
 
 #endif

@@ -1,5 +1,5 @@
 dspc_library(dspcLower MLIR
-  SOURCES BankRecords.cpp LowerAffine.cpp LowerDsp.cpp LowerThreads.cpp
+  SOURCES BankRecords.cpp Choices.cpp LowerAffine.cpp LowerDsp.cpp LowerThreads.cpp
           LowerToLlvm.cpp LowerVersions.cpp LowerViews.cpp Merge.cpp Outline.cpp
           RowTests.cpp Upstream.cpp
   LINKS dspcDsp dspcSupport)

@@ -1,14 +1,13 @@
 //===- LowerVersions.cpp - Specialized regions to guarded functions -------===//
 
+#include "conversions/lower/Choices.h"
 #include "conversions/lower/Outline.h"
 #include "conversions/lower/Passes.h"
 #include "dialects/spec/Spec.h"
-#include "support/Markers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -78,6 +77,7 @@ static func::CallOp outline(spec::VersionOp version, SymbolTable &symbols,
   func::FuncOp function =
       createFunction(body, TypeRange(ValueRange(results)), version,
                      version.getWhen() ? ".for.fast" : ".fast", symbols);
+  enableLevel(function, version);
   branchOnRequirements<func::ReturnOp>(function.getBody(), b);
 
   b.setInsertionPointToEnd(&code);
@@ -170,40 +170,6 @@ static bool isUnfit(LLVM::LLVMFuncOp function) {
          function.walk(isReached).wasInterrupted();
 }
 
-/// Sizes that agree in their highest bit get the same key.
-static void lowerRace(spec::RaceOp op) {
-  constexpr int64_t bitsForSize = 7, fractionBits = 6;
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  Type word = b.getI64Type();
-  auto number = [&](int64_t value) -> Value {
-    return arith::ConstantIntOp::create(b, word, value);
-  };
-  Value key = number(0), work = number(1);
-  for (Value index : op.getSizes()) {
-    Value size = arith::IndexCastOp::create(b, word, index);
-    key = arith::AddIOp::create(
-        b, arith::ShLIOp::create(b, key, number(bitsForSize)),
-        LLVM::CountLeadingZerosOp::create(b, word, size,
-                                          /*is_zero_poison=*/false));
-    work = arith::MulIOp::create(b, work, size);
-  }
-  double cycles = op.getCycles() ? op.getCycles()->convertToDouble() : 0;
-  Value expected = arith::ShRUIOp::create(
-      b,
-      arith::MulIOp::create(
-          b, work, number(std::llround(std::ldexp(cycles, fractionBits)))),
-      number(fractionBits));
-  FailureOr<LLVM::LLVMFuncOp> marker =
-      LLVM::lookupOrCreateFn(b, op->getParentOfType<ModuleOp>(), raceMarker,
-                             {word, word, word}, b.getI1Type());
-  if (succeeded(marker))
-    spec::RequireOp::create(
-        b,
-        LLVM::CallOp::create(b, *marker, ValueRange{key, work, expected})
-            .getResult(),
-        "it has been timed to be faster", /*profit=*/true);
-}
-
 static bool isLowerable(spec::VersionOp version) {
   auto parent = version->getParentOfType<FunctionOpInterface>();
   return parent && isa<ModuleOp>(parent->getParentOp());
@@ -242,6 +208,7 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
     for (Operation *function :
          llvm::to_vector(llvm::make_pointer_range(getOperation().getOps()))) {
       SmallVector<spec::VersionOp> chain = chainOf(function);
+      llvm::for_each(spec::versionsIn(function), requireLevel);
       function->walk([&](spec::RaceOp op) {
         if (race && !chain.empty())
           lowerRace(op);
@@ -250,8 +217,8 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
       for (spec::VersionOp version :
            chain.empty() ? spec::versionsIn(function) : chain)
         lower(version, /*handBack=*/!chain.empty(), symbols);
-      for (StringRef name :
-           {spec::nestAttrName, spec::declinedAttrName, spec::cloneAttrName})
+      for (StringRef name : {spec::nestAttrName, spec::widerAttrName,
+                             spec::declinedAttrName, spec::cloneAttrName})
         function->removeAttr(name);
     }
   }

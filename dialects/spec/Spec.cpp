@@ -1,8 +1,10 @@
 //===- Spec.cpp - Code that is specialized under run-time checks ----------===//
 
 #include "dialects/spec/Spec.h"
+#include "machines/Levels.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/IRMapping.h"
 
 #include "dialects/spec/Layout.h"
 
@@ -90,6 +92,14 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
   };
   if (name == targetAttrName)
     return expect(isa<TargetAttr>(attr.getValue()), "a #spec.target");
+  if (auto list = dyn_cast<ArrayAttr>(attr.getValue()); name == widerAttrName)
+    return expect(list && llvm::all_of(list,
+                                       [](Attribute each) {
+                                         auto target =
+                                             dyn_cast<TargetAttr>(each);
+                                         return target && target.getLevel();
+                                       }),
+                  "a list of targets with a level");
   if (name == optionsAttrName)
     return expect(isa<ModuleOp>(op) && isa<OptionsAttr>(attr.getValue()),
                   "to be a module with a #spec.options");
@@ -141,7 +151,10 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  unsigned vectorBits, unsigned registers,
                                  unsigned l1, unsigned l2, unsigned, bool,
-                                 CoreAttr core, unsigned bufferBytes) {
+                                 CoreAttr core, unsigned bufferBytes,
+                                 StringAttr level) {
+  if (level && !findVectorLevel(level))
+    return emitError() << "unknown level " << level;
   if (vectorBits != 0 && (!llvm::isPowerOf2_32(vectorBits) || vectorBits < 64 ||
                           vectorBits > 2048))
     return emitError() << "vector_bits must be 0, or a power of two from 64 "
@@ -164,7 +177,7 @@ TargetAttr TargetAttr::of(const Target &target, unsigned bufferBytes,
                          own->load, own->mul, own->div, own->fp, own->fpDiv,
                          own->branch);
   return get(&context, target.vectorBits, target.registers, target.l1,
-             target.l2, target.maskedBits, target.fma, core, bufferBytes);
+             target.l2, target.maskedBits, target.fma, core, bufferBytes, {});
 }
 
 dspc::Target TargetAttr::getTarget() const {
@@ -178,11 +191,17 @@ dspc::Target TargetAttr::getTarget() const {
 }
 
 TargetAttr dspc::spec::targetOf(Operation *op) {
-  for (Operation *at = op; at; at = at->getParentOp())
-    if (auto target = at->getAttrOfType<TargetAttr>(targetAttrName))
+  // A version's own target does not hold for its original.
+  bool isOriginal = false;
+  for (Operation *at = op; at; at = at->getParentOp()) {
+    if (auto target = at->getAttrOfType<TargetAttr>(targetAttrName);
+        target && !isOriginal)
       return target;
+    auto version = dyn_cast_or_null<VersionOp>(at->getParentOp());
+    isOriginal = version && at->getParentRegion() == &version.getOriginal();
+  }
   return TargetAttr::get(op->getContext(), 0, 16, 32 << 10, 256 << 10, 0, false,
-                         {}, defaultBufferBytes);
+                         {}, defaultBufferBytes, {});
 }
 
 unsigned dspc::spec::indexBits(Operation *op) {
@@ -288,6 +307,15 @@ void VersionOp::takeOriginal(ArrayRef<Operation *> ops, ValueRange results) {
     });
   auto b = OpBuilder::atBlockEnd(&original);
   YieldOp::create(b, ops.back()->getLoc(), results);
+}
+
+VersionOp VersionOp::duplicate() {
+  VersionOp copy = OpBuilder(*this).cloneWithoutRegions(*this);
+  IRMapping copies;
+  getSpecialized().cloneInto(&copy.getSpecialized(), copies);
+  copy.getOriginal().emplaceBlock();
+  copy.takeOriginal({*this}, getResults());
+  return copy;
 }
 
 bool VersionOp::isPending() {

@@ -30,6 +30,7 @@ class YieldOp;
 namespace dspc::spec {
 
 constexpr llvm::StringLiteral targetAttrName = "spec.target";
+constexpr llvm::StringLiteral widerAttrName = "spec.wider";
 constexpr llvm::StringLiteral optionsAttrName = "spec.options";
 constexpr llvm::StringLiteral stageAttrName = "spec.stage";
 constexpr llvm::StringLiteral cloneAttrName = "spec.clone";

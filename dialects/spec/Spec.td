@@ -74,12 +74,15 @@ def Spec_TargetAttr : AttrDef<Spec_Dialect, "Target"> {
     and stored under a mask, or 0. `fma` says whether `llvm.fmuladd` runs fused.
     Without a `core`, the processor is taken to run out of order.
     `buffer_bytes` is the most stack that the buffers of one loop may take.
+    A `level`, "avx2" or "avx512", is more than the function is compiled for: a
+    version with this target runs only on processors that have it.
   }];
   let parameters = (ins "unsigned":$vector_bits, "unsigned":$registers,
                         "unsigned":$l1, "unsigned":$l2,
                         "unsigned":$masked_bits, "bool":$fma,
                         OptionalParameter<"CoreAttr">:$core,
-                        DefaultValuedParameter<"unsigned", "32768">:$buffer_bytes);
+                        DefaultValuedParameter<"unsigned", "32768">:$buffer_bytes,
+                        OptionalParameter<"::mlir::StringAttr">:$level);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
@@ -199,6 +202,8 @@ def Spec_VersionOp : Spec_Op<"version", [
     /// op's results replace `results`, those of theirs that are used later.
     void takeOriginal(::llvm::ArrayRef<::mlir::Operation *> ops,
                       ::mlir::ValueRange results);
+    /// Puts a copy in front of this op, which becomes the copy's original.
+    VersionOp duplicate();
     /// Whether it is for constants that no guard tests yet.
     bool isPending();
     /// Whether its model of some access is only a superset.

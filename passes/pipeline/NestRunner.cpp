@@ -61,7 +61,7 @@ bool NestRunner::skipPlainLoop() {
       llvm::OptimizationRemarkEmitter::allowExtraAnalysis(parent.getContext(),
                                                           "dspc"))
     return false;
-  std::exchange(nest.copy, nullptr)->eraseFromParent();
+  skip();
   return true;
 }
 
@@ -91,13 +91,17 @@ void NestRunner::import() {
     return;
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
-  function->setAttr(
-      spec::targetAttrName,
+  SmallVector<Attribute> targets = describeLevels(
       options.machine
           ? describeMachine(*options.machine, context)
           : describeTarget(
                 parent, session.fam.getResult<llvm::TargetIRAnalysis>(parent),
-                options.tuning, mayUseVectors(), context));
+                options.tuning, mayUseVectors(), context),
+      parent, options.tuning);
+  function->setAttr(spec::targetAttrName, targets.front());
+  if (targets.size() > 1)
+    function->setAttr(spec::widerAttrName,
+                      ArrayAttr::get(&context, ArrayRef(targets).drop_front()));
   if (isDeclined)
     function->setAttr(
         spec::declinedAttrName,

@@ -21,6 +21,8 @@ public:
 
   /// Erases the copy, if it is a loop that gains nothing and nobody asks why.
   bool skipPlainLoop();
+  /// Erases the copy.
+  void skip() { std::exchange(nest.copy, nullptr)->eraseFromParent(); }
 
   /// The stages come in their order; the first takes the copy out of the nest.
   /// After a fault they do nothing.

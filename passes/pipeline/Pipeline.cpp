@@ -22,6 +22,24 @@ using namespace llvm;
 using namespace dspc;
 
 namespace {
+/// The nests of one function that have run out of budget. Macros and switches
+/// repeat a nest with more operands each time, and none of those fares better.
+class Waste {
+public:
+  void add(const Nest &nest) {
+    ++count;
+    fewestInputs = std::min(fewestInputs, nest.inputs.size());
+  }
+  bool rulesOut(const Nest &nest) const {
+    return count >= maxCount && nest.inputs.size() >= fewestInputs;
+  }
+
+private:
+  static constexpr unsigned maxCount = 2;
+  unsigned count = 0;
+  size_t fewestInputs = SIZE_MAX;
+};
+
 /// What the nests of one module share.
 struct Shared {
   Session &session;
@@ -30,6 +48,7 @@ struct Shared {
   Printout &printout;
   /// Those that their parents are to call.
   std::vector<Nest> nests = {};
+  Waste waste = {};
 };
 
 /// Whether the loops inside a nest need no attempt of their own.
@@ -42,7 +61,7 @@ struct Settled {
 /// it stops once it has the verdicts.
 static Settled optimizeNest(const LoopRun &run, bool wantsCode,
                             Shared &shared) {
-  auto &[session, recovery, coverage, printout, nests] = shared;
+  auto &[session, recovery, coverage, printout, nests, waste] = shared;
   const PipelineOptions &options = session.options;
   auto leave = [&](const Reason &why, bool isSaid) {
     if (run.size() == 1 && isSaid)
@@ -62,6 +81,13 @@ static Settled optimizeNest(const LoopRun &run, bool wantsCode,
   NestRunner runner(session, nest);
   if (runner.skipPlainLoop())
     return {true, true};
+  if (waste.rulesOut(nest) && !run.front()->isInnermost()) {
+    runner.skip();
+    leave({Blocker::Unsupported,
+           "simpler nests of this function have run out of budget; split them"},
+          wantsCode);
+    return {};
+  }
 
   // Import, make versions, and widen.
   runner.run(Stage::Imported);
@@ -86,6 +112,9 @@ static Settled optimizeNest(const LoopRun &run, bool wantsCode,
   runner.report();
   if (runner.obstacle())
     leave(*runner.obstacle(), /*isSaid=*/!isKept);
+  if (!isKept && runner.obstacle() &&
+      runner.obstacle()->text.starts_with(overBudget))
+    waste.add(nest);
   if (isKept && options.verifies)
     runner.verify();
   // Neighbours that are tried again, each alone, leave no trace.
@@ -112,6 +141,7 @@ static std::vector<Verdict> optimizeNests(Module &module, bool wantsCode,
                    printout};
   for (Function *function : to_vector(make_pointer_range(module))) {
     TakenLoops done, judged;
+    shared.waste = {};
     for (const LoopRun &run : findRuns(*function, fam)) {
       bool isOpen = wantsCode && !done.hold(run);
       if (!isOpen && (!options.judges || judged.hold(run)))

@@ -63,6 +63,7 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Scheduled:
+    passes.addPass(createAddLevelsPass());
     if (options.rewrites.has(Rewrite::SplitBorders))
       passes.addPass(createSplitBordersPass());
     // The forced mode is there to send every loop through isl.

@@ -12,7 +12,7 @@
 
 using namespace llvm;
 
-static void inheritAttributes(Function &function, const Function &parent) {
+void dspc::inheritAttributes(Function &function, const Function &parent) {
   static constexpr Attribute::AttrKind inherited[] = {
       Attribute::UWTable,
       Attribute::NoRedZone,
@@ -35,6 +35,10 @@ static void inheritAttributes(Function &function, const Function &parent) {
                     ? !attribute.getKindAsString().starts_with("instrument-") &&
                           attribute.getKindAsString() != "interrupt"
                     : is_contained(inherited, attribute.getKindAsEnum());
+    // It may be for a wider level than its parent.
+    if (attribute.hasAttribute("target-features") &&
+        function.hasFnAttribute("target-features"))
+      continue;
     if (keep)
       function.addFnAttr(attribute);
   }

@@ -34,6 +34,10 @@ void remapCopies(llvm::ArrayRef<llvm::BasicBlock *> blocks,
 void adoptFunction(llvm::Function &function, const llvm::Function &parent,
                    const llvm::DebugLoc &start);
 
+/// Makes `function` internal, and has its code generated as that of `parent`
+/// is.
+void inheritAttributes(llvm::Function &function, const llvm::Function &parent);
+
 } // namespace dspc
 
 #endif

@@ -19,9 +19,6 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
-static constexpr StringRef overBudget =
-    "its analysis needs more than the budget";
-
 static void explain(StringRef title, const Planner::Choice &choice) {
   llvm::errs() << llvm::formatv(
       "{0,4}: {1:e2} cycles ({2:e2} compute, {3:e2} memory) ", title,
@@ -53,9 +50,12 @@ static std::string describe(spec::TargetAttr target) {
   if (target.getCore())
     return "";
   return llvm::formatv(
-      ", given {0} registers of {1} bits and caches of {2} and {3} KiB",
-      target.getRegisters(), std::max(target.getVectorBits(), 64U),
-      target.getL1() >> 10, target.getL2() >> 10);
+             ", given {0} registers of {1} bits and caches of {2} and {3} KiB",
+             target.getRegisters(), std::max(target.getVectorBits(), 64U),
+             target.getL1() >> 10, target.getL2() >> 10)
+             .str() +
+         (target.getLevel() ? ", on a processor with " + target.getLevel().str()
+                            : "");
 }
 
 /// Why a nest that no order improves is as it is.
@@ -114,7 +114,7 @@ private:
     Isl isl(options.budget);
     Model model(isl, version.getCode());
     if (isl.failed() || !model.obstacle().empty())
-      return reject(isl.failed() ? overBudget : model.obstacle());
+      return reject(isl.failed() ? StringRef(overBudget) : model.obstacle());
     CostModel costs(model, options.force);
     Planner planner(model, costs);
     llvm::Expected<Planner::Choice> after = planner.given(text);
@@ -176,7 +176,7 @@ private:
     Isl isl(options.budget);
     Model model(isl, block);
     if (isl.failed() || !model.obstacle().empty())
-      return reject(isl.failed() ? overBudget : model.obstacle());
+      return reject(isl.failed() ? StringRef(overBudget) : model.obstacle());
     if (model.whole().statements.empty())
       return success();
 

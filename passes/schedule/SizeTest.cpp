@@ -1,6 +1,7 @@
 //===- SizeTest.cpp - Send small problems to the original loop ------------===//
 
 #include "passes/schedule/SizeTest.h"
+#include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
 
 #include "support/Remarks.h"
 
@@ -50,6 +51,27 @@ static bool dependsOnData(const Model &model) {
       .walk([](affine::AffineForOp loop) {
         return WalkResult(failure(loop->getParentOfType<scf::IfOp>() ||
                                   loop->hasAttr(spec::aliveAttrName)));
+      })
+      .wasInterrupted();
+}
+
+/// Whether flags let each form of the loops round in its own way. Equal calls
+/// must then still give equal results.
+static bool mayRoundFreely(const Model &model) {
+  bool fuses = spec::targetOf(model.block.getParentOp()).getFma();
+  return model.block.front()
+      .getParentOfType<spec::VersionOp>()
+      ->walk([&](Operation *op) {
+        auto flags = LLVM::FastmathFlags::none;
+        if (auto fast = dyn_cast<LLVM::FastmathFlagsInterface>(op))
+          flags = fast.getFastmathAttr().getValue();
+        else if (auto fast = dyn_cast<arith::ArithFastMathInterface>(op);
+                 fast && fast.getFastMathFlagsAttr())
+          flags = arith::convertArithFastMathFlagsToLLVM(
+              fast.getFastMathFlagsAttr().getValue());
+        if (!fuses)
+          flags = bitEnumClear(flags, LLVM::FastmathFlags::contract);
+        return WalkResult(success(flags == LLVM::FastmathFlags::none));
       })
       .wasInterrupted();
 }
@@ -152,7 +174,7 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
             reason + ", or " + describeLoop(size.counters.front()) + " is long",
             /*profit=*/true);
   }
-  if (races)
+  if (races && !mayRoundFreely(model))
     spec::RaceOp::create(
         b, values, dependsOnData(model) ? nullptr : b.getF64FloatAttr(cycles));
   return success();

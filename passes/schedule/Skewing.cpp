@@ -19,6 +19,9 @@ static constexpr unsigned maxPieces = 128, maxParameters = 6;
 static constexpr double maxWeight = 2;
 static constexpr int maxSkew = 4, maxShift = 16;
 static constexpr int64_t timeTile = 16, maxSpaceTile = 4096, minRowTile = 8;
+/// For a wavefront of tiles that have more rows than steps shift them by, isl
+/// can take a minute to look for strides, and its budget does not notice.
+static constexpr int64_t maxFrontTile = 2 * timeTile;
 /// Enough recurrences at once to fill the arithmetic units.
 static constexpr unsigned frontRows = 8;
 /// Rows this long keep vectors and the prefetcher busy.
@@ -187,7 +190,8 @@ std::optional<Planner::Choice> Planner::skewAndTile(const Group &group,
   // The widest tile whose data, with what the skew adds, fits the second level.
   Plan text = inTextOrder(group, scope.fixed);
   Scope inner = {scope.fixed, ++tilings, scope.extents};
-  for (int64_t size = maxSpaceTile; size >= minRowTile; size /= 2) {
+  int64_t widest = threads && tiles.size() > 2 ? maxFrontTile : maxSpaceTile;
+  for (int64_t size = widest; size >= minRowTile; size /= 2) {
     inner.extents = scope.extents;
     for (PlannedLoop &loop : tiles) {
       loop.tile = &loop == &tiles.front()                      ? timeTile

@@ -1,5 +1,5 @@
 dspc_library(dspcSpecialize MLIR
-  SOURCES Chains.cpp Clone.cpp CloneFunctions.cpp Decisions.cpp Fold.cpp
+  SOURCES AddLevels.cpp Chains.cpp Clone.cpp CloneFunctions.cpp Decisions.cpp Fold.cpp
           MakeVersions.cpp Rules.cpp SelectVersions.cpp Specialize.cpp
           WorstCase.cpp
   LINKS dspcPrepare)

@@ -43,6 +43,15 @@ def MakeVersionsPass : Pass<"dspc-make-versions", "::mlir::ModuleOp"> {
     "::mlir::ub::UBDialect"];
 }
 
+def AddLevelsPass : Pass<"dspc-add-levels", "::mlir::ModuleOp"> {
+  let summary = "Copy each version for processors with wider vectors";
+  let description = [{
+    A function's `spec.wider` lists targets with a `level`, the narrowest first.
+    Each of its versions gets a copy for each of them, and the widest is tried
+    first. The list is then removed.
+  }];
+}
+
 def SelectVersionsPass : Pass<"dspc-select-versions", "::mlir::ModuleOp"> {
   let summary = "Keep the versions for constants that pay";
   let description = [{

@@ -295,8 +295,7 @@ optional<Reason> NestRaiser::run(IRMapping &copies) {
     start->erase();
   }
   if (isl.failed())
-    return Reason{Blocker::Unsupported,
-                  "its analysis needs more than the budget; split it"};
+    return Reason{Blocker::Unsupported, overBudget.str() + "; split it"};
   // Later passes multiply and add these numbers a little further.
   if (largest >
       std::ldexp(1.0, static_cast<int>(spec::indexBits(version) * 7 / 8)))

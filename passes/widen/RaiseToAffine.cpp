@@ -140,11 +140,14 @@ struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
     auto outcome = raiseWith(isChoosy ? maxPromisingAccesses : maxApproximated);
     const auto *why = std::get_if<Reason>(&outcome);
     if (why && isChoosy && thorough && hasManyAccesses(nest)) {
-      std::string first = why->text;
+      Reason first = *why;
       outcome = raiseWith(maxApproximated);
       why = std::get_if<Reason>(&outcome);
       if (!why)
-        decline(std::get<spec::VersionOp>(outcome), first);
+        decline(std::get<spec::VersionOp>(outcome), first.text);
+      // Only a report pays for this attempt, so it must not count as waste.
+      else if (why->text.starts_with(overBudget))
+        why = &outcome.emplace<Reason>(first);
     }
     if (!why)
       return std::get<spec::VersionOp>(outcome);

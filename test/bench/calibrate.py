@@ -72,9 +72,7 @@ def report(level: str, timings: list[Timing], dspc: str, shows_all: bool) -> boo
             if gain := gains.get(trips_of(each.shape)):
                 ratios.append(gain / each.speed)
                 if shows_all:
-                    print(
-                        f"    {gain:7.2f} for {each.speed:6.2f}  {each.clang:11.1f} ns  {each.shape}"
-                    )
+                    print(f"    {gain:7.2f} for {each.speed:6.2f}  {each.shape}")
         if ratios:
             print(
                 f"  {statistics.geometric_mean(ratios):5.2f}, from {min(ratios):5.2f} "
@@ -83,8 +81,9 @@ def report(level: str, timings: list[Timing], dspc: str, shows_all: bool) -> boo
         errors += [max(ratio, 1 / ratio) for ratio in ratios]
     close = sum(error <= FACTOR for error in errors)
     print(
-        f"{level}: {close / max(len(errors), 1):.1%} of {len(errors)} estimates are within a "
-        f"factor of {FACTOR}; {len(timings) - len(errors)} shapes are left to clang"
+        f"{level}: {close / max(len(errors), 1):.1%} of {len(errors)} estimates "
+        f"are within a factor of {FACTOR}; "
+        f"{len(timings) - len(errors)} shapes are left to clang"
     )
     return bool(errors) and close >= SHARE_CLOSE * len(errors)
 

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tools/driver/Extension.h"
+#include "machines/Levels.h"
 
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
@@ -96,6 +97,7 @@ private:
     return flags.machine &&
            Triple(compiler.getTargetOpts().Triple).getOS() == Triple::UnknownOS;
   }
+  void tuneForHost();
   void requestLocations();
   void extendPipeline(PassBuilder &builder);
   bool begin(Module &module, ModuleAnalysisManager &mam);
@@ -143,12 +145,7 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   options.tuning = flags.tuning;
   // The OpenMP runtime allocates and takes locks.
   options.tuning.threads &= !flags.tuning.stack;
-  Triple triple(compiler.getTargetOpts().Triple);
-  options.tuning.races =
-      flags.races && !flags.force && !flags.verifies && !flags.tuning.stack &&
-      !flags.limit && triple.isX86_64() && !triple.isX32() &&
-      triple.isOSLinux() && !compiler.getLangOpts().Freestanding &&
-      codegen.CodeModel != "kernel";
+  tuneForHost();
   options.tuning.vectors = codegen.VectorizeLoop;
   options.machine = flags.machine ? &*flags.machine : nullptr;
   if (flags.machine)
@@ -174,6 +171,23 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
   embedder.emplace(compiler, flags, /*isOptimized=*/!options.disabled);
   codegen.PassBuilderCallbacks.push_back(
       [this](PassBuilder &builder) { extendPipeline(builder); });
+}
+
+/// Settles what nests may ask the processor as they run.
+void Job::tuneForHost() {
+  const clang::TargetOptions &target = compiler.getTargetOpts();
+  Triple triple(target.Triple);
+  if (!triple.isX86_64() || triple.isX32() || !triple.isOSLinux())
+    return;
+  bool isHosted = !compiler.getLangOpts().Freestanding && !flags.tuning.stack &&
+                  compiler.getCodeGenOpts().CodeModel != "kernel";
+  options.tuning.races = isHosted && flags.races && !flags.force &&
+                         !flags.verifies && !flags.limit;
+  // Clang names a processor to tune for exactly where there is no -march, or
+  // there is an -mtune.
+  bool isOpen = target.CPU == "x86-64" && !target.TuneCPU.empty();
+  options.tuning.levels = flags.levels.value_or(
+      isHosted && isOpen ? 1U << (findVectorLevel("avx2") - vectorLevels) : 0);
 }
 
 void Job::requestLocations() {

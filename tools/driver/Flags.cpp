@@ -1,6 +1,7 @@
 //===- Flags.cpp - The flags that dspc adds to clang's --------------------===//
 
 #include "tools/driver/Flags.h"
+#include "machines/Levels.h"
 
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
@@ -86,6 +87,17 @@ static Error parseCores(StringRef arg, unsigned &cores) {
                            "the machine's count of cores");
 }
 
+static Error parseLevels(StringRef text, StringRef names, unsigned &levels) {
+  for (StringRef name : split(names, ',')) {
+    const VectorLevel *level = findVectorLevel(name.trim().lower());
+    if (!level)
+      return createStringError("invalid value in '" + text +
+                               "'; the levels are sse2, avx2 and avx512");
+    levels |= 1U << (level - vectorLevels);
+  }
+  return Error::success();
+}
+
 /// Records `arg` in `flags` if it is one of dspc's, and says whether it was.
 static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   StringRef text = arg;
@@ -163,6 +175,8 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
   if (valueOf(text, "--map-until"))
     return forward(
         parseChoice(text, {"recovery", "partition", "dma"}, flags.mapUntil));
+  if (std::optional<StringRef> names = valueOf(text, "-fdspc-levels"))
+    return forward(parseLevels(text, *names, flags.levels.emplace()));
   if (valueOf(text, "--board"))
     return forward(parseChoice(text, {"sim", "qemu-virt"}, flags.board));
 
@@ -273,6 +287,9 @@ DSPC OPTIONS:
                           stack (default: 8K)
   --dspc-l1=BYTES, --dspc-l2=BYTES, --dspc-registers=N
                           Plan for these caches and this many vector registers
+  -fdspc-levels=LEVEL[,LEVEL...]
+                          Write x86-64 nests for sse2, avx2 or avx512, and let
+                          the processor choose (default without -march: avx2)
   -fno-dspc-race          Do not time nests as they run, to choose the faster form
   -fdspc-race             Undo an earlier -fno-dspc-race
   -fdspc-force            Ignore the cost model (for testing)

@@ -24,6 +24,8 @@ struct Flags {
   bool enabled = true;
   /// Set by `-fdspc-force`.
   bool force = false;
+  /// Set by `-fdspc-levels`, as in `Tuning`.
+  std::optional<unsigned> levels;
   /// Cleared by `-fno-dspc-race`.
   bool races = true;
   /// Set by `-fdspc-verify`.

@@ -1,6 +1,7 @@
 //===- HostRuntime.cpp - Give a module the code that its nests call -------===//
 
 #include "tools/driver/HostRuntime.h"
+#include "passes/prepare/Outlining.h"
 
 #include "support/Markers.h"
 #include "tools/Output.h"
@@ -9,6 +10,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FileSystem.h"
@@ -23,6 +25,9 @@ static constexpr std::pair<StringLiteral, StringLiteral> runtime[] = {
 #include "runtime/Verify.inc"
 };
 
+alignas(4) static constexpr uint8_t levelBitcode[] = {
+#include "runtime/Level.inc"
+};
 alignas(4) static constexpr uint8_t raceBitcode[] = {
 #include "runtime/Race.inc"
 };
@@ -90,12 +95,27 @@ Error dspc::linkRuntimes(Module &module, const clang::TargetOptions &target) {
     Function *entry = module.getFunction(name);
     return entry && entry->isDeclaration();
   };
-  if (lacks(raceEnterName))
-    return absorb(
-        module,
-        parseBitcodeFile({toStringRef(ArrayRef(raceBitcode)), "race.c"},
-                         module.getContext()),
-        racePrefix);
+  auto link = [&](StringRef entry, ArrayRef<uint8_t> bitcode,
+                  StringRef prefix) -> Error {
+    if (!lacks(entry) || module.getFunction(entry)->use_empty())
+      return Error::success();
+    Expected<std::unique_ptr<Module>> part =
+        parseBitcodeFile({toStringRef(bitcode), prefix}, module.getContext());
+    // It was compiled without this file's flags, such as those for hardening.
+    const Function &caller =
+        *cast<CallBase>(module.getFunction(entry)->user_back())->getFunction();
+    if (part)
+      for (Function &function : **part)
+        if (function.hasFnAttribute(Attribute::NoInline)) {
+          inheritAttributes(function, caller);
+          function.setSection("");
+        }
+    return absorb(module, std::move(part), prefix);
+  };
+  if (Error error = link(levelFunctionName, levelBitcode, levelFunctionName))
+    return error;
+  if (Error error = link(raceEnterName, raceBitcode, racePrefix))
+    return error;
   if (!lacks(verifyFunctionName))
     return Error::success();
   const Triple &triple = module.getTargetTriple();

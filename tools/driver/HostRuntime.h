@@ -8,8 +8,8 @@
 
 namespace dspc {
 
-/// Makes runtime/race.c and runtime/verify.c internal parts of `module`, each
-/// if it is called. The second is compiled for `target`.
+/// Makes level.c, race.c and verify.c of runtime/ internal parts of `module`,
+/// each if it is called. The last is compiled for `target`.
 llvm::Error linkRuntimes(llvm::Module &module,
                          const clang::TargetOptions &target);
 

@@ -1,6 +1,6 @@
 // A loop between two pointers is counted by their distance, so its guard holds
 // however high the addresses are. Each nest returns whether its guard did.
-// RUN: dspc -O3 -fdspc-force --emit=lowered %s -o - | sed 's/func internal/func/' \
+// RUN: dspc -O3 -fdspc-levels=sse2 -fdspc-force --emit=lowered %s -o - | sed 's/func internal/func/' \
 // RUN:   | mlir-translate --mlir-to-llvmir -o %t.ll
 // RUN: %clang -w -DASK_NESTS %s %t.ll -o %t && %t | FileCheck %s
 // RUN: %same-output %s -O3 -fdspc-force -DRUN_ALL

@@ -13,7 +13,12 @@
 // RUN: dspc -O2 -S -fno-dspc-race %s -o - | FileCheck %s --check-prefix=PLAIN --implicit-check-not=rdtsc
 // RUN: dspc -O2 -S -fdspc-realtime %s -o - | FileCheck %s --check-prefix=PLAIN --implicit-check-not=rdtsc
 // RUN: dspc -O2 -S -fsanitize=thread %s -o - | FileCheck %s --check-prefix=PLAIN --implicit-check-not=rdtsc
+// RUN: dspc -O2 -S -ffast-math %s -o - | FileCheck %s --check-prefix=PLAIN --implicit-check-not=rdtsc
 // PLAIN: nest.fast:
+
+// The code that it adds obeys the file's flags.
+// RUN: %same-output %s -O2 -pthread -masm=intel -fno-integrated-as
+// RUN: dspc -O2 -S -mfunction-return=thunk-extern %s -o - | FileCheck %s --check-prefix=TIMED --implicit-check-not=retq
 
 // Where the original can skip loops, there is no estimate of its time.
 // RUN: dspc -O3 -march=x86-64-v3 --emit=scheduled %s -o - | FileCheck %s

@@ -1,7 +1,7 @@
 // Each kind of guard is driven both ways. A second build counts the calls that
 // specialized code has served, which shows when the original ran instead.
 // RUN: %same-output --each-width %s -O3 -fdspc-force
-// RUN: dspc -O2 -fdspc-force --emit=lowered %s -o %t.mlir
+// RUN: dspc -O2 -fdspc-levels=sse2 -fdspc-force --emit=lowered %s -o %t.mlir
 // RUN: mlir-translate --mlir-to-llvmir %t.mlir | %python %S/Inputs/count_served.py > %t.ll
 // RUN: %clang -w %t.ll -lm -o %t && %t 2>&1 > /dev/null | FileCheck %s
 

@@ -1,6 +1,6 @@
 // The named pipelines take --emit=imported output through text to a program
 // that prints what clang's build prints.
-// RUN: dspc -O3 --emit=imported %s -o %t.imported
+// RUN: dspc -O3 -fdspc-levels=sse2 --emit=imported %s -o %t.imported
 // RUN: dspc-opt %t.imported --dspc-to-specialized -o %t.specialized
 // RUN: dspc-opt %t.specialized --dspc-to-affine -o %t.affine
 // RUN: dspc-opt %t.affine --dspc-to-scheduled=force -o %t.scheduled
