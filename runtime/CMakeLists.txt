@@ -1,5 +1,5 @@
 dspc_embed(Files.inc *.c *.h)
-dspc_embed(Verify.inc verify.c)
+dspc_embed(Host.inc profile.c verify.c)
 
 # Most compiles for x86-64 need these, so they are compiled ahead of them.
 foreach(name Level Race)

@@ -21,6 +21,12 @@ constexpr llvm::StringLiteral raceMarker = "dspc.race",
                               racePrefix = "__dspc_race_",
                               raceEnterName = "__dspc_race_enter",
                               raceLeaveName = "__dspc_race_leave";
+/// `void(i1 holds, i1 isFinal)`, ahead of a `spec.require` in a build that
+/// records a profile. The rest of the name is the requirement.
+constexpr llvm::StringLiteral testMarker = "dspc.test:";
+/// What runtime/profile.c has.
+constexpr llvm::StringLiteral profilePrefix = "__dspc_profile_",
+                              profileChooseName = "__dspc_profile_choose";
 /// The function of runtime/level.c.
 constexpr llvm::StringLiteral levelFunctionName = "__dspc_level";
 /// The intrinsic for `spec.fence`, which may have a suffix for its type.

@@ -15,6 +15,52 @@
 using namespace mlir;
 using namespace dspc;
 
+static Value workOf(ValueRange sizes, ImplicitLocOpBuilder &b) {
+  Value work = arith::ConstantIntOp::create(b, 1, 64);
+  for (Value size : sizes)
+    work = arith::MulIOp::create(
+        b, work, arith::IndexCastOp::create(b, b.getI64Type(), size));
+  return work;
+}
+
+/// Calls the function `name`, and declares it if need be.
+static Value call(StringRef name, ValueRange arguments, Type result,
+                  ImplicitLocOpBuilder &b) {
+  FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
+      b, b.getBlock()->getParentOp()->getParentOfType<ModuleOp>(), name,
+      llvm::to_vector(arguments.getTypes()), result);
+  if (succeeded(callee))
+    return LLVM::CallOp::create(b, *callee, arguments).getResult();
+  return isa<IntegerType>(result) ? arith::ConstantIntOp::create(b, result, 0)
+                                  : Value();
+}
+
+void dspc::profileGuard(spec::VersionOp version) {
+  Block &code = version.getCode();
+  auto b = ImplicitLocOpBuilder::atBlockBegin(version.getLoc(), &code);
+  ValueRange sizes;
+  for (Operation &op : llvm::make_early_inc_range(code)) {
+    if (auto race = dyn_cast<spec::RaceOp>(op))
+      sizes = race.getSizes();
+    if (auto require = dyn_cast<spec::RequireOp>(op)) {
+      b.setInsertionPoint(require);
+      std::string text = require.getReason().str();
+      if (version.getWhen())
+        text += ", in the version for when " + version.getWhen()->str();
+      bool isFinal = !version.getWhen() && !require.getProfit();
+      call(
+          testMarker.str() + text,
+          {require.getCondition(), arith::ConstantIntOp::create(b, isFinal, 1)},
+          b.getType<LLVM::LLVMVoidType>(), b);
+    }
+    if (isa<spec::RaceOp, spec::RequireOp>(op))
+      b.setInsertionPointAfter(&op);
+  }
+  spec::RequireOp::create(
+      b, call(profileChooseName, workOf(sizes, b), b.getI1Type(), b),
+      "it is the turn of the optimized form");
+}
+
 /// Sizes that agree in their highest bit get the same key.
 void dspc::lowerRace(spec::RaceOp op) {
   constexpr int64_t bitsForSize = 7, fractionBits = 6;
@@ -23,30 +69,22 @@ void dspc::lowerRace(spec::RaceOp op) {
   auto number = [&](int64_t value) -> Value {
     return arith::ConstantIntOp::create(b, word, value);
   };
-  Value key = number(0), work = number(1);
-  for (Value index : op.getSizes()) {
-    Value size = arith::IndexCastOp::create(b, word, index);
+  Value key = number(0), work = workOf(op.getSizes(), b);
+  for (Value size : op.getSizes())
     key = arith::AddIOp::create(
         b, arith::ShLIOp::create(b, key, number(bitsForSize)),
-        LLVM::CountLeadingZerosOp::create(b, word, size,
-                                          /*is_zero_poison=*/false));
-    work = arith::MulIOp::create(b, work, size);
-  }
+        LLVM::CountLeadingZerosOp::create(
+            b, word, arith::IndexCastOp::create(b, word, size),
+            /*is_zero_poison=*/false));
   double cycles = op.getCycles() ? op.getCycles()->convertToDouble() : 0;
   Value expected = arith::ShRUIOp::create(
       b,
       arith::MulIOp::create(
           b, work, number(std::llround(std::ldexp(cycles, fractionBits)))),
       number(fractionBits));
-  FailureOr<LLVM::LLVMFuncOp> marker =
-      LLVM::lookupOrCreateFn(b, op->getParentOfType<ModuleOp>(), raceMarker,
-                             {word, word, word}, b.getI1Type());
-  if (succeeded(marker))
-    spec::RequireOp::create(
-        b,
-        LLVM::CallOp::create(b, *marker, ValueRange{key, work, expected})
-            .getResult(),
-        "it has been timed to be faster", /*profit=*/true);
+  spec::RequireOp::create(
+      b, call(raceMarker, {key, work, expected}, b.getI1Type(), b),
+      "it has been timed to be faster", /*profit=*/true);
 }
 
 static const VectorLevel *levelOf(spec::VersionOp version) {
@@ -89,16 +127,10 @@ void dspc::requireLevel(spec::VersionOp version) {
   for (auto require : code.getOps<spec::RequireOp>())
     if (require.getProfit())
       b.setInsertionPointAfter(require);
-  FailureOr<LLVM::LLVMFuncOp> query =
-      LLVM::lookupOrCreateFn(b, version->getParentOfType<ModuleOp>(),
-                             levelFunctionName, {}, b.getI32Type());
-  Value isThere =
-      failed(query)
-          ? Value(arith::ConstantIntOp::create(b, 0, 1))
-          : Value(arith::CmpIOp::create(
-                b, arith::CmpIPredicate::sge,
-                LLVM::CallOp::create(b, *query, ValueRange()).getResult(),
-                arith::ConstantIntOp::create(b, level - vectorLevels, 32)));
+  Value own = call(levelFunctionName, {}, b.getI32Type(), b);
+  Value isThere = arith::CmpIOp::create(
+      b, arith::CmpIPredicate::sge, own,
+      arith::ConstantIntOp::create(b, level - vectorLevels, 32));
   spec::RequireOp::create(b, isThere,
                           ("the processor has " + level->name).str(),
                           /*profit=*/true);

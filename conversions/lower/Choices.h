@@ -10,6 +10,9 @@ namespace dspc {
 /// Adds the requirement that `op` stands for.
 void lowerRace(spec::RaceOp op);
 
+/// Adds what runtime/profile.c needs to the guard of `version`.
+void profileGuard(spec::VersionOp version);
+
 /// If `version` is for a level of vectors, requires that the processor has it,
 /// and keeps that level from fusing what the function's own would not.
 void requireLevel(spec::VersionOp version);

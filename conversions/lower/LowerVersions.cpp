@@ -209,8 +209,10 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
          llvm::to_vector(llvm::make_pointer_range(getOperation().getOps()))) {
       SmallVector<spec::VersionOp> chain = chainOf(function);
       llvm::for_each(spec::versionsIn(function), requireLevel);
+      if (profile)
+        llvm::for_each(spec::versionsIn(function), profileGuard);
       function->walk([&](spec::RaceOp op) {
-        if (race && !chain.empty())
+        if (race && !profile && !chain.empty())
           lowerRace(op);
         op.erase();
       });

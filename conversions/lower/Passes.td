@@ -41,7 +41,9 @@ def LowerVersionsPass : Pass<"dspc-lower-versions", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"race", "race", "bool", "false",
-           "Make each `spec.race` a call of `dspc.race`, and do not drop it">];
+           "Make each `spec.race` a call of `dspc.race`, and do not drop it">,
+    Option<"profile", "profile", "bool", "false",
+           "Have each guard report its tests, and ask which form is to run">];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",

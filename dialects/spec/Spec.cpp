@@ -5,6 +5,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 #include "dialects/spec/Layout.h"
 
@@ -140,6 +141,9 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
     return request(number && count >= 0 && count < op->getNumResults() &&
                        getElementTypeOrSelf(op->getResult(count)).isInteger(1),
                    "the position of a carried i1");
+  if (name == tripsAttrName)
+    return expect(count >= 1 && isa<LoopLikeOpInterface>(op),
+                  "to be a loop with a positive number");
   if (name == lanesAttrName)
     return request(count >= 2 && count <= 1024 && llvm::isPowerOf2_64(count),
                    "a power of two from 2 to 1024");

@@ -37,6 +37,7 @@ constexpr llvm::StringLiteral cloneAttrName = "spec.clone";
 constexpr llvm::StringLiteral declinedAttrName = "spec.declined";
 constexpr llvm::StringLiteral nestAttrName = "spec.nest";
 constexpr llvm::StringLiteral aliveAttrName = "spec.alive";
+constexpr llvm::StringLiteral tripsAttrName = "spec.trips";
 constexpr llvm::StringLiteral borderAttrName = "spec.border";
 constexpr llvm::StringLiteral lanesAttrName = "spec.lanes";
 constexpr llvm::StringLiteral jamAttrName = "spec.jam";

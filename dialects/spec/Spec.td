@@ -28,6 +28,7 @@ def Spec_Dialect : Dialect {
     | `spec.declined = "WHY"` | `spec.nest` function, `spec.version` | It is modelled, but not worth the scheduler's time |
     | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
     | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
+    | `spec.trips = N` | `scf.for`, `affine.for` | It is to be planned for N iterations. Any number may come |
     | `spec.border` | `affine.for` | The short part of a loop that was split |
     | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
     | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |

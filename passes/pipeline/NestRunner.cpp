@@ -1,6 +1,8 @@
 //===- NestRunner.cpp - Take the copy of one nest through MLIR ------------===//
 
 #include "passes/pipeline/NestRunner.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 
 #include "conversions/import/Targets.h"
 #include "passes/pipeline/Pipeline.h"
@@ -57,7 +59,7 @@ bool NestRunner::isPlain() const {
 }
 
 bool NestRunner::skipPlainLoop() {
-  if (options.stop || options.judges || !isPlain() ||
+  if (options.stop || options.judges || options.records() || !isPlain() ||
       llvm::OptimizationRemarkEmitter::allowExtraAnalysis(parent.getContext(),
                                                           "dspc"))
     return false;
@@ -150,6 +152,13 @@ void NestRunner::run(Stage stage) {
     snapshot = nullptr;
     survivors.clear();
   }
+  if (stage == Stage::Imported && module)
+    module->walk([&](scf::ForOp loop) {
+      if (int64_t trips =
+              session.hints.tripsAt(bridge->originOf(loop.getLoc())))
+        loop->setAttr(spec::tripsAttrName,
+                      Builder(loop).getI64IntegerAttr(trips));
+    });
   for (Remark &remark : session.takeRemarks())
     if (remark.blocker && remark.when.empty())
       why = Reason{*remark.blocker, remark.text};
@@ -280,6 +289,10 @@ bool NestRunner::moveBack() {
   moveFunctions(nest.parts, home);
   for (llvm::Function *function : nest.parts) {
     adoptFunction(*function, nest);
+    // Under clang's profile, code without a count would be made small.
+    if (parent.getEntryCount())
+      function->setEntryCount(
+          llvm::ProfileSummaryInfo(home).getOrCompHotCountThreshold());
     if (function != entry && !options.machine)
       markTuned(*function);
     // Nor may LLVM's vectorizers put together what has been jammed.

@@ -12,6 +12,7 @@
 
 namespace dspc {
 
+class Fingerprints;
 struct Machine;
 
 /// In the order in which they are reached.
@@ -52,6 +53,14 @@ struct PipelineOptions {
   bool isWholeProgram = false;
   /// A link will run the pipeline again on this code, so its loops can wait.
   bool isDeferred = false;
+
+  /// Where the program is to write its profile; empty for nowhere.
+  llvm::StringRef profileOut = {};
+  /// The profile to follow; empty for none.
+  llvm::StringRef profileIn = {};
+  /// Needed with either.
+  const Fingerprints *prints = nullptr;
+  bool records() const { return !profileOut.empty(); }
 
   /// The caller will add the runtime that the code calls.
   bool linksRuntime = false;

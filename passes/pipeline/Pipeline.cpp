@@ -7,6 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/pipeline/Pipeline.h"
+#include "passes/profile/Instrument.h"
+#include "llvm/IR/DiagnosticInfo.h"
 
 #include "passes/flow/Flow.h"
 #include "passes/pipeline/Coverage.h"
@@ -69,6 +71,15 @@ static Settled optimizeNest(const LoopRun &run, bool wantsCode,
     if (run.size() == 1)
       coverage.reject(*run.front(), why);
   };
+
+  for (const Loop *loop : run)
+    if (StringRef why = session.hints.whyLeft(*loop);
+        wantsCode && !why.empty()) {
+      if (run.size() == 1)
+        session.remarkLeft(*loop, {Blocker::Unsupported, why.str()});
+      return {run.size() == 1,
+              options.judges && optimizeNest(run, false, shared).forVerdicts};
+    }
 
   // Prepare and recover, on LLVM IR.
   Nest nest;
@@ -135,8 +146,11 @@ static std::vector<Verdict> optimizeNests(Module &module, bool wantsCode,
   auto spell = [&](const DILocation *at) { return session.names.lookup(at); };
   Folding folding(module, fam);
   Coverage coverage(module, fam, options.judges);
+  auto recall = [&](const Value &variable, const DILocation *nest) {
+    return session.hints.valuesOf(variable, nest);
+  };
   Shared shared = {session,
-                   {options.rewrites, folding, spell, options.verifies},
+                   {options.rewrites, folding, spell, options.verifies, recall},
                    coverage,
                    printout};
   for (Function *function : to_vector(make_pointer_range(module))) {
@@ -157,6 +171,11 @@ static std::vector<Verdict> optimizeNests(Module &module, bool wantsCode,
         judged.add(run);
     }
   }
+  if (wantsCode && options.records())
+    instrumentNests(
+        module, shared.nests, fam,
+        {options.profileOut, *options.prints, spell,
+         [&](const DILocation *at) { return session.whyLeft(at); }});
   // Only now, so that each helper was inlined as the source has it.
   connectNests(shared.nests);
   eraseUnusedMarkers(module);
@@ -184,6 +203,23 @@ static void settleRounding(Module &module, FunctionAnalysisManager &fam,
     Folding(module, fam).fuseContractions(module, options.quota);
 }
 
+static Error readProfiles(Module &module, Session &session) {
+  const PipelineOptions &options = session.options;
+  LLVMContext &context = module.getContext();
+  if (!options.profileIn.empty()) {
+    Expected<std::vector<Record>> records =
+        readProfile(options.profileIn, [&](const Twine &message) {
+          context.diagnose(
+              DiagnosticInfoPGOProfile(nullptr, message, DS_Warning));
+        });
+    if (!records)
+      return records.takeError();
+    session.hints.learn(*records, options.profileIn, *options.prints, context);
+  }
+  session.hints.learn(module, session.fam);
+  return Error::success();
+}
+
 Expected<Outcome> dspc::runPipeline(Module &module,
                                     FunctionAnalysisManager &fam,
                                     const PipelineOptions &options,
@@ -194,6 +230,8 @@ Expected<Outcome> dspc::runPipeline(Module &module,
 
   // Specialize.
   if (!options.disabled) {
+    if (Error error = readProfiles(module, session))
+      return error;
     settleRounding(module, fam, options);
     if (options.cloning)
       printout.addClones(specializeFunctions(module, fam, *options.cloning));

@@ -59,3 +59,11 @@ void Session::remarkLeft(const llvm::Loop &loop, const Reason &why) {
   say(true, leftToClang.str() + why.text, loop.getStartLoc(),
       *loop.getHeader());
 }
+
+StringRef Session::whyLeft(const llvm::DILocation *place) const {
+  for (auto at = said.lower_bound({place, ""});
+       at != said.end() && at->first == place; ++at)
+    if (StringRef text = at->second; text.consume_front(leftToClang))
+      return text;
+  return {};
+}

@@ -4,6 +4,7 @@
 #define DSPC_PASSES_PIPELINE_SESSION_H
 
 #include "passes/pipeline/Options.h"
+#include "passes/profile/Hints.h"
 #include "support/Remarks.h"
 #include "support/SourceNames.h"
 
@@ -33,9 +34,13 @@ public:
            const llvm::DILocation *place, const llvm::BasicBlock &block);
   void remarkLeft(const llvm::Loop &loop, const Reason &why);
 
+  /// The reason that was given for the loop at `place`; empty if none was.
+  llvm::StringRef whyLeft(const llvm::DILocation *place) const;
+
   llvm::FunctionAnalysisManager &fam;
   const PipelineOptions &options;
   const SourceNames &names;
+  Hints hints;
   /// MLIR's last error.
   std::string problem;
 

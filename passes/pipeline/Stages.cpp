@@ -70,12 +70,13 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     if (!options.force)
       passes.addPass(createUnrollShortLoopsPass());
     passes.addPass(createExpandScalarsPass());
-    passes.addPass(createSchedulePass({.force = options.force,
-                                       .threads = options.tuning.threads,
-                                       .race = options.tuning.races,
-                                       .gainsAt = {},
-                                       .showPlan = options.stop.has_value(),
-                                       .planOnly = options.plansOnly}));
+    passes.addPass(
+        createSchedulePass({.force = options.force,
+                            .threads = options.tuning.threads,
+                            .race = options.tuning.races || options.records(),
+                            .gainsAt = {},
+                            .showPlan = options.stop.has_value(),
+                            .planOnly = options.plansOnly}));
     if (options.plansOnly)
       return;
     if (!options.force)
@@ -94,7 +95,8 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     passes.addPass(dspc::createLowerAffinePass());
     passes.addPass(createLowerViewsPass());
     passes.addPass(createLowerVersionsPass(
-        {.race = options.tuning.races && options.linksRuntime}));
+        {.race = options.tuning.races && options.linksRuntime,
+         .profile = options.records()}));
     passes.addPass(createLowerThreadsPass({.force = options.force}));
     passes.addPass(createLowerDspPass());
     passes.addPass(createLowerToLlvmPass());

@@ -19,6 +19,8 @@ using namespace dspc;
 static constexpr int64_t likelyStrides[] = {1, -1, 2, 4, 8},
                          likelyFactors[] = {1, 2, 4, 8};
 static constexpr int64_t maxStride = 8, maxFactor = 64, maxSize = 8;
+/// A value that a profile has seen is worth a version at this many times those.
+static constexpr int64_t seenReach = 8;
 static constexpr unsigned maxDepth = 16;
 
 /// Whether both are the same argument, or the same load of one.
@@ -41,6 +43,7 @@ public:
       if (!pointer)
         continue;
       scanAfresh(pointer);
+      strides.insert_range(found);
       if (hasUnitStep || found.empty())
         continue;
       // Arguments come in the order of the source.
@@ -67,6 +70,8 @@ public:
   SmallPtrSet<Value *, 2> moduli;
   /// Values without which something is not affine, and inner loops' bounds.
   SmallSetVector<Value *, 4> factors, sizes;
+  /// All strides, those of rows too.
+  SmallSetVector<Value *, 4> strides;
 
 private:
   static BranchInst *exitTestOf(const Loop &loop) {
@@ -177,9 +182,9 @@ using Assignment = SmallMapVector<Value *, int64_t, 4>;
 
 class Proposer {
 public:
-  Proposer(const Nest &nest, FunctionAnalysisManager &fam)
-      : nest(nest), roles(*nest.copy, fam.getResult<LoopAnalysis>(*nest.copy)) {
-  }
+  Proposer(const Nest &nest, FunctionAnalysisManager &fam, Recall recall)
+      : nest(nest), recall(recall),
+        roles(*nest.copy, fam.getResult<LoopAnalysis>(*nest.copy)) {}
 
   /// The most promising first.
   SmallVector<Assignment, 0> propose(unsigned limit) {
@@ -192,6 +197,7 @@ public:
         result.push_back(values);
     };
     for (unsigned rank : seq(limit)) {
+      add(assignSeen(rank));
       // Of two strides, the first or the last may be that of the elements.
       for (bool takeLast : {false, true})
         add(assign(rank, takeLast));
@@ -223,11 +229,26 @@ public:
   }
 
 private:
+  Value *inParent(Value *value) const {
+    return isa<Argument>(value) ? nest.inputs[cast<Argument>(value)->getArgNo()]
+                                : value;
+  }
+
+  std::optional<SmallVector<int64_t>> seenValuesOf(Value *variable) const {
+    return recall ? recall(*inParent(variable), nest.location) : std::nullopt;
+  }
+
   SmallVector<int64_t> candidatesOf(Value *variable, int64_t least,
                                     int64_t most, ArrayRef<int64_t> likely) {
+    std::optional<SmallVector<int64_t>> seen = seenValuesOf(variable);
     auto [entry, isNew] = known.try_emplace(variable);
     if (isNew)
-      entry->second = findCandidates(variable, nest.inputs);
+      entry->second = seen ? *seen : findCandidates(variable, nest.inputs);
+    if (seen) {
+      least *= least < 0 ? seenReach : 1;
+      most *= seenReach;
+      likely = {};
+    }
     // Several stores in each step need room for all of them.
     int64_t room = 1;
     for (auto [walk, count] : roles.stores)
@@ -247,15 +268,26 @@ private:
 
   /// Whether `variable` comes from an array, and so differs from run to run.
   bool isElement(Value *variable) const {
-    auto inParent = [&](Value *value) {
-      return isa<Argument>(value)
-                 ? nest.inputs[cast<Argument>(value)->getArgNo()]
-                 : value;
-    };
     auto *load = dyn_cast<LoadInst>(inParent(variable));
     auto *step =
         load ? dyn_cast<GetElementPtrInst>(load->getPointerOperand()) : nullptr;
     return step && !step->hasAllConstantIndices();
+  }
+
+  /// Everything that a profile has seen repeated, in one version.
+  Assignment assignSeen(unsigned rank) {
+    Assignment result;
+    for (auto [variables, least, most] :
+         {std::tuple(&roles.factors, int64_t{1}, maxFactor),
+          {&roles.sizes, 1, maxSize},
+          {&roles.strides, -maxStride, maxStride}})
+      for (Value *variable : *variables)
+        if (SmallVector<int64_t> values =
+                candidatesOf(variable, least, most, {});
+            !values.empty() && seenValuesOf(variable))
+          result.insert(
+              {variable, values[std::min<size_t>(rank, values.size() - 1)]});
+    return result;
   }
 
   Assignment assign(unsigned rank, bool takeLast) {
@@ -281,6 +313,7 @@ private:
   }
 
   const Nest &nest;
+  Recall recall;
   Roles roles;
   DenseMap<Value *, SmallVector<int64_t>> known;
 };
@@ -288,8 +321,8 @@ private:
 
 std::vector<Variable> dspc::proposeConstants(const Nest &nest,
                                              FunctionAnalysisManager &fam,
-                                             unsigned limit) {
-  return Proposer(nest, fam).run(limit);
+                                             const RecoverOptions &options) {
+  return Proposer(nest, fam, options.recall).run(options.rewrites.maxVersions);
 }
 
 /// `spelled` is the load, if any, whose place gives `value` its name.

@@ -49,12 +49,18 @@ using Speller = llvm::function_ref<llvm::StringRef(const llvm::DILocation *)>;
 /// Why a nest is left to clang; empty if it is not.
 using Obstacle = std::optional<Reason>;
 
+/// Gives the values that a variable of the nest at a location has often had in
+/// runs, if it was watched.
+using Recall = llvm::function_ref<std::optional<llvm::SmallVector<int64_t>>(
+    const llvm::Value &, const llvm::DILocation *)>;
+
 struct RecoverOptions {
   Rewrites rewrites;
   const Folding &folding;
   Speller spell;
   /// Whether the copies will be given to `verifyNest`.
   bool verifies = false;
+  Recall recall = nullptr;
 };
 
 /// One loop, or neighbours that may be fused.

@@ -261,7 +261,7 @@ Obstacle dspc::recoverNest(Nest &nest, FunctionAnalysisManager &fam,
                            const RecoverOptions &options) {
   std::vector<Variable> variables;
   if (options.rewrites.has(Rewrite::VersionConstants))
-    variables = proposeConstants(nest, fam, options.rewrites.maxVersions);
+    variables = proposeConstants(nest, fam, options);
   if (Obstacle obstacle = countLoops(*nest.copy, fam, options)) {
     eraseCopy(nest, fam);
     return obstacle;

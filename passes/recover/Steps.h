@@ -74,11 +74,11 @@ struct Variable {
   bool isSize, isFactor;
 };
 
-/// The values that they are known or likely to take, for up to `limit`
-/// versions. The loops must be as the source has them.
+/// The values that they are known or likely to take, for each
+/// version. The loops must be as the source has them.
 std::vector<Variable> proposeConstants(const Nest &nest,
                                        llvm::FunctionAnalysisManager &fam,
-                                       unsigned limit);
+                                       const RecoverOptions &options);
 
 /// Records them in the copy, as calls that become `spec.candidate` ops.
 void markCandidates(const Nest &nest, llvm::ArrayRef<Variable> variables);

@@ -118,11 +118,15 @@ CostModel::CostModel(const Model &model, bool assumeLong)
     root->walk([&](AffineForOp loop) {
       std::optional<int64_t> most =
           assumeLong ? std::nullopt : maxTrips(model.isl, loop);
+      auto hint = loop->getAttrOfType<IntegerAttr>(spec::tripsAttrName);
+      if (hint && !assumeLong)
+        most = std::min(most.value_or(INT64_MAX), hint.getInt());
       std::optional<double> trips = loop->hasAttr(spec::borderAttrName)
                                         ? borderTrips
                                     : most ? std::max<double>(*most, 1)
                                            : guessTrips(loop);
       full[loop.getInductionVar()] = trips.value_or(sideTrips);
+      isAssuming |= hint != nullptr;
       if (!most && !loop->hasAttr(spec::borderAttrName))
         guessed.insert(loop.getInductionVar());
       if (!trips)
@@ -224,6 +228,9 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
     // A scalar core has one cache or none, and fetches nothing ahead.
     if (processor.getCore() && capacity == processor.getL2())
       break;
+    // Data that is known to fit is mostly there from the code before.
+    if (isAssuming && !processor.getCore() && levels.front().bytes <= capacity)
+      continue;
     size_t at = 0;
     while (at + 1 < levels.size() && levels[at].bytes > capacity)
       ++at;

@@ -2,8 +2,6 @@
 
 #include "passes/schedule/Payoff.h"
 
-#include "llvm/ADT/SetOperations.h"
-
 using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
@@ -88,9 +86,14 @@ static SmallVector<Size> findSizes(const Model &model, Operation *hottest) {
   return sizes;
 }
 
+double Comparison::originalAt(const Extents &sizes) const {
+  auto assumed = costs.assume(sizes);
+  return costs.estimateOriginal(before.plan).total;
+}
+
 double Comparison::gainAt(const Extents &sizes) const {
   auto assumed = costs.assume(sizes);
-  return costs.estimateOriginal(before.plan).total /
+  return originalAt(sizes) /
          (costs.estimate(after.plan, costs.fullExtents()).total +
           costs.guardCycles());
 }

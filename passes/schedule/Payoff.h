@@ -46,6 +46,8 @@ struct Comparison {
   /// How many times as fast the plan is with its guard, where the loops have
   /// `sizes` and otherwise the usual ones.
   double gainAt(const Extents &sizes) const;
+  /// The cycles of the original there.
+  double originalAt(const Extents &sizes) const;
   /// Whether it is clearly faster at the usual sizes.
   bool gains() const;
   /// `isShared` says whether threads run it.

@@ -39,7 +39,9 @@ static void printGain(const Comparison &comparison, const Payoff &payoff,
   }
   llvm::errs() << "gain at " << sizes << ": ";
   if (comparison.admits(payoff, extents))
-    llvm::errs() << llvm::formatv("{0:f3}", comparison.gainAt(extents));
+    llvm::errs() << llvm::formatv("{0:f3}, from {1:f0} cycles",
+                                  comparison.gainAt(extents),
+                                  comparison.originalAt(extents));
   else
     llvm::errs() << "none";
   llvm::errs() << (version.getWhen() ? " when " : "")

@@ -78,6 +78,9 @@ void NestRaiser::copyLoop(scf::ForOp loop, OpBuilder &b, IRMapping &copies) {
       1, inits, [](OpBuilder &, Location, Value, ValueRange) {});
   if (std::optional<unsigned> flag = findAliveFlag(loop))
     raised->setAttr(spec::aliveAttrName, b.getI64IntegerAttr(*flag));
+  if (Attribute trips = loop->getAttr(spec::tripsAttrName);
+      trips && !raised.hasConstantBounds())
+    raised->setAttr(spec::tripsAttrName, trips);
   Value counter = raised.getInductionVar(), old = loop.getInductionVar();
   counter.setLoc(old.getLoc());
   double most = INFINITY;

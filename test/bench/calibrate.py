@@ -41,8 +41,10 @@ def trips_of(shape: Shape) -> str:
     )
 
 
-def estimate(level: str, shapes: list[Shape], dspc: str) -> dict[str, float]:
-    """By trip counts, for the shapes of one kernel that pass a size test."""
+def estimate(
+    level: str, shapes: list[Shape], dspc: str
+) -> dict[str, tuple[float, float]]:
+    """The gain and the original's cycles, for those that pass a size test."""
     module = subprocess.check_output(
         [dspc, *shlex.split(level), "--emit=affine", "-g", "-xc", "-", "-o", "-"],
         input=source_of(shapes[0].kernel),
@@ -57,9 +59,9 @@ def estimate(level: str, shapes: list[Shape], dspc: str) -> dict[str, float]:
         check=True,
     ).stderr
     found = re.findall(
-        r"^gain at (\S+): ([\d.]+)(?: when .* is short)?$", printed, re.M
+        r"^gain at (\S+): ([\d.]+), from (\d+) cycles$", printed, re.M
     )
-    return {trips: float(gain) for trips, gain in found}
+    return {trips: (float(gain), float(cycles)) for trips, gain, cycles in found}
 
 
 def report(level: str, timings: list[Timing], dspc: str, shows_all: bool) -> bool:
@@ -69,10 +71,16 @@ def report(level: str, timings: list[Timing], dspc: str, shows_all: bool) -> boo
         gains = estimate(level, [each.shape for each in own], dspc)
         ratios = []
         for each in own:
-            if gain := gains.get(trips_of(each.shape)):
-                ratios.append(gain / each.speed)
-                if shows_all:
-                    print(f"    {gain:7.2f} for {each.speed:6.2f}  {each.shape}")
+            if trips_of(each.shape) not in gains:
+                continue
+            gain, cycles = gains[trips_of(each.shape)]
+            ratios.append(gain / each.speed)
+            if shows_all:
+                print(
+                    f"    {gain:7.2f} for {each.speed:6.2f}; estimated cycles in a "
+                    f"nanosecond: {cycles / each.clang:5.1f} and "
+                    f"{cycles / gain / each.dspc:5.1f}  {each.shape}"
+                )
         if ratios:
             print(
                 f"  {statistics.geometric_mean(ratios):5.2f}, from {min(ratios):5.2f} "

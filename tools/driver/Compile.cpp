@@ -101,8 +101,7 @@ int compile(ArrayRef<const char *> args, const Flags &flags) {
   auto compiler = std::make_unique<clang::CompilerInstance>();
   if (!configure(*compiler, args))
     return EXIT_FAILURE;
-  if (flags.machine)
-    dependOnMachineFile(*compiler, *flags.machine);
+  dependOnFiles(*compiler, flags);
 
   const clang::FrontendOptions &frontend = compiler->getFrontendOpts();
   if (frontend.PrintSupportedCPUs || frontend.PrintSupportedExtensions ||

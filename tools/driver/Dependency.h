@@ -1,9 +1,9 @@
-//===- Dependency.h - Tell build tools about the machine file -------------===//
+//===- Dependency.h - Tell build tools about further inputs ---------------===//
 
 #ifndef DSPC_TOOLS_DRIVER_DEPENDENCY_H
 #define DSPC_TOOLS_DRIVER_DEPENDENCY_H
 
-#include "machines/Machine.h"
+#include "tools/driver/Flags.h"
 
 namespace clang {
 class CompilerInstance;
@@ -11,10 +11,9 @@ class CompilerInstance;
 
 namespace dspc {
 
-/// Makes the file of `machine`, if it has one, an input of the compile in the
-/// eyes of make, Ninja and ccache.
-void dependOnMachineFile(clang::CompilerInstance &compiler,
-                         const Machine &machine);
+/// Makes the machine file and the profile inputs of the compile in the eyes of
+/// make, Ninja and ccache.
+void dependOnFiles(clang::CompilerInstance &compiler, const Flags &flags);
 
 } // namespace dspc
 

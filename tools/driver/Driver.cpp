@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tools/driver/Driver.h"
+#include "tools/report/ProfileText.h"
 
 #include "tools/driver/Compile.h"
 #include "tools/driver/Embed.h"
@@ -206,6 +207,10 @@ static int drive(Arguments args) {
 
   if (!flags)
     return fail(diags, toString(flags.takeError()));
+  if (!flags->profileShown.empty()) {
+    Error error = printProfile(flags->profileShown, outs());
+    return error ? fail(diags, toString(std::move(error))) : EXIT_SUCCESS;
+  }
   if (flags->listsMachines)
     listMachines(outs());
   if (flags->printsScript)

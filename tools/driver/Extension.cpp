@@ -8,6 +8,7 @@
 
 #include "tools/driver/Extension.h"
 #include "machines/Levels.h"
+#include "passes/profile/Fingerprints.h"
 
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
@@ -92,6 +93,9 @@ private:
   };
 
   bool wantsReport() const { return !flags.reportPath.empty(); }
+  bool usesProfiles() const {
+    return !flags.profileOut.empty() || !flags.profileIn.empty();
+  }
   bool keepsJournal() const { return !flags.journalPath.empty(); }
   bool isBareMetal() const {
     return flags.machine &&
@@ -103,6 +107,7 @@ private:
   bool begin(Module &module, ModuleAnalysisManager &mam);
   bool end(Module &module, ModuleAnalysisManager &mam);
   bool listLoops(Module &module, ModuleAnalysisManager &mam);
+  bool arrive(Module &module, ModuleAnalysisManager &mam);
   bool runOnModule(Module &module, ModuleAnalysisManager &mam);
   void makeReport(Module &module, std::vector<Verdict> verdicts);
 
@@ -111,6 +116,9 @@ private:
   std::optional<Stage> stage;
   PipelineOptions options;
   SourceNames names;
+  Fingerprints prints;
+  /// Set while the optimizer waits for clang to apply its profile.
+  ModuleAnalysisManager *waiting = nullptr;
   std::optional<Embedder> embedder;
   std::vector<PollyLoop> sourceLoops;
   std::optional<ScopReport> report;
@@ -161,8 +169,13 @@ Job::Job(clang::CompilerInstance &compiler, const Flags &flags)
     if (flags.machine)
       options.cloning->worstCaseOn = Target::of(*flags.machine);
   }
-  options.disabled =
-      !flags.enabled || codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
+  options.profileOut = flags.profileOut;
+  options.profileIn = flags.profileIn;
+  options.prints = &prints;
+  // Clang's own profile is of the source's loops, whoever has recorded it.
+  options.disabled = !flags.enabled ||
+                     (codegen.hasProfileIRInstr() && !flags.machine) ||
+                     codegen.OptimizationLevel < 2 || codegen.OptimizeSize;
   if (stage)
     compiler.getFrontendOpts().ProgramAction = clang::frontend::EmitLLVMOnly;
   if (stage || wantsReport() || !options.disabled)
@@ -228,7 +241,17 @@ void Job::extendPipeline(PassBuilder &builder) {
              ThinOrFullLTOPhase phase) {
         // After the link the loops have already been through dspc once.
         if (phase != ThinOrFullLTOPhase::ThinLTOPostLink)
-          passes.addPass(Pass(*this, &Job::runOnModule));
+          passes.addPass(Pass(*this, &Job::arrive));
+      });
+  // The pipeline has no extension point behind that pass.
+  builder.getPassInstrumentationCallbacks()->registerAfterPassCallback(
+      [this](StringRef pass, const Any &unit, const PreservedAnalyses &) {
+        if (!waiting || pass != "PGOInstrumentationUse")
+          return;
+        ModuleAnalysisManager &mam = *std::exchange(waiting, nullptr);
+        auto &module = const_cast<Module &>(*any_cast<const Module *>(unit));
+        runOnModule(module, mam);
+        mam.invalidate(module, PreservedAnalyses::none());
       });
   if (options.machine && !options.disabled)
     builder.registerVectorizerStartEPCallback(
@@ -296,6 +319,19 @@ void Job::makeReport(Module &module, std::vector<Verdict> verdicts) {
           : "dspc's optimizer is turned off; drop -fno-dspc");
 }
 
+bool Job::arrive(Module &module, ModuleAnalysisManager &mam) {
+  bool changed = lowerOptOuts(module);
+  if (usesProfiles() && !options.disabled)
+    prints = Fingerprints(module, functionAnalyses(module, mam));
+  // That profile only fits functions that are as clang has made them.
+  if (compiler.getCodeGenOpts().hasProfileIRUse() && !options.disabled &&
+      !flags.machine) {
+    waiting = &mam;
+    return true;
+  }
+  return runOnModule(module, mam) || changed;
+}
+
 bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   if (isMlir)
     showRemarksInSource(compiler, module.getContext());
@@ -303,7 +339,6 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   options.isDeferred = embedder->isDeferred();
   if (keepsJournal() && !options.isDeferred)
     journal.listenTo(module.getContext());
-  bool changed = lowerOptOuts(module);
   Expected<Outcome> outcome =
       runPipeline(module, functionAnalyses(module, mam), options, names);
   reachedStage = stage.has_value();
@@ -312,7 +347,7 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
     return true;
   }
   if (options.disabled && !stage && !wantsReport())
-    return changed || !outcome->isUntouched;
+    return !outcome->isUntouched;
 
   if (wantsReport())
     makeReport(module, std::move(outcome->verdicts));
@@ -332,13 +367,20 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
 }
 
 bool Job::run() {
+  if (options.records() && compiler.getCodeGenOpts().hasProfileIRInstr()) {
+    reportError(compiler.getDiagnostics(),
+                "'-fdspc-profile-generate' cannot be combined with "
+                "'-fprofile-generate'; record one profile at a time");
+    return false;
+  }
   std::unique_ptr<MemoryBuffer> lowered;
   if (isMlir && !(lowered = lowerMlirInput(compiler)))
     return false;
-  bool needsNames = stage || embedder->keepsBitcode() ||
-                    (!options.disabled &&
-                     (wantsReport() || keepsJournal() || flags.verifies ||
-                      wantsRemarks(compiler.getCodeGenOpts())));
+  bool needsNames =
+      stage || embedder->keepsBitcode() ||
+      (!options.disabled &&
+       (wantsReport() || keepsJournal() || flags.verifies || usesProfiles() ||
+        wantsRemarks(compiler.getCodeGenOpts())));
   if (needsNames) {
     addedNames = compiler.getCodeGenOpts().DiscardValueNames;
     compiler.getCodeGenOpts().DiscardValueNames = false;

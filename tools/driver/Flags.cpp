@@ -2,6 +2,7 @@
 
 #include "tools/driver/Flags.h"
 #include "machines/Levels.h"
+#include "passes/profile/Profile.h"
 
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
@@ -142,6 +143,14 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.forwarded.push_back(arg);
     return true;
   };
+  for (auto [flag, file] :
+       {std::pair("-fdspc-profile-generate", &flags.profileOut),
+        {"-fdspc-profile-use", &flags.profileIn},
+        {"--print-profile", &flags.profileShown}})
+    if (std::optional<StringRef> path = valueOf(text, flag)) {
+      *file = path->empty() ? StringRef(defaultProfileName) : *path;
+      return forward();
+    }
   if (std::optional<StringRef> list = valueOf(text, "-fdspc-disable"))
     return forward(switchOff(text, *list, flags.rewrites));
   if (valueOf(text, "--dspc-max-versions"))
@@ -265,6 +274,14 @@ Expected<Flags> extractFlags(SmallVectorImpl<const char *> &args,
       return createStringError("'" + arg +
                                "' is for a host; with --machine, the machine "
                                "file gives the cores and caches");
+  if (!flags.profileOut.empty() &&
+      (flags.machine || flags.verifies || flags.emit))
+    return createStringError(
+        Twine("'-fdspc-profile-generate' cannot be combined with '") +
+        (flags.machine    ? "--machine"
+         : flags.verifies ? "-fdspc-verify"
+                          : "--emit") +
+        "'");
   if (flags.machine && flags.cores > flags.machine->cores)
     return createStringError(
         "'--cores=" + Twine(flags.cores) + "' does not fit the machine '" +
@@ -292,6 +309,12 @@ DSPC OPTIONS:
                           the processor choose (default without -march: avx2)
   -fno-dspc-race          Do not time nests as they run, to choose the faster form
   -fdspc-race             Undo an earlier -fno-dspc-race
+  -fdspc-profile-generate[=FILE]
+                          Have the program record what its nests do
+                          (default: dspc.profile)
+  --print-profile[=FILE]  Print such a profile, hottest nest first
+  -fdspc-profile-use[=FILE]
+                          Plan for the sizes and values in such a profile
   -fdspc-force            Ignore the cost model (for testing)
   -fdspc-verify           Run each optimized nest both ways, and stop the
                           program where the results differ

@@ -28,6 +28,9 @@ struct Flags {
   std::optional<unsigned> levels;
   /// Cleared by `-fno-dspc-race`.
   bool races = true;
+  /// Set by `-fdspc-profile-generate`, `-fdspc-profile-use` and
+  /// `--print-profile`; empty without the flag.
+  llvm::StringRef profileOut, profileIn, profileShown;
   /// Set by `-fdspc-verify`.
   bool verifies = false;
   /// Set by `-fdspc-disable=NAMES` and `--dspc-max-versions=N`.

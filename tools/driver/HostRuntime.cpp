@@ -21,8 +21,8 @@ using namespace llvm;
 using namespace dspc;
 
 /// A file name and a text.
-static constexpr std::pair<StringLiteral, StringLiteral> runtime[] = {
-#include "runtime/Verify.inc"
+static constexpr std::pair<StringLiteral, StringLiteral> sources[] = {
+#include "runtime/Host.inc"
 };
 
 alignas(4) static constexpr uint8_t levelBitcode[] = {
@@ -32,23 +32,28 @@ alignas(4) static constexpr uint8_t raceBitcode[] = {
 #include "runtime/Race.inc"
 };
 
+/// `flag` is what needs the file `name`.
 static Expected<std::unique_ptr<Module>>
-compileRuntime(const Module &module, const clang::TargetOptions &target) {
+compileRuntime(StringRef name, StringRef flag, const Module &module,
+               const clang::TargetOptions &target) {
   SmallString<128> source, bitcode;
   FileRemover removers[2];
   for (auto [path, remover] : zip(std::array{&source, &bitcode}, removers)) {
     if (std::error_code code =
-            sys::fs::createTemporaryFile("dspc-verify", "", *path))
+            sys::fs::createTemporaryFile("dspc-runtime", "", *path))
       return createFileError(*path, code);
     remover.setFile(*path);
   }
-  if (Error error = writeFile(source, runtime->second))
+  const auto *file =
+      find_if(sources, [&](const auto &each) { return each.first == name; });
+  if (Error error = writeFile(source, file->second))
     return error;
   std::vector<std::string> line = {"-cc1",
                                    "-triple",
                                    module.getTargetTriple().str(),
                                    "-O2",
                                    "-disable-llvm-passes",
+                                   "-w",
                                    "-emit-llvm-bc",
                                    "-xc",
                                    source.c_str(),
@@ -65,7 +70,7 @@ compileRuntime(const Module &module, const clang::TargetOptions &target) {
   if (runInstalledClang(
           map_to_vector(line, std::mem_fn(&std::string::c_str))) != 0 ||
       !(result = parseIRFile(bitcode, problem, module.getContext())))
-    return createStringError("cannot compile the runtime of -fdspc-verify");
+    return createStringError("cannot compile the runtime of " + flag);
   return result;
 }
 
@@ -116,10 +121,20 @@ Error dspc::linkRuntimes(Module &module, const clang::TargetOptions &target) {
     return error;
   if (Error error = link(raceEnterName, raceBitcode, racePrefix))
     return error;
+  const Triple &triple = module.getTargetTriple();
+  if (lacks((profilePrefix + "start").str())) {
+    if (!triple.isOSLinux())
+      return createStringError("'-fdspc-profile-generate' needs Linux");
+    return absorb(
+        module,
+        compileRuntime("profile.c", "-fdspc-profile-generate", module, target),
+        profilePrefix);
+  }
   if (!lacks(verifyFunctionName))
     return Error::success();
-  const Triple &triple = module.getTargetTriple();
   if (!triple.isOSLinux() && triple.getOS() != Triple::UnknownOS)
     return createStringError("'-fdspc-verify' needs Linux or a --machine");
-  return absorb(module, compileRuntime(module, target), verifyFunctionName);
+  return absorb(module,
+                compileRuntime("verify.c", "-fdspc-verify", module, target),
+                verifyFunctionName);
 }
