@@ -313,9 +313,8 @@ void VersionOp::takeOriginal(ArrayRef<Operation *> ops, ValueRange results) {
   YieldOp::create(b, ops.back()->getLoc(), results);
 }
 
-VersionOp VersionOp::duplicate() {
+VersionOp VersionOp::duplicate(IRMapping &copies) {
   VersionOp copy = OpBuilder(*this).cloneWithoutRegions(*this);
-  IRMapping copies;
   getSpecialized().cloneInto(&copy.getSpecialized(), copies);
   copy.getOriginal().emplaceBlock();
   copy.takeOriginal({*this}, getResults());

@@ -204,7 +204,7 @@ def Spec_VersionOp : Spec_Op<"version", [
     void takeOriginal(::llvm::ArrayRef<::mlir::Operation *> ops,
                       ::mlir::ValueRange results);
     /// Puts a copy in front of this op, which becomes the copy's original.
-    VersionOp duplicate();
+    VersionOp duplicate(::mlir::IRMapping &copies);
     /// Whether it is for constants that no guard tests yet.
     bool isPending();
     /// Whether its model of some access is only a superset.

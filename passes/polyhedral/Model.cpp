@@ -1,6 +1,8 @@
 //===- Model.cpp - The statements of a block, and their dependences -------===//
 
 #include "passes/polyhedral/Model.h"
+#include "dialects/spec/Spec.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -265,4 +267,14 @@ bool Group::isParallel(const isl::union_pw_aff &row) const {
 Group Group::inside(const isl::union_pw_aff &row) const {
   isl::multi_union_pw_aff rows = row;
   return {statements, domain, dependences.eq_at(rows), updates.eq_at(rows)};
+}
+
+bool Model::dependsOnData() const {
+  return block
+      .walk([](Operation *op) {
+        // A test in straight-line work becomes a choice of values.
+        bool skips = op->getParentOfType<scf::IfOp>() && isa<AffineForOp>(op);
+        return WalkResult(failure(skips || op->hasAttr(spec::aliveAttrName)));
+      })
+      .wasInterrupted();
 }

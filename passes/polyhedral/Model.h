@@ -78,6 +78,8 @@ public:
   const Group &whole() const { return all; }
   /// The modelled ops of the block itself.
   llvm::ArrayRef<mlir::Operation *> roots() const { return top; }
+  /// Whether the data can make the block skip loops, or leave them early.
+  bool dependsOnData() const;
   /// Whether `op` depends only on counters and parameters, and so belongs to no
   /// statement: whoever needs it computes it again.
   bool isRecomputed(mlir::Operation *op) const {

@@ -65,7 +65,8 @@ void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch,
     return phi;
   };
 
-  // What each early exit leaves in the loop's variables.
+  // What each early exit leaves in the loop's variables. Nothing reads the
+  // others again, and so no step needs to wait for a choice of their value.
   PHINode *alive = addState(builder.getTrue());
   PHINode *taken = early.size() > 1 ? addState(builder.getInt32(0)) : nullptr;
   SmallVector<DenseMap<PHINode *, Value *>> changes(early.size());
@@ -108,7 +109,8 @@ void dspc::foldEarlyExits(BasicBlock *header, BasicBlock *oldLatch,
     next->addIncoming(phi.getIncomingValueForBlock(latch), oldLatch);
     next->addIncoming(&phi, gate);
     for (auto [block, changed] : zip(leaving, changes))
-      next->addIncoming(changed.lookup_or(&phi, &phi), block);
+      next->addIncoming(
+          changed.lookup_or(&phi, PoisonValue::get(phi.getType())), block);
     phi.setIncomingValueForBlock(latch, next);
   }
 

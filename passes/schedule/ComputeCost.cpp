@@ -17,14 +17,19 @@ using namespace dspc;
 /// Cycles to enter and leave an inner loop.
 static constexpr double loopStartCycles = 8;
 /// Of those, what is left where the core predicts the exit of a short loop.
-static constexpr double predictedStartCycles = 3;
+static constexpr double predictedStartCycles = 2;
 /// A core looks this many cycles of work ahead, so that the recurrences of
 /// short loops run side by side.
-static constexpr double windowCycles = 160;
+static constexpr double windowCycles = 256;
 /// For a lane of a masked access, where the target has no instruction for it.
 static constexpr double laneBranchCycles = 2;
 /// From a comparison until its mask can be used.
 static constexpr double maskLatency = 4;
+/// Current cores add floats faster than they multiply them.
+static constexpr double additionLatency = 2.5;
+static constexpr double scalarShare = 0.8;
+/// What a mask adds to an operation on floats.
+static constexpr double maskingCycles = 0.5;
 /// From a store to a load of the same element, which LLVM mostly removes.
 static constexpr double forwardingCycles = 1;
 /// What transposing in registers multiplies the cost of an access by.
@@ -107,9 +112,13 @@ static double walkRecurrences(ArrayRef<Operation *> ops,
     if (isa<scf::YieldOp, spec::YieldOp>(op))
       for (Value result : op->getParentOp()->getResults())
         ready[result] = std::max(ready.lookup(result), start + 1);
+    if (isa<arith::CmpFOp>(op) && around.vector && around.knowsTrips)
+      start += maskLatency;
     for (Value result : op->getResults())
-      ready[result] =
-          std::max(ready.lookup(result), start + costOf(op, target).latency);
+      ready[result] = std::max(ready.lookup(result),
+                               start + (isa<arith::AddFOp, arith::SubFOp>(op)
+                                            ? additionLatency
+                                            : costOf(op, target).latency));
     if (isa<AffineStoreOp, AffineYieldOp>(op))
       longest = std::max(longest, start);
   }
@@ -183,6 +192,10 @@ public:
                                    windowCycles);
       start = around.vector ? start : predictedStartCycles;
     }
+    // Scalars have more units than vectors, and no access spans two lines.
+    if (!around.vector)
+      inside = {inside.arithmetic * scalarShare, inside.loads * scalarShare,
+                inside.stores * scalarShare};
     return inside.cycles(latency) + 0.25 +
            (around.isUnrolled ? 0 : (hoisted.cycles(0) + start) / around.trips);
   }
@@ -221,16 +234,24 @@ private:
     double busy = variance.lanes && timing.busy > 0 && target.vectorBits >= 512
                       ? std::max(timing.busy, 0.5)
                       : timing.busy;
+    // Idle lanes get harmless operands, and their results are dropped.
+    if (isa<FloatType>(type) && isUnderMask(op))
+      busy += maskingCycles;
     unitsFor(variance).arithmetic += busy * steps * count;
+  }
+
+  bool isUnderMask(Operation *op) {
+    auto branch = op->getParentOfType<scf::IfOp>();
+    return branch && around.vector &&
+           getForInductionVarOwner(around.vector)->isAncestor(branch) &&
+           variances.of(branch.getCondition()).lanes;
   }
 
   /// Whether some lanes skip `access`, and the target has no mask for that.
   bool needsBranches(const MemoryAccess &access) {
-    auto branch = access.operation()->getParentOfType<scf::IfOp>();
     unsigned bits = bitsOf(access.type().getElementType());
-    return branch && (target.maskedBits == 0 || bits < target.maskedBits) &&
-           getForInductionVarOwner(around.vector)->isAncestor(branch) &&
-           variances.of(branch.getCondition()).lanes;
+    return (target.maskedBits == 0 || bits < target.maskedBits) &&
+           isUnderMask(access.operation());
   }
 
   /// For an access that differs between the lanes, of `vectors` vectors that

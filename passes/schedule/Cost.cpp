@@ -12,13 +12,18 @@ using namespace dspc;
 
 /// Cycles for each line that misses the first and the second level, in a
 /// stream that the prefetcher follows.
-static constexpr double missCycles[] = {1.5, 6};
+static constexpr double missCycles[] = {1.2, 5};
 static constexpr double scalarMissCycles = 30;
-/// The streams that it can follow, and the lines it takes to pick one up.
+/// One way of the first level, and the cycles of an access that finds its set
+/// taken.
+static constexpr uint64_t wayBytes = 4096;
+static constexpr double conflictingLoad = 2, conflictingStore = 14;
+/// The streams that the prefetcher can follow, and the lines it takes to pick
+/// one up.
 static constexpr double maxStreams = 16, startLines = 6;
 
 /// The loops that LLVM writes out, and still finds vectors in.
-static constexpr double minUnrolled = 8, maxUnrolled = 64;
+static constexpr double minUnrolled = 8, maxUnrolled = 64, minLlvmLanes = 4;
 
 /// Cycles of a guard: for its call, for a test, and for a row that a test
 /// reads.
@@ -40,6 +45,8 @@ Footprint::Footprint(const MemoryAccess &access)
       elementBytes(bitsOf(access.type().getElementType()) / 8),
       hasDenseRows(access.type().isLastDimUnitStride()),
       identity(hash_value(access.array())) {
+  if (rank > 1)
+    rowStride = access.type().getStridesAndOffset().first[rank - 2];
   AppliedMap map = access.subscripts();
   for (auto [depth, counter] :
        llvm::enumerate(countersAround(access.operation())))
@@ -56,8 +63,25 @@ bool Footprint::follows(Value counter) const {
       moves, [&](const Move &move) { return move.counter == counter; });
 }
 
-Footprint::Shape Footprint::shape(const Extents &extents) const {
+bool Footprint::crossesRows(Value counter) const {
+  return llvm::any_of(moves, [&](const Move &move) {
+    return move.counter == counter && move.dimension + 2 == rank;
+  });
+}
+
+double Footprint::pitch(const Extents &full) const {
+  if (rank < 2 || !hasDenseRows)
+    return 0;
+  double span = 1;
+  for (const Move &move : moves)
+    if (move.dimension + 1 == rank)
+      span += move.elements * (full.lookup(move.counter) - 1);
+  return std::max(span, static_cast<double>(rowStride)) * elementBytes;
+}
+
+Footprint::Shape Footprint::shape(const Extents &extents, double pitch) const {
   Shape result = {1, 1};
+  double rows = 0;
   for (unsigned dimension : llvm::seq(rank)) {
     double span = 1, points = 1;
     for (const Move &move : moves)
@@ -71,7 +95,11 @@ Footprint::Shape Footprint::shape(const Extents &extents) const {
       result.lines = lines;
     else
       result.runs *= std::min(span, points);
+    rows = dimension + 2 == rank && span <= points ? span : rows;
   }
+  // Rows that leave no line out are one run.
+  if (pitch != 0 && rows > 1 && result.lines * lineBytes >= pitch)
+    return {result.runs / rows, 1 + rows * pitch / lineBytes};
   return result;
 }
 
@@ -203,7 +231,7 @@ double CostModel::bytesOf(const Plan &plan, const Extents &extents) {
     for (Operation *op : inner.ops)
       if (isa<AffineLoadOp, AffineStoreOp>(op)) {
         const Footprint &footprint = footprintOf(op);
-        Footprint::Shape shape = footprint.shape(extents);
+        Footprint::Shape shape = shapeOf(footprint, extents);
         double &known = parts[footprint.key()];
         lines += std::max(shape.runs * shape.lines - known, 0.0);
         known = std::max(known, shape.runs * shape.lines);
@@ -216,7 +244,7 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
   const Footprint &footprint = footprintOf(access);
   double runLines = 1;
   for (const Level &level : llvm::reverse(levels)) {
-    Footprint::Shape shape = footprint.shape(level.extents);
+    Footprint::Shape shape = shapeOf(footprint, level.extents);
     runLines = shape.lines;
     if (shape.runs > maxStreams)
       break;
@@ -247,13 +275,29 @@ double CostModel::memoryCycles(Operation *access, ArrayRef<Value> counters) {
       extents[counter] = std::min(extents[counter], full.lookup(counter));
       runs *= full.lookup(counter) / extents[counter];
     }
-    Footprint::Shape shape = footprint.shape(extents);
+    Footprint::Shape shape = shapeOf(footprint, extents);
     double lines = runs * shape.runs * shape.lines;
     cycles += lines *
               (processor.getCore() ? scalarMissCycles : missCycles[cache]) *
               (cache == 0 ? 1 : 1 + startLines / runLines);
   }
   return cycles;
+}
+
+/// For one step of the innermost loop. Rows whose distance has a large power of
+/// two fall into a few sets of the cache, and push each other out.
+double CostModel::conflictCycles(Operation *access,
+                                 const Surroundings &around) {
+  const Footprint &footprint = footprintOf(access);
+  auto pitch = static_cast<uint64_t>(footprint.pitch(full));
+  if (!isAssuming || processor.getCore() || pitch == 0 || around.vector ||
+      !footprint.crossesRows(around.innermost))
+    return 0;
+  auto spacing = static_cast<double>(std::min(pitch & -pitch, wayBytes));
+  if (spacing < 4 * lineBytes ||
+      around.trips * spacing <= 1.5 * processor.getL1())
+    return 0;
+  return isa<AffineStoreOp>(access) ? conflictingStore : conflictingLoad;
 }
 
 Surroundings CostModel::surroundingsOf(const Plan &plan,
@@ -311,7 +355,8 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
       wouldLlvmVectorize(plan.ops, around, costs)) {
     unsigned lanes = naturalLanes(plan.ops, processor.getTarget());
     around.isUnrolled = isShort;
-    if (around.isUnrolled)
+    // It also has narrower vectors for what its wide ones leave.
+    if (around.isUnrolled || (isAssuming && around.trips >= minLlvmLanes))
       lanes =
           std::min(lanes, llvm::bit_floor(static_cast<unsigned>(around.trips)));
     if (around.trips >= lanes) {
@@ -352,7 +397,7 @@ double CostModel::shortRunCycles(const Plan &plan, Surroundings around,
 void CostModel::addWork(const Plan &plan, Cost &cost) {
   SmallVector<Value> counters = countersAround(plan.ops.front(), &block);
   Surroundings around = surroundingsOf(plan, counters);
-  double runs = 1, iterations = 1, each = 0, fronts = 1;
+  double runs = 1, iterations = 1, shortRun = 0, fronts = 1, singleRows = 0;
   for (Value counter : counters) {
     double extent = full.lookup(counter);
     unsigned together = counter == around.vector   ? around.lanes
@@ -364,9 +409,18 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
                                                 : extent;
     stretch = std::min(stretch, extent);
     double steps = extent / stretch * std::ceil(stretch / together);
+    if (isAssuming && !processor.getCore() && counter == around.jammed) {
+      // The rows that fill no block run one by one.
+      steps = extent / stretch * std::floor(stretch / together);
+      singleRows = extent - steps * together;
+      steps = std::max(steps, 1e-9);
+      singleRows /= steps;
+    } else if (isAssuming && counter == around.vector && around.isLeftToLlvm) {
+      steps = extent / together;
+    }
     if (counter == around.vector && !around.isLeftToLlvm &&
         !processor.getCore() && stretch < fewSteps * together) {
-      each = shortRunCycles(plan, around, stretch);
+      shortRun = stretch;
       steps = extent / stretch;
     }
     runs *= steps;
@@ -374,8 +428,16 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
     iterations *= extent;
   }
   priced += plan.ops.size();
-  double compute =
-      runs * (each != 0 ? each : computeCycles(plan.ops, around, costs));
+  auto priceRun = [&](const Surroundings &given) {
+    return shortRun != 0 ? shortRunCycles(plan, given, shortRun)
+                         : computeCycles(plan.ops, given, costs);
+  };
+  double compute = runs * priceRun(around);
+  if (singleRows != 0) {
+    Surroundings single = around;
+    single.rows = 1;
+    compute += runs * singleRows * priceRun(single);
+  }
   if (around.vector && llvm::any_of(counters, [](Value counter) {
         return getForInductionVarOwner(counter)->hasAttr(spec::aliveAttrName);
       }))
@@ -384,7 +446,7 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   double memory = 0;
   for (Operation *op : plan.ops)
     if (isa<AffineLoadOp, AffineStoreOp>(op))
-      memory += memoryCycles(op, counters);
+      memory += memoryCycles(op, counters) + runs * conflictCycles(op, around);
   // The two overlap, but never perfectly, and on a scalar core not at all.
   double total = std::max(compute, memory) +
                  (processor.getCore() ? 1 : 0.3) * std::min(compute, memory);

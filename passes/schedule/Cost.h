@@ -103,7 +103,13 @@ public:
     /// Separate runs of memory, and the cache lines in each.
     double runs, lines;
   };
-  Shape shape(const Extents &extents) const;
+  /// With `pitch`, rows are known to lie that many bytes apart.
+  Shape shape(const Extents &extents, double pitch = 0) const;
+  /// The bytes from one row to the next, if rows are as long as `full` needs
+  /// where the type does not say. It is 0 without rows.
+  double pitch(const Extents &full) const;
+  /// Whether `counter` goes from row to row.
+  bool crossesRows(mlir::Value counter) const;
   /// The same for accesses that move together through one array.
   llvm::hash_code key() const { return identity; }
   bool follows(mlir::Value counter) const;
@@ -117,6 +123,7 @@ private:
   llvm::SmallVector<Move> moves;
   unsigned rank, elementBytes;
   bool hasDenseRows;
+  int64_t rowStride = 0;
   llvm::hash_code identity;
 };
 
@@ -159,6 +166,11 @@ private:
   static constexpr size_t maxPriced = 50'000;
 
   const Footprint &footprintOf(mlir::Operation *access);
+  Footprint::Shape shapeOf(const Footprint &footprint,
+                           const Extents &extents) const {
+    return footprint.shape(extents, isAssuming ? footprint.pitch(full) : 0);
+  }
+  double conflictCycles(mlir::Operation *access, const Surroundings &around);
   void visit(const Plan &plan, const Extents &given, Cost &cost);
   void addWork(const Plan &plan, Cost &cost);
   double shortRunCycles(const Plan &plan, Surroundings around,

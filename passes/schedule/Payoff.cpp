@@ -30,6 +30,11 @@ static constexpr double longWindowProbe = 512;
 /// lose.
 static constexpr double minGain = 1.25, minGainInCache = 0.97;
 
+/// A second plan is made for this trip count. It must gain this much over the
+/// better of the first plan and the original.
+static constexpr int64_t thinTrips = 2;
+static constexpr double minThinGain = 2;
+
 Extents Size::at(double iterations) const {
   Extents extents;
   for (Value counter : counters)
@@ -163,6 +168,35 @@ Payoff Comparison::payoff(bool isShared) const {
   return payoff;
 }
 
+std::optional<ThinShape> Comparison::findThinShape(const Payoff &payoff) const {
+  const auto *size = llvm::find_if(payoff.sizes, [&](const Size &each) {
+    bool fillsLanes = false;
+    after.plan.walk([&](const Plan &part) {
+      fillsLanes |= part.loop && part.loop->lanes > 1 &&
+                    llvm::is_contained(part.loop->counters, each.counters[0]);
+    });
+    return fillsLanes && costs.isGuessed(each.counters.front());
+  });
+  if (size == payoff.sizes.end() || payoff.sizes.size() < 2 || costs.isSpent())
+    return std::nullopt;
+  Planner::Choice other = [&] {
+    auto assumed = costs.assume(size->at(thinTrips));
+    return Planner(model, costs).best();
+  }();
+  auto shareAt = [&](int64_t trips) {
+    Extents sizes = size->at(static_cast<double>(trips));
+    return std::max(gainAt(sizes), 1.0) /
+           Comparison{model, costs, before, other}.gainAt(sizes);
+  };
+  if (model.isl.failed() || shareAt(thinTrips) * minThinGain > 1)
+    return std::nullopt;
+  const int64_t *limit = llvm::find_if(probes, [&](int64_t trips) {
+    return trips >= longWindow ||
+           (trips > thinTrips && shareAt(trips) * minGain > 1);
+  });
+  return ThinShape{size->counters, thinTrips, *limit, shareAt(thinTrips)};
+}
+
 bool Comparison::admits(const Payoff &payoff, const Extents &sizes) const {
   auto assumed = costs.assume(sizes);
   auto tripsOf = [&](Value counter) {
@@ -174,6 +208,8 @@ bool Comparison::admits(const Payoff &payoff, const Extents &sizes) const {
   for (Value counter : dataCounters(before.cost.hottest))
     points *= tripsOf(counter);
   bool isLong = tripsOf(payoff.window) >= longWindow;
+  if (payoff.thin && tripsOf(payoff.thin) >= static_cast<double>(payoff.limit))
+    return false;
   return (!isLong || payoff.gainsIfLong) && cycles >= payoff.cycles &&
          points >= payoff.points &&
          llvm::all_of(payoff.sizes, [&](const Size &size) {

@@ -35,6 +35,19 @@ struct Payoff {
   mlir::Value window = {};
   /// Whether the plan can gain at all where that loop is long.
   bool gainsIfLong = true;
+  /// For a second plan, the counter that must stay below `limit`.
+  mlir::Value thin = {};
+  int64_t limit = 0;
+};
+
+/// Where another plan is much better than the one for the usual sizes.
+struct ThinShape {
+  /// The loops that are short there, the trips to plan for, and those from
+  /// which the first plan is as good.
+  llvm::SmallVector<mlir::Value> counters;
+  int64_t trips, limit;
+  /// The other plan's cycles, as a share of those without it.
+  double share;
 };
 
 /// The plan `after` beside the order of the text, `before`.
@@ -52,6 +65,8 @@ struct Comparison {
   bool gains() const;
   /// `isShared` says whether threads run it.
   Payoff payoff(bool isShared) const;
+  /// Plans once more, for when the loop that fills the lanes is too short to.
+  std::optional<ThinShape> findThinShape(const Payoff &payoff) const;
   /// Whether loops of `sizes` pass the size test for `payoff`.
   bool admits(const Payoff &payoff, const Extents &sizes) const;
 };

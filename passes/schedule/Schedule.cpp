@@ -1,5 +1,6 @@
 //===- Schedule.cpp - Choose the order of iterations ----------------------===//
 
+#include "mlir/IR/IRMapping.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
 #include "passes/schedule/SizeTest.h"
@@ -86,8 +87,9 @@ static StringAttr whyDeclined(spec::VersionOp version) {
 namespace {
 class VersionScheduler {
 public:
-  VersionScheduler(spec::VersionOp version, const SchedulePassOptions &options)
-      : version(version), options(options) {}
+  VersionScheduler(spec::VersionOp version, const SchedulePassOptions &options,
+                   std::optional<ThinShape> shape = std::nullopt)
+      : version(version), options(options), shape(std::move(shape)) {}
 
   /// Says why, and fails, if the version is not worth keeping.
   LogicalResult run() {
@@ -217,6 +219,12 @@ private:
       return success();
     if (!options.force && !hasSizeTest) {
       Payoff payoff = comparison.payoff(isShared);
+      if (shape) {
+        payoff.thin = shape->counters.front();
+        payoff.limit = shape->limit;
+      } else if (gains && &block == &version.getCode()) {
+        addSecondPlan(comparison, payoff);
+      }
       if (failed(requireSize(model, after.plan, before.cost, payoff,
                              options.race))) {
         obstacle = "its loops are too short to gain";
@@ -231,13 +239,38 @@ private:
     if (failed(apply(model, after.plan)))
       return failure();
     if (gains)
-      remarkDone(
-          version,
-          llvm::formatv("estimated {0:f1} times as fast as clang's loops{1}",
-                        before.cost.total / after.cost.total,
-                        describe(costs.target()))
-              .str());
+      remarkDone(version,
+                 llvm::formatv(
+                     "estimated {0:f1} times as fast as clang's loops{1}{2}",
+                     before.cost.total / after.cost.total,
+                     model.dependsOnData() ? " if no iteration skips work" : "",
+                     describe(costs.target()))
+                     .str());
     return success();
+  }
+
+  /// Puts a version in front that is planned for a thin shape, if that pays.
+  void addSecondPlan(const Comparison &first, const Payoff &payoff) {
+    std::optional<ThinShape> thin = first.findThinShape(payoff);
+    first.model.isl.renewBudget();
+    if (!thin)
+      return;
+    IRMapping copies;
+    spec::VersionOp copy = version.duplicate(copies);
+    copy.removePlanAttr();
+    for (Value &counter : thin->counters) {
+      counter = copies.lookup(counter);
+      getForInductionVarOwner(counter)->setAttr(
+          spec::tripsAttrName, Builder(copy).getI64IntegerAttr(thin->trips));
+    }
+    std::string when = describeLoop(thin->counters.front()) + " is short";
+    copy.setWhen(version.getWhen() ? version.getWhen()->str() + " and " + when
+                                   : when);
+    // Versions are compared at the usual sizes.
+    copy.setCycles(APFloat(thin->share * first.after.cost.total /
+                           first.before.cost.iterations));
+    if (failed(VersionScheduler(copy, options, thin).run()))
+      copy.revert();
   }
 
   void showPlan(Isl &isl, const Plan &plan) {
@@ -269,6 +302,8 @@ private:
 
   spec::VersionOp version;
   SchedulePassOptions options;
+  /// Set for a second plan.
+  std::optional<ThinShape> shape;
   bool changed = false, hasSizeTest = false;
   std::string obstacle;
 };

@@ -6,7 +6,6 @@
 #include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include <cmath>
 
@@ -43,16 +42,6 @@ static Operation *earliestPlace(Block &code, ArrayRef<isl::pw_aff> functions) {
         place = source->getNextNode();
     }
   return place;
-}
-
-/// Whether the original can skip loops that the estimate counts.
-static bool dependsOnData(const Model &model) {
-  return model.block
-      .walk([](affine::AffineForOp loop) {
-        return WalkResult(failure(loop->getParentOfType<scf::IfOp>() ||
-                                  loop->hasAttr(spec::aliveAttrName)));
-      })
-      .wasInterrupted();
 }
 
 /// Whether flags let each form of the loops round in its own way. Equal calls
@@ -158,6 +147,12 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
     const auto *at = llvm::find(unknown, counter);
     return at == unknown.end() ? Value() : values[at - unknown.begin()];
   };
+  if (Value thin = valueOf(payoff.thin))
+    spec::RequireOp::create(
+        b,
+        arith::CmpIOp::create(b, arith::CmpIPredicate::slt, thin,
+                              arith::ConstantIndexOp::create(b, payoff.limit)),
+        describeLoop(payoff.thin) + " is short", /*profit=*/true);
   if (Value window = valueOf(payoff.window)) {
     Value isShort =
         arith::CmpIOp::create(b, arith::CmpIPredicate::slt, window,
@@ -176,6 +171,6 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
   }
   if (races && !mayRoundFreely(model))
     spec::RaceOp::create(
-        b, values, dependsOnData(model) ? nullptr : b.getF64FloatAttr(cycles));
+        b, values, model.dependsOnData() ? nullptr : b.getF64FloatAttr(cycles));
   return success();
 }

@@ -1,6 +1,7 @@
 //===- AddLevels.cpp - Versions for processors with wider vectors ---------===//
 
 #include "dialects/spec/Spec.h"
+#include "mlir/IR/IRMapping.h"
 #include "passes/specialize/Passes.h"
 
 namespace dspc {
@@ -12,7 +13,8 @@ using namespace mlir;
 using namespace dspc;
 
 static void addLevel(spec::VersionOp version, spec::TargetAttr target) {
-  spec::VersionOp copy = version.duplicate();
+  IRMapping copies;
+  spec::VersionOp copy = version.duplicate(copies);
   copy->setAttr(spec::targetAttrName, target);
   std::string when = "the processor has " + target.getLevel().str();
   copy.setWhen(version.getWhen() ? when + " and " + version.getWhen()->str()

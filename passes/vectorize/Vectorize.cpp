@@ -90,12 +90,26 @@ static void vectorize(const Request &request) {
   Value end = AffineMinOp::create(b, loop.getUpperBoundMap(),
                                   loop.getUpperBoundOperands());
   end = arith::MaxSIOp::create(b, start, end);
+  // Threads would share the counts.
+  bool mayRunDry = Occupancy::varies(loop, varying) &&
+                   loopsWith(loop->getParentOfType<spec::VersionOp>().getCode(),
+                             spec::threadsAttrName)
+                       .empty();
   for (const Step &step : chooseSteps(request, varying)) {
     Value stop = end;
     if (!step.isMasked && step.lanes > 1) {
       Value rest = arith::AndIOp::create(
           b, arith::SubIOp::create(b, end, start), number(step.lanes - 1));
       stop = arith::SubIOp::create(b, end, rest);
+    }
+    if (stop != end && std::exchange(mayRunDry, false)) {
+      Occupancy occupancy(loop, varying, step.lanes, b);
+      occupancy.makeLoop(b, [&](Value first, OpBuilder &inside) {
+        Vectorizer(loop, varying, step.lanes, first, request.prefetches, inside)
+            .run(/*active=*/nullptr, &occupancy);
+      });
+      start = stop;
+      continue;
     }
     auto part = scf::ForOp::create(b, std::exchange(start, stop), stop,
                                    number(step.lanes));

@@ -19,7 +19,8 @@ static bool isFloatVector(Value value) {
   return type && isa<FloatType>(type.getElementType());
 }
 
-void Vectorizer::run(Value active) {
+void Vectorizer::run(Value active, const Occupancy *counts) {
+  occupancy = counts;
   if (active) {
     Type narrow = b.getI32Type();
     mask = arith::CmpIOp::create(
@@ -206,6 +207,11 @@ void Vectorizer::keepStructure(Operation *op) {
                    Value(widened->addArgument(type, argument.getLoc())));
       }
       noteZeros(widened->getArguments());
+      auto flag = op->getAttrOfType<IntegerAttr>(spec::aliveAttrName);
+      Value busy = flag ? widened->getArgument(flag.getInt() + 1) : mask;
+      busy = busy && isa<VectorType>(busy.getType()) ? busy : mask;
+      if (inner && busy && occupancy)
+        occupancy->addStep(inner, busy, b);
       widenBlock(block);
       Operation *yield = block.getTerminator();
       SmallVector<Value> results =

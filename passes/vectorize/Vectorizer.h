@@ -4,6 +4,7 @@
 #define DSPC_PASSES_VECTORIZE_VECTORIZER_H
 
 #include "passes/vectorize/Lanes.h"
+#include "passes/vectorize/Occupancy.h"
 #include "passes/vectorize/Prefetches.h"
 #include "passes/vectorize/Shuffles.h"
 
@@ -23,7 +24,7 @@ public:
         first(first), b(loop.getLoc(), builder) {}
 
   /// Writes the body. With `active`, only that many lanes take effect.
-  void run(mlir::Value active);
+  void run(mlir::Value active, const Occupancy *counts = nullptr);
 
 private:
   mlir::VectorType wide(mlir::Type type) const;
@@ -105,6 +106,7 @@ private:
   mlir::Value first;
   mlir::ImplicitLocOpBuilder b;
   mlir::IRMapping copies;
+  const Occupancy *occupancy = nullptr;
   /// The lanes that run the current op; null if all do.
   mlir::Value mask;
   /// For some vectors of floats, a mask outside which they are zero.

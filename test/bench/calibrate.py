@@ -59,9 +59,12 @@ def estimate(
         check=True,
     ).stderr
     found = re.findall(
-        r"^gain at (\S+): ([\d.]+), from (\d+) cycles$", printed, re.M
+        r"^gain at (\S+): ([\d.]+), from (\d+) cycles(?: when .* is short)?$", printed, re.M
     )
-    return {trips: (float(gain), float(cycles)) for trips, gain, cycles in found}
+    # A plan for a thin shape is both printed and tried first.
+    return {
+        trips: (float(gain), float(cycles)) for trips, gain, cycles in reversed(found)
+    }
 
 
 def report(level: str, timings: list[Timing], dspc: str, shows_all: bool) -> bool:
