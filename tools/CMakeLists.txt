@@ -1,4 +1,11 @@
 add_executable(dspc dspc.cpp)
+# Loading MLIR's shared library would add half to the time of a small compile.
+# Only lld finds symbols in archives that come first.
+file(GLOB mlirArchives ${LLVM_LIBRARY_DIR}/libMLIR[A-Z]*.a)
+set_target_properties(dspc PROPERTIES DSPC_HOLDS_MLIR ON)
+target_link_libraries(dspc PRIVATE ${mlirArchives})
+target_link_options(dspc PRIVATE -fuse-ld=lld
+                    LINKER:--gc-sections,--discard-all)
 add_subdirectory(driver)
 add_subdirectory(link)
 add_subdirectory(report)

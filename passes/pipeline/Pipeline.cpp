@@ -8,6 +8,7 @@
 
 #include "passes/pipeline/Pipeline.h"
 #include "passes/profile/Instrument.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
 #include "passes/flow/Flow.h"
@@ -59,6 +60,25 @@ struct Settled {
 };
 } // namespace
 
+static constexpr StringLiteral runsOnce =
+    "it runs at most once, so its inner loops are tried alone";
+
+/// Why `run` is not worth an attempt; empty if it is.
+static StringRef whyFutile(const LoopRun &run, Session &session) {
+  for (const Loop *loop : run)
+    if (StringRef why = session.hints.whyLeft(*loop); !why.empty())
+      return why;
+  const Loop *loop = run.front();
+  if (loop->isInnermost() || session.options.force ||
+      !loop->isLoopExiting(loop->getHeader()))
+    return {};
+  auto &evolution = session.fam.getResult<ScalarEvolutionAnalysis>(
+      *loop->getHeader()->getParent());
+  // The test at the top runs once more than the body.
+  return evolution.getSmallConstantMaxTripCount(loop) == 2 ? StringRef(runsOnce)
+                                                           : StringRef();
+}
+
 /// Takes `run` from the source's loops to optimized code. Without `wantsCode`,
 /// it stops once it has the verdicts.
 static Settled optimizeNest(const LoopRun &run, bool wantsCode,
@@ -72,14 +92,12 @@ static Settled optimizeNest(const LoopRun &run, bool wantsCode,
       coverage.reject(*run.front(), why);
   };
 
-  for (const Loop *loop : run)
-    if (StringRef why = session.hints.whyLeft(*loop);
-        wantsCode && !why.empty()) {
-      if (run.size() == 1)
-        session.remarkLeft(*loop, {Blocker::Unsupported, why.str()});
-      return {run.size() == 1,
-              options.judges && optimizeNest(run, false, shared).forVerdicts};
-    }
+  if (StringRef why = wantsCode ? whyFutile(run, session) : ""; !why.empty()) {
+    if (run.size() == 1)
+      session.remarkLeft(*run.front(), {Blocker::Unsupported, why.str()});
+    return {run.size() == 1 && why != runsOnce,
+            options.judges && optimizeNest(run, false, shared).forVerdicts};
+  }
 
   // Prepare and recover, on LLVM IR.
   Nest nest;

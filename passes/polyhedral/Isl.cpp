@@ -99,8 +99,12 @@ double dspc::weightOf(const isl::union_set &sets) {
 }
 
 void Isl::weigh(const isl::set &set) {
-  auto share =
-      static_cast<unsigned long>(std::max(budget / weightOf(set), 1.0));
+  // Each step also takes longer with the square of the parameters.
+  constexpr double usualParameters = 16;
+  double breadth = std::max(
+      std::pow(count(set.dim(isl::dim::param)) / usualParameters, 2), 1.0);
+  auto share = static_cast<unsigned long>(
+      std::max(budget / weightOf(set) / breadth, 1.0));
   if (share < isl_ctx_get_max_operations(context.get()))
     isl_ctx_set_max_operations(context.get(), share);
 }

@@ -1,6 +1,7 @@
 //===- Linear.cpp - Reading and rewriting affine subscripts ---------------===//
 
 #include "passes/polyhedral/Linear.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -112,8 +113,44 @@ AppliedMap dspc::substitute(const AppliedMap &map, Value value,
   return applyExprs(results, values, value.getContext());
 }
 
+/// The factor of `value` in `expr`, if it is only added and scaled. This makes
+/// no new expression, since the cost model asks millions of times.
+static std::optional<int64_t> plainFactor(AffineExpr expr, unsigned dims,
+                                          ValueRange operands, Value value) {
+  if (isa<AffineConstantExpr>(expr))
+    return 0;
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary) {
+    auto dim = dyn_cast<AffineDimExpr>(expr);
+    Value operand =
+        operands[dim ? dim.getPosition()
+                     : dims + cast<AffineSymbolExpr>(expr).getPosition()];
+    auto inner = operand.getDefiningOp<AffineApplyOp>();
+    if (!inner || inner.getMap().getNumDims() == 0)
+      return operand == value ? 1 : 0;
+    return plainFactor(inner.getMap().getResult(0), inner.getMap().getNumDims(),
+                       inner.getOperands(), value);
+  }
+  std::optional<int64_t> left = plainFactor(binary.getLHS(), dims, operands,
+                                            value),
+                         right = plainFactor(binary.getRHS(), dims, operands,
+                                             value);
+  auto scale = dyn_cast<AffineConstantExpr>(binary.getRHS());
+  if (!left || !right)
+    return std::nullopt;
+  if (expr.getKind() == AffineExprKind::Add)
+    return llvm::checkedAdd(*left, *right);
+  if (expr.getKind() == AffineExprKind::Mul && scale)
+    return llvm::checkedMul(*left, scale.getValue());
+  return left == 0 && right == 0 ? left : std::nullopt;
+}
+
 std::optional<int64_t> dspc::coefficientOf(const AppliedMap &map,
                                            unsigned position, Value value) {
+  if (std::optional<int64_t> factor =
+          plainFactor(map.map.getResult(position), map.map.getNumDims(),
+                      map.operands, value))
+    return factor;
   SmallVector<Value> values = {value};
   AffineExpr expr = exprsOver(map, values)[position],
              dim = getAffineDimExpr(0, value.getContext());

@@ -21,6 +21,8 @@ static constexpr int64_t likelyStrides[] = {1, -1, 2, 4, 8},
 static constexpr int64_t maxStride = 8, maxFactor = 64, maxSize = 8;
 /// A value that a profile has seen is worth a version at this many times those.
 static constexpr int64_t seenReach = 8;
+/// A nest with more strides is slow to model, and no guess is likely to fit.
+static constexpr size_t maxGuessedStrides = 6;
 static constexpr unsigned maxDepth = 16;
 
 /// Whether both are the same argument, or the same load of one.
@@ -198,6 +200,8 @@ public:
     };
     for (unsigned rank : seq(limit)) {
       add(assignSeen(rank));
+      if (roles.strides.size() > maxGuessedStrides)
+        continue;
       // Of two strides, the first or the last may be that of the elements.
       for (bool takeLast : {false, true})
         add(assign(rank, takeLast));

@@ -334,22 +334,30 @@ void Guard::requireAssumptions() {
   checked = assumed;
 }
 
+isl::set Guard::assumptionsOn(const isl::space &space) {
+  // With those in front, one call drops the rest.
+  isl::set result = assumed.align_params(space.params());
+  unsigned kept = count(space.dim(isl::dim::param)),
+           others = count(result.dim(isl::dim::param)) - kept;
+  result = result.drop_constraints_involving_dims(isl::dim::param, kept, others)
+               .remove_dims(isl::dim::param, kept, others);
+  return result.remove_divs();
+}
+
 isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain) {
-  // Every other symbol would slow down all that is done with the result.
-  SmallVector<Value> others;
-  for (Value symbol : symbols)
-    if (int position = domain.find_dim_by_id(isl::dim::param, isl.id(symbol));
-        (position < 0 ||
-         domain.involves_dims(isl::dim::param, position, 1).is_false()) &&
-        function.involves_param(isl.id(symbol)).is_false())
-      others.push_back(symbol);
-  isl::set relevant = isl.forSome(assumed, others).remove_divs();
-  return isl.image(function, isl.forSome(domain, others).intersect(relevant),
-                   variables.getArrayRef());
+  isl::pw_aff plain =
+      isl::manage(isl_pw_aff_drop_unused_params(function.copy()));
+  isl::set where = isl::manage(isl_set_drop_unused_params(domain.copy()));
+  return isl.image(
+      plain,
+      where.intersect(assumptionsOn(where.space().align_params(plain.space()))),
+      variables.getArrayRef());
 }
 
 Value Guard::compute(const isl::pw_aff &function) {
-  isl::pw_aff simple = function.gist(assumed).coalesce();
+  isl::pw_aff plain =
+      isl::manage(isl_pw_aff_drop_unused_params(function.copy()));
+  isl::pw_aff simple = plain.gist(assumptionsOn(plain.space())).coalesce();
   // Without a piece it is the bound of an access that never happens.
   if (simple.domain().is_empty().is_true())
     simple = isl.constant(0);

@@ -114,6 +114,9 @@ private:
   /// When the guard can run `op` without a trap that the nest would not have;
   /// null if that is not known.
   isl::set whenSafe(mlir::Operation *op);
+  /// What is assumed of the parameters of `space`. Every other symbol would
+  /// slow down all that is done with it.
+  isl::set assumptionsOn(const isl::space &space);
   bool isSpecialCase(const isl::set &narrowed) const;
   /// Inserts `op`, or returns the result of an equal op that is there already.
   mlir::Value place(mlir::Operation *op, bool isSpeculatable);
