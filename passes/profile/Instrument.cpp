@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/profile/Instrument.h"
+#include "llvm/IR/Dominators.h"
 
 #include "passes/profile/Profile.h"
 #include "support/Markers.h"
@@ -53,7 +54,7 @@ public:
       nestAt[nest.blocks.front()] = &nest;
   }
 
-  void run(LoopInfo &loops);
+  void run(LoopInfo &loops, DominatorTree &dominators);
   /// Has the runtime learn of all sites when the program starts.
   void finish();
 
@@ -290,12 +291,13 @@ void Instrumenter::instrument(const Probe &probe) {
   }
 }
 
-void Instrumenter::run(LoopInfo &loops) {
+void Instrumenter::run(LoopInfo &loops, DominatorTree &dominators) {
   for (Loop *loop : loops.getLoopsInPreorder()) {
     if (loop->getLoopPreheader() || loop->getHeader()->isEHPad())
       continue;
-    BasicBlock *made = InsertPreheaderForLoop(loop, nullptr, &loops, nullptr,
-                                              /*PreserveLCSSA=*/false);
+    BasicBlock *made =
+        InsertPreheaderForLoop(loop, &dominators, &loops, nullptr,
+                               /*PreserveLCSSA=*/false);
     for (Nest *nest : make_second_range(nestAt))
       if (made && nest->blocks.front() != loop->getHeader() &&
           nest->blocks.contains(loop->getHeader()))
@@ -343,7 +345,8 @@ void dspc::instrumentNests(Module &module, MutableArrayRef<Nest> nests,
     if (!function.isDeclarationForLinker() && !parts.contains(&function))
       parents.push_back(&function);
   for (Function *function : parents) {
-    instrumenter.run(fam.getResult<LoopAnalysis>(*function));
+    instrumenter.run(fam.getResult<LoopAnalysis>(*function),
+                     fam.getResult<DominatorTreeAnalysis>(*function));
     fam.invalidate(*function, PreservedAnalyses::none());
   }
   instrumenter.finish();

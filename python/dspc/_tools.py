@@ -55,8 +55,8 @@ def ask(query: str, failure: type[Error], /, **arguments: object) -> Any:
     messages = done.stderr.decode(errors="replace")
     if done.returncode == _MISSING_LIBRARY:
         # Between them these need the same libraries, and they name the packages.
-        run("dspc", "--version")
-        run("dspc-wcet", "--version")
+        for name in ("dspc", "dspc-opt", "dspc-wcet"):
+            run(name, "--version")
         raise ToolchainError(messages)
     if done.returncode != 0:
         raise crash(done.returncode, messages)

@@ -2,8 +2,8 @@
 """Compares dspc with clang on random programs, each in the mode of its seed.
 
 host      a random nest, at some vector width: plain, with every legal
-          transformation forced, with threads, under AddressSanitizer, or
-          with -fdspc-verify
+          transformation forced, with threads, under AddressSanitizer, with
+          its own profile, or with -fdspc-verify
 cross     such a nest with subnormal inputs, on another host under qemu-user; the
           seeds take the hosts in turn
 csmith    a program of Csmith's, plain or forced

@@ -123,6 +123,15 @@ def on_host(
     return check
 
 
+def with_profile(flags: list[str]) -> Callable[[Path], str]:
+    def check(source: Path) -> str:
+        profile = source.with_name("profile")
+        on_host([*flags, f"-fdspc-profile-generate={profile}"])(source)
+        return on_host([*flags, f"-fdspc-profile-use={profile}"])(source)
+
+    return check
+
+
 def with_traps(check: Callable[[Path], str]) -> Callable[[Path], str]:
     """Clang may compute what the source does not, and so trap by itself."""
 
@@ -188,6 +197,10 @@ def host_case(seed: int) -> Case:
     if mode == "sanitizer":
         # The trace is taken without optimization, which would fuse nothing.
         return Case(mode, text, under_sanitizer([*flags, "-ffp-contract=off"]), passes)
+    if not any(flag.startswith("-m") for flag in flags):
+        flags += extra.choice([[], ["-fdspc-levels=sse2,avx2,avx512"]])
+    if mode == "plain" and not has_traps and not replacements and seed % 2:
+        return Case("profiled", text, with_profile(flags))
     threads = 1
     if mode == "threads":
         flags.append("-fparallelize")

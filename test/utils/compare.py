@@ -10,7 +10,7 @@ from pathlib import Path
 
 CLANG = "clang-22"
 DSPC = "dspc"
-OWN_FLAGS = ("-fdspc", "--dspc", "-mllvm=-dspc", "-fparallelize")
+OWN_FLAGS = ("-fdspc", "-fno-dspc-", "--dspc", "-mllvm=-dspc", "-fparallelize")
 
 # Only there to end a hang, so far above anything a loaded machine needs.
 TIMEOUT_SECONDS = 300

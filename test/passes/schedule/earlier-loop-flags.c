@@ -4,7 +4,7 @@
 // RUN: FileCheck %s < %t.ll
 // REMARK: vectorized loop 'i'
 // CHECK-LABEL: define {{.*}} @filter(
-// CHECK-NOT: sext i32
+// CHECK-NOT: insertelement <8 x float> {{.*}}, i64 7
 // CHECK: {{^}}}
 
 void filter(int n, int taps, const float *h, const float *x, float *y) {
