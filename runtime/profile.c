@@ -15,17 +15,17 @@ char *strerror(int number);
 void *fopen(const char *path, const char *mode);
 int fprintf(void *file, const char *format, ...);
 int snprintf(char *text, size_t size, const char *format, ...);
-int fileno(void *file);
+int setvbuf(void *file, char *buffer, int mode, size_t size);
 int ferror(void *file);
 int fclose(void *file);
-int flock(int file, int operation);
+void free(void *memory);
 int pthread_atfork(void (*before)(void), void (*parent)(void),
                    void (*child)(void));
 int clock_gettime(int clock, long time[2]);
 
 enum {
   MonotonicClock = 1,
-  ExclusiveLock = 2,
+  FullBuffering = 0,
   MaxPath = 4096,
   /// Past this many calls, one in `Period` is measured if they are short.
   FirstCalls = 1024,
@@ -122,6 +122,9 @@ static size_t bytesOf(const Site *site) {
 
 void __dspc_profile_enter(Call *call, Site *site) {
   *call = (Call){site};
+  // Before the start there may be no thread-local storage either.
+  if (!sites)
+    return;
   current = call;
   Counts *counts = site->counts;
   if (!counts)
@@ -138,18 +141,17 @@ void __dspc_profile_enter(Call *call, Site *site) {
 }
 
 void __dspc_profile_test(unsigned holds, unsigned number) {
-  Counts *counts = current->site->counts;
-  if (!holds && counts && !current->form)
-    add(&counts->rest[number], 1);
+  if (!holds && sites && current->site->counts && !current->form)
+    add(&current->site->counts->rest[number], 1);
 }
 
 /// Whether a call that has passed its guard is to run the optimized form. Only
 /// the original counts its iterations, so that comes first.
 _Bool __dspc_profile_choose(Word work) {
+  if (!sites || !current->weight)
+    return 1;
   Call *call = current;
   Counts *counts = call->site->counts;
-  if (!call->weight)
-    return 1;
   if (!call->form) {
     Word turn = get(&counts->original.calls) + get(&counts->optimized.calls);
     call->form = (turn < 2 ? turn : scramble(turn)) % 2 ? &counts->optimized
@@ -251,9 +253,15 @@ static void printDetails(void *file, const Site *site) {
 }
 
 __attribute__((destructor(101))) static void writeProfile(void) {
+  // All goes out in one write, which no other process can come between. A word
+  // takes at most three times its bytes as text.
+  size_t size = MaxPath;
+  for (Site *site = sites; site != sites + siteCount; site++)
+    size += __builtin_strlen(site->description) + 4 * bytesOf(site);
+  char *buffer = calloc(1, size);
   void *file = fopen(path, "a");
   if (file) {
-    flock(fileno(file), ExclusiveLock);
+    setvbuf(file, buffer, FullBuffering, size);
     // A run that was cut off may have left its last line open.
     fprintf(file, "\n");
     for (Site *site = sites; site != sites + siteCount; site++) {
@@ -269,6 +277,7 @@ __attribute__((destructor(101))) static void writeProfile(void) {
   if (!file || ferror(file) | fclose(file))
     fprintf(stderr, "dspc: cannot write the profile '%s': %s\n", path,
             strerror(*__errno_location()));
+  free(buffer);
 }
 
 /// The parent of a fork reports what has happened until then.

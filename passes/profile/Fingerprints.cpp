@@ -1,6 +1,7 @@
 //===- Fingerprints.cpp - Tell whether a function is still the same -------===//
 
 #include "passes/profile/Fingerprints.h"
+#include "llvm/Support/Path.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -25,8 +26,11 @@ Fingerprints::Fingerprints(Module &module, FunctionAnalysisManager &fam) {
       if (DebugLoc start = loop->getStartLoc())
         hash = stable_hash_combine(hash, start.getLine() - source->getLine(),
                                    start.getCol());
+    SmallString<128> file = source->getFilename();
+    sys::path::make_absolute(source->getDirectory(), file);
+    sys::path::remove_dots(file, /*remove_dot_dot=*/true);
     prints.insert({{source->getName().str(), source->getLine()},
-                   {source->getFilename().str(), source->getName().str(),
+                   {file.str().str(), source->getName().str(),
                     source->getLine(), utohexstr(hash)}});
   }
 }

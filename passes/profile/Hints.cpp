@@ -7,7 +7,6 @@
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Path.h"
 
 #include <cmath>
 
@@ -88,8 +87,7 @@ void Hints::learn(ArrayRef<Record> records, StringRef path,
     bool isKnown = false, wasKnown = false;
     for (const Record *record : make_second_range(
              make_range(byFunction.equal_range(print.function)))) {
-      wasKnown |= sys::path::filename(record->site.file) ==
-                  sys::path::filename(print.file);
+      wasKnown |= record->site.file == print.file;
       if (record->site.hash != print.hash)
         continue;
       isKnown = true;

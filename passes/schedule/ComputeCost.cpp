@@ -125,21 +125,6 @@ static double walkRecurrences(ArrayRef<Operation *> ops,
   return longest;
 }
 
-static bool mayReassociate(Operation *op) {
-  if (auto fast = dyn_cast<arith::ArithFastMathInterface>(op))
-    return fast.getFastMathFlagsAttr() &&
-           bitEnumContainsAll(fast.getFastMathFlagsAttr().getValue(),
-                              arith::FastMathFlags::reassoc);
-  if (auto fast = dyn_cast<LLVM::FastmathFlagsInterface>(op);
-      fast && !isa<LLVM::SelectOp>(op))
-    return bitEnumContainsAll(fast.getFastmathAttr().getValue(),
-                              LLVM::FastmathFlags::reassoc);
-  return isa<arith::AddIOp, arith::SubIOp, arith::AndIOp, arith::OrIOp,
-             arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
-             arith::MaxUIOp, arith::CmpIOp, arith::SelectOp, arith::ExtSIOp,
-             arith::ExtUIOp, arith::TruncIOp, AffineYieldOp>(op);
-}
-
 bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
                               const Surroundings &around,
                               const Target &target) {

@@ -65,6 +65,22 @@ static bool mayRoundFreely(const Model &model) {
       .wasInterrupted();
 }
 
+/// For a nest that cannot time itself. LLVM has a form of its own for a stride
+/// of one, and lanes that run dry need many blocks to make up for the first.
+static void addMargins(DenseMap<Value, int64_t> &least, const Plan &plan,
+                       const Payoff &payoff, bool dependsOnData) {
+  constexpr int64_t manyBlocks = 32;
+  for (const Size &size : payoff.sizes) {
+    int64_t &bound = least[size.counters.front()];
+    bound = std::max<int64_t>(bound, 2);
+    plan.walk([&](const Plan &part) {
+      if (dependsOnData && part.loop && part.loop->lanes > 1 &&
+          llvm::is_contained(part.loop->counters, size.counters.front()))
+        bound = std::max(bound, manyBlocks * part.loop->lanes);
+    });
+  }
+}
+
 LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
                                 const Cost &before, const Payoff &payoff,
                                 bool races) {
@@ -74,6 +90,10 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
   isl::set domain = isl.domainOf(before.hottest);
   DenseMap<Value, int64_t> least =
       leastExtents(plan, payoff, spec::targetOf(version).getCore() != nullptr);
+
+  bool isFree = mayRoundFreely(model);
+  if (isFree && !spec::targetOf(version).getCore())
+    addMargins(least, plan, payoff, model.dependsOnData());
 
   double work = std::ceil(payoff.cycles / before.hottestEach),
          points = payoff.points, cycles = before.compute / before.iterations;
@@ -169,7 +189,7 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
             reason + ", or " + describeLoop(size.counters.front()) + " is long",
             /*profit=*/true);
   }
-  if (races && !mayRoundFreely(model))
+  if (races && !isFree)
     spec::RaceOp::create(
         b, values, model.dependsOnData() ? nullptr : b.getF64FloatAttr(cycles));
   return success();

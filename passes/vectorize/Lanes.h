@@ -55,6 +55,9 @@ private:
   llvm::DenseSet<mlir::Value> values;
 };
 
+/// Whether LLVM may reorder a reduction that `op` is a step of.
+bool mayReassociate(mlir::Operation *op);
+
 } // namespace dspc
 
 #endif

@@ -30,6 +30,15 @@ static bool isSparse(AffineForOp inner, AffineForOp loop,
   return exitsByLane(inner, varying);
 }
 
+/// Whether nothing that `inner` carries keeps LLVM from vectorizing along it.
+static bool mayRunInVectors(AffineForOp inner) {
+  return !inner->hasAttr(spec::aliveAttrName) &&
+         llvm::all_of(inner.getYieldedValues(), [](Value next) {
+           return next.getType().isInteger() ||
+                  (next.getDefiningOp() && mayReassociate(next.getDefiningOp()));
+         });
+}
+
 bool Occupancy::varies(AffineForOp loop, const Varying &varying) {
   return loop.getBody()
       ->walk([&](AffineForOp inner) {
@@ -73,8 +82,9 @@ void Occupancy::addStep(AffineForOp inner, Value busy,
   // In scalar steps. The test of an exit is on the path from one to the next.
   unsigned vectors =
       lanes / naturalLanes({loop}, spec::targetOf(loop).getTarget());
-  int64_t cost =
-      exitsByLane(inner, varying) ? 2 + 2 * vectors : 1 + vectors / 3;
+  int64_t cost = exitsByLane(inner, varying) ? 2 + 2 * vectors
+                 : mayRunInVectors(inner)    ? lanes * 3 / 4
+                                             : 1 + vectors / 3;
   Value bits = vector::ExtractOp::create(
       b,
       vector::BitCastOp::create(

@@ -1,6 +1,7 @@
 //===- ProfileText.cpp - A profile for people to read ---------------------===//
 
 #include "tools/report/ProfileText.h"
+#include "llvm/Support/FileSystem.h"
 
 #include "passes/profile/Profile.h"
 
@@ -70,7 +71,11 @@ static void printValues(const Record &record, raw_ostream &os) {
 
 static void print(const Record &record, raw_ostream &os) {
   const Site &site = record.site;
-  os << formatv("{0}:{1}:{2}: in {3}: {4:f3} ms, {5}\n", printable(site.file),
+  SmallString<128> folder;
+  StringRef file = site.file;
+  if (!sys::fs::current_path(folder))
+    file.consume_front((folder + "/").str());
+  os << formatv("{0}:{1}:{2}: in {3}: {4:f3} ms, {5}\n", printable(file.str()),
                 site.loops.front().line, site.loops.front().column,
                 printable(site.function), record.nanoseconds / 1e6,
                 countCalls(record.calls));
@@ -87,7 +92,7 @@ static void print(const Record &record, raw_ostream &os) {
        << '\n';
   for (auto [test, count] : zip_equal(site.tests, record.failures))
     if (count != 0)
-      os << "  failed in " << countCalls(count) << ": " << printable(test.text)
+      os << "  failed in " << countCalls(count) << ": the test that " << printable(test.text)
          << '\n';
   printSizes(record, os);
   printValues(record, os);

@@ -5,6 +5,10 @@
 // CHECK: in smooth: {{.*}} ms, 6003 calls
 // CHECK: iterations of loop 'i': 64
 
+// A loop may run before the C library is ready.
+// RUN: dspc -O2 -pthread -static -fdspc-profile-generate=static %s -o train-static && ./train-static
+// RUN: dspc --print-profile=static | FileCheck %s
+
 // RUN: env DSPC_PROFILE=no/folder ./train 2>&1 | FileCheck %s --check-prefix=LOST
 // LOST: dspc: cannot write the profile '{{.*}}no/folder': No such file
 
@@ -22,6 +26,18 @@ __attribute__((noinline)) void smooth(float *x, int n, int steps) {
       x[i] = x[i] * 0.5F + 1;
 }
 
+static int sizes[4], count = 4;
+
+static void first(void) {}
+
+__attribute__((used)) static void (*choose(void))(void) {
+  for (int i = 0; i < *(volatile int *)&count; i++)
+    sizes[i] += i;
+  return first;
+}
+
+void chosen(void) __attribute__((ifunc("choose")));
+
 static void *work(void *calls) {
   float x[64] = {0};
   for (int call = 0; call < *(int *)calls; call++)
@@ -32,6 +48,7 @@ static void *work(void *calls) {
 int main(void) {
   int many = 3000, one = 1;
   pthread_t thread;
+  chosen();
   pthread_create(&thread, NULL, work, &many);
   work(&many);
   pthread_join(thread, NULL);

@@ -12,7 +12,7 @@
 // CHECK-NEXT: left to clang: it calls 'overlapping'
 // CHECK-NEXT: iterations of loop 'round': 400
 // CHECK: in decimate: {{.*}} ms, 400 calls
-// CHECK: failed in 100 calls: there is enough work
+// CHECK: failed in 100 calls: the test that there is enough work
 // CHECK: iterations of loop 'k': 5
 // CHECK-NEXT: 'n' is 4000 in 75%, 3 in 25% of the calls
 // CHECK-NEXT: 'filter->taps' is 5 in 100% of the calls
@@ -20,7 +20,7 @@
 // CHECK: 1 nest has not run
 // SHARED: in overlapping: {{.*}} ms, 400 calls
 // SHARED-NEXT: optimized; no call has passed its guard
-// SHARED-NEXT: failed in 400 calls: 'x' and 'y' do not overlap
+// SHARED-NEXT: failed in 400 calls: the test that 'x' and 'y' do not overlap
 
 // Runs add up, and the environment can name the file.
 // RUN: ./train 5 3 > /dev/null
@@ -50,6 +50,7 @@
 // RUN: dspc -O2 -fdspc-profile-use -DSTART=1 -c %s 2>&1 | FileCheck %s --check-prefix=STALE
 // STALE: warning: {{.*}}record-and-use.c:{{[0-9]+}}: 'decimate' has changed since the profile 'dspc.profile' was recorded
 // STALE-NOT: warning:
+// RUN: dspc -O2 -fdspc-profile-use -DSTART=1 -Werror -c record-and-use.c
 
 // RUN: head -c 300 other > damaged && cat dspc.profile >> damaged
 // RUN: head -c 100000 /dev/zero | tr '\0' '[' >> damaged
