@@ -20,15 +20,24 @@ enum class Rewrite : std::uint8_t {
   FoldExits,
   RowTables,
   MayAccesses,
-  SplitBorders
+  SplitBorders,
+  AssumeChecks,
+  FollowResets,
+  SplitFlatLoops,
+  JoinTiles,
+  ForwardCopies,
+  NarrowLoops,
+  MergeOffsets
 };
 
 /// As flags spell them, in the order of `Rewrite`.
 constexpr llvm::StringLiteral rewriteNames[] = {
-    "inline-helpers",    "model-calls", "expand-memory-calls",
-    "version-constants", "hoist-loads", "unwrap-counters",
-    "fold-exits",        "row-tables",  "may-accesses",
-    "split-borders"};
+    "inline-helpers",    "model-calls",   "expand-memory-calls",
+    "version-constants", "hoist-loads",   "unwrap-counters",
+    "fold-exits",        "row-tables",    "may-accesses",
+    "split-borders",     "assume-checks", "follow-resets",
+    "split-flat-loops",  "join-tiles",    "forward-copies",
+    "narrow-loops",      "merge-offsets"};
 
 class Rewrites {
 public:

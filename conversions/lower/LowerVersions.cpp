@@ -219,8 +219,9 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
       for (spec::VersionOp version :
            chain.empty() ? spec::versionsIn(function) : chain)
         lower(version, /*handBack=*/!chain.empty(), symbols);
-      for (StringRef name : {spec::nestAttrName, spec::widerAttrName,
-                             spec::declinedAttrName, spec::cloneAttrName})
+      for (StringRef name :
+           {spec::nestAttrName, spec::widerAttrName, spec::declinedAttrName,
+            spec::easedAttrName, spec::cloneAttrName})
         function->removeAttr(name);
     }
   }

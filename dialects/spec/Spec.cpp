@@ -113,6 +113,8 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<FunctionOpInterface>(op) &&
                       isa<CloneAttr>(attr.getValue()),
                   "to be a function with a #spec.clone");
+  if (name == easedAttrName)
+    return expect(isa<UnitAttr>(attr.getValue()), "no value");
   if (name == declinedAttrName)
     return expect(isa<StringAttr>(attr.getValue()), "a reason");
   if (name == nestAttrName) {

@@ -35,6 +35,7 @@ constexpr llvm::StringLiteral optionsAttrName = "spec.options";
 constexpr llvm::StringLiteral stageAttrName = "spec.stage";
 constexpr llvm::StringLiteral cloneAttrName = "spec.clone";
 constexpr llvm::StringLiteral declinedAttrName = "spec.declined";
+constexpr llvm::StringLiteral easedAttrName = "spec.eased";
 constexpr llvm::StringLiteral nestAttrName = "spec.nest";
 constexpr llvm::StringLiteral aliveAttrName = "spec.alive";
 constexpr llvm::StringLiteral tripsAttrName = "spec.trips";

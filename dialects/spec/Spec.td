@@ -26,6 +26,7 @@ def Spec_Dialect : Dialect {
     | `spec.stage = "mapped"` | module | It has come only as far as that stage |
     | `spec.clone` | function | The function that it is a clone of, and the constants |
     | `spec.declined = "WHY"` | `spec.nest` function, `spec.version` | It is modelled, but not worth the scheduler's time |
+    | `spec.eased` | `spec.nest` function, `spec.version` | Divisions or idle iterations of the source are gone, so the original takes longer than this code shows |
     | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
     | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
     | `spec.trips = N` | `scf.for`, `affine.for` | It is to be planned for N iterations. Any number may come |

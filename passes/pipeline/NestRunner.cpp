@@ -93,6 +93,8 @@ void NestRunner::import() {
     return;
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
+  if (nest.isEased)
+    function->setAttr(spec::easedAttrName, UnitAttr::get(&context));
   SmallVector<Attribute> targets = describeLevels(
       options.machine
           ? describeMachine(*options.machine, context)

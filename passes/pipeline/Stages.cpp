@@ -63,6 +63,12 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Scheduled:
+    if (options.rewrites.has(Rewrite::NarrowLoops))
+      passes.addPass(createNarrowLoopsPass());
+    if (options.rewrites.has(Rewrite::JoinTiles))
+      passes.addPass(createJoinTilesPass());
+    if (options.rewrites.has(Rewrite::ForwardCopies))
+      passes.addPass(createForwardCopiesPass());
     passes.addPass(createAddLevelsPass());
     if (options.rewrites.has(Rewrite::SplitBorders))
       passes.addPass(createSplitBordersPass());

@@ -160,7 +160,8 @@ struct Surroundings {
 
 /// Leads each exit of `copy` to stores of the outputs that exist there.
 static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map,
-                     const DominatorTree &dominators) {
+                     const DominatorTree &dominators,
+                     SmallVectorImpl<BasicBlock *> *fatalExits) {
   IRBuilder<> builder(BasicBlock::Create(copy.getContext(), "end", &copy));
   BasicBlock *end = builder.GetInsertBlock();
   builder.CreateRet(builder.getTrue());
@@ -175,6 +176,9 @@ static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map,
       builder.CreateStore(builder.getInt32(number),
                           copy.getArg(copy.arg_size() - 1));
     builder.CreateBr(end);
+    if (fatalExits &&
+        isFatal(*edge.first->getTerminator()->getSuccessor(edge.second)))
+      fatalExits->push_back(builder.GetInsertBlock());
     // The exit may also be the block that enters the nest, so not through
     // `map`.
     cast<BasicBlock>(map[edge.first])
@@ -183,7 +187,8 @@ static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map,
   }
 }
 
-Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam) {
+Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam,
+                             SmallVectorImpl<BasicBlock *> *fatalExits) {
   Function &parent = *nest.blocks.front()->getParent();
   Surroundings around(nest, fam.getResult<LoopAnalysis>(parent));
   BasicBlock *header = nest.blocks.front();
@@ -226,7 +231,8 @@ Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam) {
              isOutside(own->getIncomingBlock(i));
     });
   }
-  addExits(nest, *copy, map, fam.getResult<DominatorTreeAnalysis>(parent));
+  addExits(nest, *copy, map, fam.getResult<DominatorTreeAnalysis>(parent),
+           fatalExits);
   remapCopies(to_vector(make_pointer_range(*copy)), map);
   return copy;
 }
@@ -401,7 +407,8 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
                          const RecoverOptions &options) {
   const Rewrites &rewrites = options.rewrites;
   Function &parent = *nest.blocks.front()->getParent();
-  Function *copy = copyVerbatim(nest, fam);
+  SmallVector<BasicBlock *> fatalExits;
+  Function *copy = copyVerbatim(nest, fam, &fatalExits);
   if (rewrites.has(Rewrite::InlineHelpers))
     inlineHelpers(*copy, parent, fam);
   dropHints(*copy);
@@ -412,6 +419,10 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   // InstCombine is absent on purpose: it turns subscripts into byte offsets.
   fam.invalidate(*copy, PreservedAnalyses::none());
   runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());
+  if (rewrites.has(Rewrite::AssumeChecks))
+    assumeChecks(*copy, fatalExits, fam);
+  if (rewrites.has(Rewrite::MergeOffsets))
+    mergeOffsets(*copy, fam);
   simplifyBranches(*copy, fam, /*hoistsCommon=*/true);
   options.folding.protect(*copy, nest.inputs);
   if (rewrites.has(Rewrite::ExpandMemoryCalls))

@@ -52,9 +52,12 @@ struct Walk {
                                 "", false, exact);
     if (phi->getType()->isPointerTy())
       return builder.CreatePtrAdd(start, offset);
-    Value *sum =
-        builder.CreateAdd(builder.CreateIntCast(start, wide, !isUnsigned),
-                          offset, "", false, exact);
+    // Any extension gives the same bits. That of its users shows one symbol.
+    bool isSigned =
+        !isUnsigned && (exact || phi->getType()->getIntegerBitWidth() >= 32 ||
+                        any_of(phi->users(), IsaPred<SExtInst>));
+    Value *sum = builder.CreateAdd(builder.CreateIntCast(start, wide, isSigned),
+                                   offset, "", false, exact);
     return builder.CreateTrunc(sum, phi->getType(), "", exact && isUnsigned,
                                exact && !isUnsigned);
   }
@@ -267,6 +270,8 @@ static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam,
                     "to its bound"};
     if (std::optional<Count> count = findCount(loop, fam)) {
       LoopCounter(loop, *count, evolution).run();
+      if (options.rewrites.has(Rewrite::FollowResets))
+        followResets(header, fam);
       return std::nullopt;
     }
     if (!mayFold || !splitExitTests(loop))
@@ -274,8 +279,9 @@ static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam,
   }
 }
 
-Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam,
+Obstacle dspc::countLoops(Nest &nest, FunctionAnalysisManager &fam,
                           const RecoverOptions &options) {
+  Function &copy = *nest.copy;
   runPasses(copy, fam, LoopSimplifyPass());
   auto preorder = fam.getResult<LoopAnalysis>(copy).getLoopsInPreorder();
   if (preorder.empty())
@@ -290,6 +296,12 @@ Obstacle dspc::countLoops(Function &copy, FunctionAnalysisManager &fam,
     copy.setWillReturn();
   for (Loop *loop : preorder)
     hoistInvariants(*loop, fam, /*speculate=*/false);
+  while (
+      options.rewrites.has(Rewrite::SplitFlatLoops) &&
+      any_of(preorder, [&](Loop *loop) { return splitFlatLoop(*loop, fam); })) {
+    preorder = fam.getResult<LoopAnalysis>(copy).getLoopsInPreorder();
+    nest.isEased = true;
+  }
 
   auto headers = map_to_vector(reverse(preorder),
                                [](Loop *loop) { return loop->getHeader(); });

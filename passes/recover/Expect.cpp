@@ -13,9 +13,9 @@
 
 using namespace llvm;
 
-void dspc::expect(IRBuilderBase &builder, Value *condition) {
+CallInst *dspc::expect(IRBuilderBase &builder, Value *condition) {
   if (PatternMatch::match(condition, PatternMatch::m_One()))
-    return;
+    return nullptr;
   FunctionCallee marker =
       builder.GetInsertBlock()->getModule()->getOrInsertFunction(
           expectMarker, builder.getVoidTy(), builder.getInt1Ty());
@@ -23,7 +23,7 @@ void dspc::expect(IRBuilderBase &builder, Value *condition) {
   function->setOnlyAccessesInaccessibleMemory();
   function->setDoesNotThrow();
   function->setWillReturn();
-  builder.CreateCall(marker, condition);
+  return builder.CreateCall(marker, condition);
 }
 
 bool dspc::isExpectation(const Instruction &instruction) {

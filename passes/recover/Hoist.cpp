@@ -45,6 +45,12 @@ public:
         if (!loop.hasLoopInvariantOperands(&instruction))
           continue;
         bool changed = false;
+        if (auto *load = dyn_cast<LoadInst>(&instruction);
+            load && speculate && load->getType()->isIntOrPtrTy()) {
+          forwardStep(*load);
+          if (!loop.contains(load))
+            continue;
+        }
         if (isa<LoadInst>(instruction) || instruction.isIntDivRem())
           changed =
               control.contains(&instruction) && hoistTrapping(instruction);
@@ -145,25 +151,66 @@ private:
     return false;
   }
 
+  bool followsCheck(Instruction &instruction) const {
+    return any_of(loop.blocks(), [&](BasicBlock *block) {
+      return any_of(*block, [&](Instruction &other) {
+        return isCheck(other) && !dominators.dominates(&instruction, &other);
+      });
+    });
+  }
+
+  /// Whether `instruction` can run ahead of the loop. With `mayExpect`, the
+  /// loop may have to be entered for that.
+  bool mayRunFirst(Instruction &instruction, bool mayExpect) {
+    auto comesFirst = [&](BasicBlock *other) {
+      return dominators.dominates(instruction.getParent(), other);
+    };
+    bool runsIfEntered = comesFirst(loop.getLoopLatch()) &&
+                         !followsCheck(instruction) &&
+                         all_of(exiting, [&](BasicBlock *other) {
+                           return other == header || comesFirst(other);
+                         });
+    return (runsIfEntered && all_of(exiting, comesFirst)) ||
+           isSafeToSpeculativelyExecute(&instruction) ||
+           (runsIfEntered && speculate && mayExpect && expectEntered());
+  }
+
+  /// Follows in a variable a field that each iteration steps, as in `s->at++`.
+  /// The store stays.
+  void forwardStep(LoadInst &load) {
+    StoreInst *update = nullptr;
+    MemoryLocation read = MemoryLocation::get(&load);
+    for (BasicBlock *block : loop.blocks())
+      for (Instruction &other : *block)
+        if (other.mayWriteToMemory() &&
+            isModSet(aliases.getModRefInfo(&other, read))) {
+          if (update || !isa<StoreInst>(other))
+            return;
+          update = cast<StoreInst>(&other);
+        }
+    auto *next =
+        update ? dyn_cast<Instruction>(update->getValueOperand()) : nullptr;
+    if (!isa_and_present<BinaryOperator, GetElementPtrInst>(next) ||
+        next->getOperand(0) != &load || next->getType() != load.getType() ||
+        update->getPointerOperand() != load.getPointerOperand() ||
+        loops.getLoopFor(load.getParent()) != &loop ||
+        !dominators.dominates(update->getParent(), loop.getLoopLatch()) ||
+        !mayRunFirst(load, /*mayExpect=*/true))
+      return;
+    auto *phi = PHINode::Create(load.getType(), 2, "", header->begin());
+    load.replaceAllUsesWith(phi);
+    load.moveBefore(loop.getLoopPreheader()->getTerminator()->getIterator());
+    phi->addIncoming(&load, loop.getLoopPreheader());
+    phi->addIncoming(next, loop.getLoopLatch());
+  }
+
   bool hoistTrapping(Instruction &instruction) {
     auto *load = dyn_cast<LoadInst>(&instruction);
     Overwrite overwrite = load ? overwriteOf(*load) : Overwrite::Never;
     if (overwrite == Overwrite::Surely ||
         (overwrite != Overwrite::Never && !speculate) ||
-        (overwrite == Overwrite::MaybeFirst && leadsToTrap(instruction)))
-      return false;
-    BasicBlock *block = instruction.getParent();
-    auto comesFirst = [&](BasicBlock *other) {
-      return dominators.dominates(block, other);
-    };
-    bool runsIfEntered = comesFirst(loop.getLoopLatch()) &&
-                         all_of(exiting, [&](BasicBlock *other) {
-                           return other == header || comesFirst(other);
-                         });
-    bool isSafe = (runsIfEntered && all_of(exiting, comesFirst)) ||
-                  isSafeToSpeculativelyExecute(&instruction);
-    if (!isSafe &&
-        !(runsIfEntered && speculate && isStep(instruction) && expectEntered()))
+        (overwrite == Overwrite::MaybeFirst && leadsToTrap(instruction)) ||
+        !mayRunFirst(instruction, isStep(instruction)))
       return false;
 
     Instruction *hoisted = instruction.clone();
@@ -186,6 +233,10 @@ private:
            any_of(
                value.users(),
                [&](User *user) {
+                 // Or it is what a pointer is set back to.
+                 if (auto *phi = dyn_cast<PHINode>(user))
+                   return phi->getParent() == header &&
+                          phi->getType()->isPointerTy();
                  if (!isa<BinaryOperator, CastInst, GetElementPtrInst>(user))
                    return false;
                  return any_of(user->operand_values(),

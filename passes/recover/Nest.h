@@ -41,6 +41,8 @@ struct Nest {
   /// Once it is optimized: `copy`, and the functions that its code has gone to.
   llvm::SmallVector<llvm::Function *, 2> parts = {};
   llvm::DebugLoc location = {};
+  /// Whether the copy does without divisions that the source has.
+  bool isEased = false;
 };
 
 /// Gives the source's spelling of what stands at a location, or nothing.

@@ -170,7 +170,8 @@ private:
       for (Instruction &instruction : instructions(call.getCalledFunction()))
         // What a helper calls through a parameter is known once it is inlined.
         if (auto *inner = dyn_cast<CallBase>(&instruction);
-            inner && !isa<Argument>(inner->getCalledOperand()))
+            inner && !isa<Argument>(inner->getCalledOperand()) &&
+            !isFatal(*inner->getParent()))
           if (Obstacle obstacle = checkCall(*inner, depth + 1))
             return obstacle;
     return std::nullopt;
@@ -262,7 +263,7 @@ Obstacle dspc::recoverNest(Nest &nest, FunctionAnalysisManager &fam,
   std::vector<Variable> variables;
   if (options.rewrites.has(Rewrite::VersionConstants))
     variables = proposeConstants(nest, fam, options);
-  if (Obstacle obstacle = countLoops(*nest.copy, fam, options)) {
+  if (Obstacle obstacle = countLoops(nest, fam, options)) {
     eraseCopy(nest, fam);
     return obstacle;
   }

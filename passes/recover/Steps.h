@@ -21,7 +21,7 @@ std::string quoted(const llvm::Instruction &instruction, Speller spell,
 
 /// Says that the copy is only right if `condition` holds whenever this point is
 /// reached. It becomes a `spec.expect`, which a guard must establish.
-void expect(llvm::IRBuilderBase &builder, llvm::Value *condition);
+llvm::CallInst *expect(llvm::IRBuilderBase &builder, llvm::Value *condition);
 bool isExpectation(const llvm::Instruction &instruction);
 
 /// Whether the user has asked that `loop` keep its shape.
@@ -43,8 +43,11 @@ Obstacle findObstacle(const llvm::Instruction &instruction,
 bool isPrivateTo(const Nest &nest, const llvm::AllocaInst &local);
 
 /// Fills in the inputs and outputs of `nest`, and returns a function that is
-/// its blocks as they are.
-llvm::Function *copyVerbatim(Nest &nest, llvm::FunctionAnalysisManager &fam);
+/// its blocks as they are. Adds to `fatalExits` its blocks for the exits that
+/// end the program.
+llvm::Function *
+copyVerbatim(Nest &nest, llvm::FunctionAnalysisManager &fam,
+             llvm::SmallVectorImpl<llvm::BasicBlock *> *fatalExits = nullptr);
 
 /// Takes from `function` the freedom to give other bits than another copy of
 /// the same code: its fast-math flags, and its undefined values.
@@ -58,6 +61,22 @@ llvm::Function *copyNest(Nest &nest, llvm::FunctionAnalysisManager &fam,
 /// branches.
 void simplifyBranches(llvm::Function &copy, llvm::FunctionAnalysisManager &fam,
                       bool hoistsCommon);
+
+/// Whether `block` leads straight to a call that does not return.
+bool isFatal(const llvm::BasicBlock &block);
+
+/// Expects that no test of sizes and indices leads to such a block, be it in
+/// `copy` or one of the `fatalExits` of it.
+void assumeChecks(llvm::Function &copy,
+                  llvm::ArrayRef<llvm::BasicBlock *> fatalExits,
+                  llvm::FunctionAnalysisManager &fam);
+/// Whether `instruction` is such an expectation. What follows it may only be
+/// safe because of it.
+bool isCheck(const llvm::Instruction &instruction);
+
+/// Turns each choice between places at fixed distances from one pointer into a
+/// choice of the distance, if no counter has a say in it.
+void mergeOffsets(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
 
 /// Turns `memset` and `memcpy` into loops, over the type that the rest of
 /// `copy` uses for that memory.
@@ -88,6 +107,14 @@ void markCandidates(const Nest &nest, llvm::ArrayRef<Variable> variables);
 void hoistInvariants(llvm::Loop &loop, llvm::FunctionAnalysisManager &fam,
                      bool speculate);
 
+/// Makes two loops of one whose counter is divided by a factor of its bound.
+/// Returns whether it did.
+bool splitFlatLoop(llvm::Loop &loop, llvm::FunctionAnalysisManager &fam);
+
+/// In the counted loop at `header`, replaces each pointer that every iteration
+/// sets anew for the next one by its formula.
+void followResets(llvm::BasicBlock *header, llvm::FunctionAnalysisManager &fam);
+
 /// Restates each index that wraps around a circular buffer as a remainder.
 void unwrapCounters(llvm::Loop &loop, llvm::ScalarEvolution &evolution);
 
@@ -108,10 +135,10 @@ std::optional<Count> findCount(llvm::Loop &loop,
 void foldEarlyExits(llvm::BasicBlock *header, llvm::BasicBlock *latch,
                     llvm::ArrayRef<llvm::BasicBlock *> early);
 
-/// Brings every loop of a copy into the form
+/// Brings every loop of the copy into the form
 /// `for (uint64_t i = 0; i < count; i++)`, with the test in a header that
 /// holds nothing else, and states what steps along with `i` in terms of `i`.
-Obstacle countLoops(llvm::Function &copy, llvm::FunctionAnalysisManager &fam,
+Obstacle countLoops(Nest &nest, llvm::FunctionAnalysisManager &fam,
                     const RecoverOptions &options);
 
 /// Why `findCount` has failed on `loop`.

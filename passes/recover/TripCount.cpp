@@ -63,8 +63,7 @@ public:
           return canState(*need);
         }))
       return nullptr;
-    Value *backEdges =
-        builder.CreateZExt(expand(formula), builder.getInt64Ty());
+    Value *backEdges = widen(formula);
     for (const SCEVPredicate *need : needs)
       state(*need, backEdges);
     return backEdges;
@@ -160,6 +159,19 @@ public:
   }
 
 private:
+  /// A `do` loop that counts a short `n` down repeats `n - 1` times, or for 0
+  /// all the way round. Only the first keeps the count a formula in `n`.
+  Value *widen(const SCEV *formula) {
+    Type *wide = builder.getInt64Ty();
+    const auto *sum = dyn_cast<SCEVAddExpr>(formula);
+    if (!sum || formula->getType()->getIntegerBitWidth() >= 32 ||
+        sum->getNumOperands() != 2 || !sum->getOperand(0)->isAllOnesValue())
+      return builder.CreateZExt(expand(formula), wide);
+    Value *trips = builder.CreateZExt(expand(sum->getOperand(1)), wide);
+    expect(builder, builder.CreateICmpSGT(trips, builder.getInt64(0)));
+    return builder.CreateNSWSub(trips, builder.getInt64(1));
+  }
+
   /// `pointer` in bytes from the base of `walk`. Two bases become one symbol,
   /// their distance, since an address is far larger than a guard lets a size
   /// be.
@@ -216,10 +228,12 @@ private:
 
   /// LLVM's own checks use overflow intrinsics, which are not affine.
   void state(const SCEVPredicate &need, Value *backEdges) {
-    if (const auto *compare = dyn_cast<SCEVComparePredicate>(&need))
-      return expect(builder, builder.CreateICmp(compare->getPredicate(),
-                                                expand(compare->getLHS()),
-                                                expand(compare->getRHS())));
+    if (const auto *compare = dyn_cast<SCEVComparePredicate>(&need)) {
+      expect(builder, builder.CreateICmp(compare->getPredicate(),
+                                         expand(compare->getLHS()),
+                                         expand(compare->getRHS())));
+      return;
+    }
     const auto &wrap = cast<SCEVWrapPredicate>(need);
     unsigned width = wrap.getExpr()->getType()->getIntegerBitWidth();
     Value *step = builder.CreateSExt(expand(wrap.getExpr()->getOperand(1)),

@@ -33,6 +33,8 @@ static constexpr double rampStepCycles = 20;
 /// Lanes that leave a loop early stay in it this many times as long as they
 /// need.
 static constexpr double waitForLastLane = 2;
+/// The source of an eased nest takes at least this many times as long.
+static constexpr double easedFactor = 2;
 /// A vector loop is priced with its remainder if it has fewer steps than this.
 static constexpr double fewSteps = 4;
 
@@ -491,5 +493,12 @@ Cost CostModel::estimateOriginal(const Plan &plan) {
   // Nothing overlaps across an early exit, with or without that knowledge.
   llvm::SaveAndRestore unsure(
       mayAlias, isUnsure && loopsWith(block, spec::aliveAttrName).empty());
-  return estimate(plan, full);
+  Cost cost = estimate(plan, full);
+  if (version->hasAttr(spec::easedAttrName) ||
+      version->getParentOfType<FunctionOpInterface>()->hasAttr(
+          spec::easedAttrName)) {
+    cost.total *= easedFactor;
+    cost.compute *= easedFactor;
+  }
+  return cost;
 }

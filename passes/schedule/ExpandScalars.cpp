@@ -1,5 +1,7 @@
 //===- ExpandScalars.cpp - Keep scalars from tying loops together ---------===//
 
+#include "passes/schedule/ExpandScalars.h"
+
 #include "dialects/spec/Spec.h"
 #include "passes/polyhedral/Dependences.h"
 #include "passes/schedule/Passes.h"
@@ -56,6 +58,7 @@ static void expandInto(AffineForOp loop, ArrayRef<AffineStoreOp> stores) {
       AffineForOp::create(b, loop.getLoc(), loop.getLowerBoundOperands(),
                           loop.getLowerBoundMap(), loop.getUpperBoundOperands(),
                           loop.getUpperBoundMap(), loop.getStepAsInt());
+  plain->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
   Block *body = loop.getBody();
   SmallVector<Operation *> done;
   for (auto [position, next] : llvm::enumerate(stores)) {
@@ -107,9 +110,9 @@ static AffineStoreOp homeOf(AffineForOp loop, Value result) {
   return {};
 }
 
-static void expandAccumulators(AffineForOp loop) {
+void dspc::keepInMemory(AffineForOp loop) {
   if (loop.getNumResults() == 0 || loop->hasAttr(spec::aliveAttrName) ||
-      !loop.getBody()->getOps<AffineForOp>().empty() || !readsReusedPanel(loop))
+      !loop.getBody()->getOps<AffineForOp>().empty())
     return;
   SmallVector<AffineStoreOp> stores;
   for (auto [start, result] :
@@ -203,7 +206,9 @@ struct ExpandScalars : dspc::impl::ExpandScalarsPassBase<ExpandScalars> {
           continue;
         SmallVector<AffineForOp> inner;
         root.getBody()->walk([&](AffineForOp loop) { inner.push_back(loop); });
-        llvm::for_each(inner, expandAccumulators);
+        for (AffineForOp loop : inner)
+          if (loop.getNumResults() != 0 && readsReusedPanel(loop))
+            keepInMemory(loop);
         root.walk<WalkOrder::PreOrder>(sinkTemporaries);
       }
       eraseDeadOps(version);

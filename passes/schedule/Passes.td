@@ -29,6 +29,56 @@ def UnrollShortLoopsPass : Pass<"dspc-unroll-short-loops", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::affine::AffineDialect"];
 }
 
+def NarrowLoopsPass : Pass<"dspc-narrow-loops", "::mlir::ModuleOp"> {
+  let summary = "Turn tests of a counter into the bounds of its loop";
+  let description = [{
+    If all the work of a loop is under one affine condition, the iterations that
+    fail it do nothing. Each inequality in which the counter has a factor of 1
+    or -1 becomes a bound. A rectangle keeps its shape, for `dspc-split-borders`.
+
+    ```mlir
+    // Before                                   // After
+    affine.for %j = 0 to %i {                   affine.for %j = max(0, %i - 7) to %i {
+      affine.if (%j - %i + 7 >= 0) { ... }        ...
+    }                                           }
+    ```
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect"];
+}
+
+def JoinTilesPass : Pass<"dspc-join-tiles", "::mlir::ModuleOp"> {
+  let summary = "Undo a tiling, so that the nest is planned afresh";
+  let description = [{
+    A loop whose counter only places the bounds of inner loops is removed, and
+    those run over all of their tiles. It stays if that would turn a dependence
+    round, or if it has work outside them.
+
+    ```mlir
+    // Before                                   // After
+    affine.for %t = 0 to %tiles {               affine.for %j = 0 to %m {
+      affine.for %j = 0 to %m {                   affine.for %i = 0 to min(%n, 32 * %tiles) {
+        affine.for %i = 32 * %t to min(%n, 32 * %t + 32) {
+    ```
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect"];
+}
+
+def ForwardCopiesPass : Pass<"dspc-forward-copies", "::mlir::ModuleOp"> {
+  let summary = "Read the source of a copy in place of its scratch array";
+  let description = [{
+    An array that each iteration fills anew keeps the iterations in order. If it
+    is filled from arrays that the nest only reads, later loads go to those. The
+    stores stay, so the array ends with the same values.
+
+    ```mlir
+    // Before                                   // After
+    affine.for %k { %col[%k] = %b[%k, %j] }     affine.for %k { %col[%k] = %b[%k, %j] }
+    affine.for %k { ... = %col[%k] }            affine.for %k { ... = %b[%k, %j] }
+    ```
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect"];
+}
+
 def ExpandScalarsPass : Pass<"dspc-expand-scalars", "::mlir::ModuleOp"> {
   let summary = "Keep scalars from tying loops together";
   let description = [{

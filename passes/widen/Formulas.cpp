@@ -230,7 +230,12 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
     bool isUnsigned = isa<arith::ExtUIOp>(op);
     // An unsigned char or short really does use its top bit.
     if (widthOf(op->getOperand(0)) < 32 && guard.isInvariant(value))
-      return nullopt;
+      return widthOf(op->getOperand(0)) > 16 || widthOf(op->getOperand(0)) == 1
+                 ? nullopt
+                 : optional(
+                       Formula{{{guard.symbol(op->getOperand(0), isUnsigned)}},
+                               true,
+                               isUnsigned});
     optional<Terms> terms = exact(op->getOperand(0), isUnsigned);
     return terms ? optional(Formula{*terms, true, isUnsigned}) : nullopt;
   }

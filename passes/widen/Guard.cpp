@@ -241,8 +241,13 @@ Value Guard::hoistedLoad(Operation *op) const {
   return isa<LLVM::LoadOp>(op) ? hoisted.lookup(op->getResult(0)) : Value();
 }
 
-isl::pw_aff Guard::symbol(Value value) {
+isl::pw_aff Guard::symbol(Value value, bool isUnsigned) {
   Value integer = hoist(value);
+  unsigned width = integer.getType().getIntOrFloatBitWidth();
+  if (isUnsigned)
+    integer = place(
+        arith::ExtUIOp::create(end, value.getLoc(), end.getI32Type(), integer),
+        true);
   Value index = place(arith::IndexCastOp::create(end, value.getLoc(),
                                                  end.getIndexType(), integer),
                       true);
@@ -250,8 +255,8 @@ isl::pw_aff Guard::symbol(Value value) {
   if (!symbols.insert(index))
     return result;
 
-  unsigned width = integer.getType().getIntOrFloatBitWidth();
-  int64_t bound = width < 64 ? int64_t(1) << (width - 1) : INT64_MAX;
+  int64_t bound =
+      width < 64 ? int64_t(1) << (isUnsigned ? width : width - 1) : INT64_MAX;
   if (bound > limit) {
     bound = limit;
     auto number = [&](int64_t n) -> Value {
@@ -262,7 +267,7 @@ isl::pw_aff Guard::symbol(Value value) {
                                   number(2 * limit)),
             "a size or offset is below 2^" + Twine(llvm::Log2_64(limit)));
   }
-  isl::set range = result.ge_set(isl.constant(-bound))
+  isl::set range = result.ge_set(isl.constant(isUnsigned ? 0 : -bound))
                        .intersect(result.lt_set(isl.constant(bound)));
   checked = checked.intersect(range);
   assumed = assumed.intersect(range);
@@ -295,6 +300,17 @@ void Guard::noteSizes(const isl::pw_aff &trips) {
   for (Value symbol : symbols)
     if (trips.involves_param(isl.id(symbol)).is_true())
       sizes.insert(symbol);
+  for (auto &[where, value] : piecesOf(trips))
+    if (std::optional<Coefficients> linear = coefficientsOf(value))
+      for (auto [variable, factor] : linear->terms)
+        if (isCounter(variable) && std::abs(factor) > 1)
+          tiles.insert(variable);
+}
+
+bool Guard::followsTile(const isl::pw_aff &index) {
+  return llvm::any_of(tiles, [&](Value counter) {
+    return index.involves_param(isl.id(counter)).is_true();
+  });
 }
 
 bool Guard::assume(const isl::set &condition, const isl::set &domain) {

@@ -61,8 +61,9 @@ public:
   mlir::Value hoist(mlir::Value value);
   /// What `hoist` has made of a load, if anything.
   mlir::Value hoistedLoad(mlir::Operation *op) const;
-  /// The isl parameter for the signed value of an invariant integer.
-  isl::pw_aff symbol(mlir::Value value);
+  /// The isl parameter for an invariant integer. Only a narrow one
+  /// `isUnsigned`.
+  isl::pw_aff symbol(mlir::Value value, bool isUnsigned = false);
   /// No symbol is larger than this.
   int64_t symbolLimit() const { return limit; }
 
@@ -78,6 +79,8 @@ public:
   bool assume(const isl::set &condition, const isl::set &domain);
   /// Notes the symbols that a loop's bound is made of.
   void noteSizes(const isl::pw_aff &trips);
+  /// Whether `index` has a counter that moves such a bound in large steps.
+  bool followsTile(const isl::pw_aff &index);
   /// Whether `assumptions` allow only small values of one of those.
   bool keepsSizeSmall(const isl::set &assumptions) const;
   /// Assumes that `domain` is not empty, whatever that takes.
@@ -130,7 +133,7 @@ private:
   /// What addresses, bounds and expectations are computed from.
   llvm::DenseSet<mlir::Value> shaping;
   llvm::DenseMap<mlir::Block *, Reach> reaches;
-  llvm::SetVector<mlir::Value> counters, variables, symbols, sizes;
+  llvm::SetVector<mlir::Value> counters, variables, symbols, sizes, tiles;
   llvm::DenseMap<mlir::Value, bool> invariants;
   llvm::DenseMap<mlir::Value, mlir::Value> hoisted;
   llvm::SmallVector<mlir::Operation *> placed;

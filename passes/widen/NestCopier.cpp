@@ -156,6 +156,12 @@ void NestRaiser::copy(Operation *op, OpBuilder &b, IRMapping &copies) {
     copies.map(op->getResults(), copy->getResults());
   } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
     copyLoop(loop, b, copies);
+  } else if (Block *side = decided.lookup(op)) {
+    for (Operation &inner : side->without_terminator())
+      copy(&inner, b, copies);
+    for (auto [result, value] : llvm::zip_equal(
+             op->getResults(), side->getTerminator()->getOperands()))
+      copies.map(Value(result), copies.lookupOrDefault(value));
   } else if (auto found = branches.find(op); found != branches.end()) {
     copyBranch(op, found->second, b, copies);
   } else {

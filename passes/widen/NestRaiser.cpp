@@ -14,6 +14,9 @@ using namespace dspc;
 using std::nullopt;
 using std::optional;
 
+/// The operations of a trip count that are searched for a variable.
+static constexpr size_t maxBoundSize = 16;
+
 NestRaiser::NestRaiser(ArrayRef<Operation *> nest, spec::VersionOp version,
                        const RaiseToAffinePassOptions &options)
     : isl(options.budget), nest(nest), version(version),
@@ -124,6 +127,44 @@ optional<Reason> NestRaiser::modelLoop(scf::ForOp loop,
   return Reason{why.blocker, "the bound of " + name + " " + why.text};
 }
 
+/// For a test such as a helper's `if (n <= 0) return`, which skips loops that
+/// the guard takes to be entered anyway.
+void NestRaiser::assumeLoopsRun(scf::IfOp branch, const Guard::Reach &around) {
+  auto test = branch.getCondition().getDefiningOp<arith::CmpIOp>();
+  Block *busy = nullptr;
+  for (Region *region : branch.getRegions())
+    if (!llvm::all_of(region->getOps(), [](Operation &op) {
+          return isMemoryEffectFree(&op) && op.getNumRegions() == 0;
+        })) {
+      if (std::exchange(busy, &region->front()))
+        return;
+    }
+  if (!test || !busy || !matchPattern(test.getRhs(), m_Constant()))
+    return;
+  // A flag, such as that of an optional step, bounds no loop.
+  SetVector<Value> sources;
+  for (scf::ForOp loop : busy->getOps<scf::ForOp>())
+    sources.insert(loop.getUpperBound());
+  for (size_t i = 0; i < sources.size() && i < maxBoundSize; ++i)
+    if (Operation *op = sources[i].getDefiningOp())
+      sources.insert_range(op->getOperands());
+  if (!sources.contains(test.getLhs()))
+    return;
+  optional<isl::set> taken = formulas.condition(test, around.domain);
+  if (!taken)
+    return;
+  isl::set enters = busy == branch.thenBlock() ? *taken : taken->complement();
+  // Nor is a path for short or long loops chosen.
+  if (!guard.symbol(test.getLhs())
+           .ge_set(isl.constant(2))
+           .is_subset(enters)
+           .is_true() ||
+      !guard.assume(enters, around.domain))
+    return;
+  decided[branch] = busy;
+  guard.setReach(busy, around);
+}
+
 void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
   for (Region *region : branch.getRegions())
     for (Block &block : *region)
@@ -140,10 +181,10 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
            false});
     return;
   }
+  if (guard.isInvariant(branch.getCondition()))
+    return assumeLoopsRun(branch, around);
   optional<isl::set> taken =
-      guard.isInvariant(branch.getCondition())
-          ? nullopt
-          : formulas.condition(branch.getCondition(), around.domain);
+      formulas.condition(branch.getCondition(), around.domain);
   // The time that isl takes explodes with the divisions in a domain.
   if (!taken || (taken->involves_locals().is_true() &&
                  around.domain.involves_locals().is_true()))

@@ -35,6 +35,7 @@ private:
   bool fitBounds(mlir::scf::ForOp loop, const isl::pw_aff &trips,
                  const Guard::Reach &around);
   void modelBranch(mlir::scf::IfOp branch, const Guard::Reach &around);
+  void assumeLoopsRun(mlir::scf::IfOp branch, const Guard::Reach &around);
   std::optional<Reason> modelExpectation(spec::ExpectOp op,
                                          const Guard::Reach &around);
 
@@ -65,6 +66,8 @@ private:
   llvm::SmallVector<mlir::Operation *> memoryOps;
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<isl::pw_aff>> bounds;
   llvm::DenseMap<mlir::Operation *, Branch> branches;
+  /// The side that the guard has settled for a branch.
+  llvm::DenseMap<mlir::Operation *, mlir::Block *> decided;
   llvm::DenseMap<mlir::Value, double> magnitudes;
   double largest = 0;
   bool isInformed = false;

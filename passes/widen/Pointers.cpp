@@ -215,6 +215,15 @@ bool dspc::haveIncompatibleTypes(Operation *one, Operation *other) {
   if (lhs.getBaseType() == rhs.getBaseType())
     return lhs.getOffset() != rhs.getOffset();
   SmallVector<Attribute> left = typeAncestry(lhs), right = typeAncestry(rhs);
+  // A `char` may be part of anything, unless it is a field of a structure.
+  auto isByteField = [](LLVM::TBAATagAttr tag, ArrayRef<Attribute> own,
+                        LLVM::TBAATagAttr other, ArrayRef<Attribute> others) {
+    return tag.getBaseType() != tag.getAccessType() &&
+           other.getBaseType() == other.getAccessType() && own.size() == 2 &&
+           others.size() > 2 && own.back() == others.back();
+  };
+  if (isByteField(lhs, left, rhs, right) || isByteField(rhs, right, lhs, left))
+    return true;
   return !left.empty() && !right.empty() && left.back() == right.back() &&
          !llvm::is_contained(left, right.front()) &&
          !llvm::is_contained(right, left.front());

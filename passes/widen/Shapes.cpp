@@ -101,7 +101,8 @@ void Shapes::regroupProducts(Array &array) {
     }
 }
 
-static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
+static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses,
+                                        Guard &guard) {
   SmallVector<const Term *> terms = termsOf(accesses);
   bool hasTypedRows =
       llvm::any_of(terms, [](const Term *term) { return term->isRow; });
@@ -116,7 +117,8 @@ static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses) {
       same->scale = std::gcd(same->scale, stride.scale);
     else if (!term->factors.empty() ||
              (stride.scale >= minRowLength &&
-              (hasTypedRows ? term->isRow : term->varies)))
+              (hasTypedRows ? term->isRow
+                            : term->varies && !guard.followsTile(term->index))))
       strides.push_back(stride);
   }
 
@@ -287,7 +289,7 @@ SmallVector<Operation *> Shapes::recover() {
       continue;
     }
     regroupProducts(array);
-    array.strides = guessStrides(array.accesses);
+    array.strides = guessStrides(array.accesses, guard);
     bool hasTypedRows = llvm::any_of(
         termsOf(array.accesses), [](const Term *term) { return term->isRow; });
     if (array.strides.size() > 1 && !hasTypedRows)

@@ -217,7 +217,10 @@ class Build:
     @cached_property
     def nests(self) -> tuple[Nest, ...]:
         """The polyhedral model of each loop nest, as the scheduler gets it."""
-        before = "dspc-split-borders, dspc-unroll-short-loops, dspc-expand-scalars"
+        before = (
+            "dspc-narrow-loops, dspc-join-tiles, dspc-forward-copies, "
+            "dspc-split-borders, dspc-unroll-short-loops, dspc-expand-scalars"
+        )
         return tuple(
             nest
             for file in self.files

@@ -16,6 +16,7 @@ import edges
 import kernels
 import nests
 import recurrences
+import respell
 from mapping import FORCE, random_chip
 
 import cross
@@ -212,6 +213,15 @@ def host_case(seed: int) -> Case:
     return Case(mode, text, with_traps(check) if has_traps else check, passes)
 
 
+def spelling_case(seed: int) -> Case:
+    draw = random.Random(f"spellings/{seed}")
+    text = respell.program(seed, respell.draw_spelling(seed))
+    force = [FORCE] * draw.randint(0, 1)
+    flags = ["-O3", "-fno-dspc-race", *draw.choice(flags_for_each_width()), *force]
+    mode = "forced" if force else "plain"
+    return Case(mode, text, on_host(flags), ("widening", "scheduling"))
+
+
 def cross_case(seed: int) -> Case:
     draw = random.Random(f"cross/{seed}")
     name = list(cross.TARGETS)[seed % len(cross.TARGETS)]
@@ -284,6 +294,7 @@ def machine_case(seed: int) -> Case:
 
 KINDS = {
     "host": host_case,
+    "spellings": spelling_case,
     "cross": cross_case,
     "csmith": csmith_case,
     "machines": machine_case,

@@ -119,7 +119,7 @@ Error dspc::linkRuntimes(Module &module, const clang::TargetOptions &target) {
   };
   if (Error error = link(levelFunctionName, levelBitcode, levelFunctionName))
     return error;
-  if (Error error = link(raceEnterName, raceBitcode, racePrefix))
+  if (Error error = link(raceLeaveName, raceBitcode, racePrefix))
     return error;
   const Triple &triple = module.getTargetTriple();
   if (lacks((profilePrefix + "start").str())) {

@@ -1,0 +1,145 @@
+//===- JoinTiles.cpp - Undo a tiling --------------------------------------===//
+
+#include "dialects/spec/Spec.h"
+#include "passes/polyhedral/Model.h"
+#include "passes/schedule/ExpandScalars.h"
+#include "passes/schedule/Passes.h"
+#include "support/Cleanup.h"
+#include "support/Remarks.h"
+
+namespace dspc {
+#define GEN_PASS_DEF_JOINTILESPASS
+#include "passes/schedule/Passes.h.inc"
+} // namespace dspc
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace dspc;
+
+static AppliedMap resultOf(const AppliedMap &map, unsigned position) {
+  return {map.map.getSubMap({position}), map.operands};
+}
+
+/// Whether the runs of `loop` follow each other without a gap as `tile` grows.
+/// Its other upper bounds only cut them off.
+static bool isPointLoop(AffineForOp loop, Value tile) {
+  AppliedMap lower = lowerBoundOf(loop), upper = upperBoundOf(loop);
+  std::optional<int64_t> size = coefficientOf(lower, 0, tile);
+  if (lower.map.getNumResults() != 1 || size <= 1 || loop.getStepAsInt() != 1 ||
+      loop->hasAttr(spec::aliveAttrName))
+    return false;
+  unsigned ends = 0;
+  for (unsigned position : llvm::seq(upper.map.getNumResults())) {
+    if (coefficientOf(upper, position, tile) == 0)
+      continue;
+    if (gapsBetween(resultOf(upper, position), lower).front() != size)
+      return false;
+    ++ends;
+  }
+  return ends == 1;
+}
+
+/// The loops whose bounds follow `tiles`; none if anything else does.
+static SmallVector<AffineForOp> findPointLoops(AffineForOp tiles) {
+  Value counter = tiles.getInductionVar();
+  SmallVector<AffineForOp> points;
+  WalkResult other = tiles.getBody()->walk([&](Operation *op) {
+    if (!llvm::is_contained(op->getOperands(), counter) ||
+        isOpTriviallyDead(op))
+      return WalkResult::advance();
+    if (isa<AffineLoadOp, AffineStoreOp>(op))
+      return WalkResult(failure(MemoryAccess(op).dependsOn(counter) ||
+                                op->getOperand(0) == counter));
+    auto loop = dyn_cast<AffineForOp>(op);
+    if (loop && !boundsDependOn(loop, counter))
+      return WalkResult::advance();
+    if (!loop || !isPointLoop(loop, counter))
+      return WalkResult::interrupt();
+    points.push_back(loop);
+    return WalkResult::advance();
+  });
+  return other.wasInterrupted() ? SmallVector<AffineForOp>() : points;
+}
+
+/// Whether each statement of `tiles` is in one of the `points`, and keeps its
+/// dependences if the counter of `tiles` has no say in the order.
+static bool mayDrop(AffineForOp tiles, ArrayRef<AffineForOp> points,
+                    Block &code) {
+  Isl isl;
+  Model model(isl, code);
+  if (isl.failed() || !model.obstacle().empty())
+    return false;
+  unsigned depth = countersAround(tiles).size();
+  auto inside = llvm::filter_to_vector(
+      model.whole().statements,
+      [&](const Statement *each) { return tiles->isAncestor(each->ops[0]); });
+  for (const Statement *statement : inside)
+    if (llvm::count_if(points, [&](AffineForOp loop) {
+          return llvm::is_contained(statement->counters,
+                                    loop.getInductionVar());
+        }) != 1)
+      return false;
+  Group group = model.whole().only(inside);
+  bool holds = !inside.empty();
+  group.dependences.unite(group.updates)
+      .foreach_map([&](const isl::map &pairs) {
+        const Statement &from = Statement::named(pairs.domain_tuple_id()),
+                        &to = Statement::named(pairs.range_tuple_id());
+        unsigned common = llvm::mismatch(from.counters, to.counters).first -
+                          from.counters.begin();
+        isl::map rest = pairs.project_out(isl::dim::in, depth, 1)
+                            .project_out(isl::dim::out, depth, 1);
+        auto order = from.number < to.number ? isl_map_lex_le_first
+                                             : isl_map_lex_lt_first;
+        holds &= rest.is_subset(
+                         isl::manage(order(rest.space().release(), common - 1)))
+                     .is_true();
+        return isl::stat::ok();
+      });
+  return holds && !isl.failed();
+}
+
+static void join(AffineForOp tiles, Block &code) {
+  if (tiles.getNumResults() != 0 || tiles.getStepAsInt() != 1 ||
+      tiles.getLowerBoundMap().getNumResults() != 1 ||
+      tiles.getUpperBoundMap().getNumResults() != 1)
+    return;
+  llvm::for_each(findPointLoops(tiles), keepInMemory);
+  eraseDeadOps(code.getParentOp());
+  SmallVector<AffineForOp> points = findPointLoops(tiles);
+  if (points.empty() || !mayDrop(tiles, points, code))
+    return;
+  Value counter = tiles.getInductionVar();
+  remarkDone(tiles, "joined the tiles of " + describeLoop(counter));
+  AppliedMap first = lowerBoundOf(tiles),
+             last = differences(upperBoundOf(tiles),
+                                {OpBuilder(tiles).getConstantAffineMap(1), {}});
+  for (AffineForOp loop : points) {
+    AppliedMap upper = substitute(upperBoundOf(loop), counter, last);
+    loop.setUpperBound(upper.operands, upper.map);
+    loop->removeAttr(spec::tripsAttrName);
+  }
+  substituteIn(tiles, counter, first);
+  Block *body = tiles.getBody();
+  body->getTerminator()->erase();
+  tiles->getBlock()->getOperations().splice(tiles->getIterator(),
+                                            body->getOperations());
+  tiles.erase();
+}
+
+namespace {
+struct JoinTiles : dspc::impl::JoinTilesPassBase<JoinTiles> {
+  void runOnOperation() override {
+    for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
+      // Inner ones first: each may replace only loops that are inside it.
+      SmallVector<AffineForOp> loops;
+      version.getCode().walk([&](AffineForOp loop) {
+        if (!findPointLoops(loop).empty() && isModelled(loop))
+          loops.push_back(loop);
+      });
+      for (AffineForOp loop : loops)
+        join(loop, version.getCode());
+    }
+  }
+};
+} // namespace
