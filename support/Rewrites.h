@@ -27,7 +27,8 @@ enum class Rewrite : std::uint8_t {
   JoinTiles,
   ForwardCopies,
   NarrowLoops,
-  MergeOffsets
+  MergeOffsets,
+  SplitSmallArrays
 };
 
 /// As flags spell them, in the order of `Rewrite`.
@@ -37,7 +38,7 @@ constexpr llvm::StringLiteral rewriteNames[] = {
     "fold-exits",        "row-tables",    "may-accesses",
     "split-borders",     "assume-checks", "follow-resets",
     "split-flat-loops",  "join-tiles",    "forward-copies",
-    "narrow-loops",      "merge-offsets"};
+    "narrow-loops",      "merge-offsets", "split-small-arrays"};
 
 class Rewrites {
 public:

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/pipeline/Pipeline.h"
-#include "passes/profile/Instrument.h"
+#include "passes/pipeline/Instrument.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
@@ -168,7 +168,8 @@ static std::vector<Verdict> optimizeNests(Module &module, bool wantsCode,
     return session.hints.valuesOf(variable, nest);
   };
   Shared shared = {session,
-                   {options.rewrites, folding, spell, options.verifies, recall},
+                   {options.rewrites, folding, spell, options.verifies, recall,
+                    !options.machine},
                    coverage,
                    printout};
   for (Function *function : to_vector(make_pointer_range(module))) {

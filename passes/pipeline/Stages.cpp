@@ -59,16 +59,16 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
          .mayAccesses = options.rewrites.has(Rewrite::MayAccesses),
          .onlyPromising = !options.force,
          .thorough = options.stop || options.judges}));
+    if (options.rewrites.has(Rewrite::NarrowLoops))
+      passes.addPass(createNarrowLoopsPass());
     passes.addPass(createAlignCountersPass());
     return;
 
   case Stage::Scheduled:
-    if (options.rewrites.has(Rewrite::NarrowLoops))
-      passes.addPass(createNarrowLoopsPass());
-    if (options.rewrites.has(Rewrite::JoinTiles))
-      passes.addPass(createJoinTilesPass());
     if (options.rewrites.has(Rewrite::ForwardCopies))
       passes.addPass(createForwardCopiesPass());
+    if (options.rewrites.has(Rewrite::JoinTiles))
+      passes.addPass(createJoinTilesPass());
     passes.addPass(createAddLevelsPass());
     if (options.rewrites.has(Rewrite::SplitBorders))
       passes.addPass(createSplitBordersPass());

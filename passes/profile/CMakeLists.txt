@@ -1,3 +1,3 @@
 dspc_library(dspcProfile
-  SOURCES Fingerprints.cpp Hints.cpp Instrument.cpp Profile.cpp
+  SOURCES Fingerprints.cpp Hints.cpp Profile.cpp
   LINKS dspcMachines)

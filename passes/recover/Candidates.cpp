@@ -41,6 +41,9 @@ class Roles {
 public:
   Roles(Function &copy, const LoopInfo &loops) : loops(loops) {
     for (Instruction &instruction : instructions(copy)) {
+      if (isa<BranchInst, SelectInst>(instruction) &&
+          loops.getLoopDepth(instruction.getParent()) > 1)
+        noteFlag(instruction.getOperand(0));
       Value *pointer = getLoadStorePointerOperand(&instruction);
       if (!pointer)
         continue;
@@ -74,6 +77,8 @@ public:
   SmallSetVector<Value *, 4> factors, sizes;
   /// All strides, those of rows too.
   SmallSetVector<Value *, 4> strides;
+  /// Values that an inner loop only tests for being zero.
+  SmallSetVector<Value *, 4> flags;
 
 private:
   static BranchInst *exitTestOf(const Loop &loop) {
@@ -109,6 +114,15 @@ private:
     auto *same = find_if(
         variables, [&](Value *other) { return isSameVariable(value, other); });
     return same == variables.end() ? variables.emplace_back(value) : *same;
+  }
+
+  void noteFlag(Value *condition) {
+    Value *tested = nullptr;
+    CmpPredicate predicate;
+    if (match(condition, m_ICmp(predicate, m_Value(tested), m_Zero())) &&
+        ICmpInst::isEquality(predicate))
+      if (Value *variable = variableOf(tested))
+        flags.insert(variable);
   }
 
   void scanAfresh(Value *value) {
@@ -200,6 +214,13 @@ public:
     };
     for (unsigned rank : seq(limit)) {
       add(assignSeen(rank));
+      // Options are mostly off.
+      Assignment plain;
+      for (Value *flag : roles.flags)
+        if (std::optional<SmallVector<int64_t>> seen = seenValuesOf(flag);
+            !roles.sizes.contains(flag) && !isElement(flag))
+          plain[flag] = seen && !seen->empty() ? seen->front() : 0;
+      add(plain);
       if (roles.strides.size() > maxGuessedStrides)
         continue;
       // Of two strides, the first or the last may be that of the elements.

@@ -416,11 +416,16 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   if (options.verifies)
     makeComparable(*copy);
 
+  hoistFixedArrays(*copy);
+
   // InstCombine is absent on purpose: it turns subscripts into byte offsets.
   fam.invalidate(*copy, PreservedAnalyses::none());
   runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());
   if (rewrites.has(Rewrite::AssumeChecks))
     assumeChecks(*copy, fatalExits, fam);
+  // A machine's own unroller knows its registers.
+  if (rewrites.has(Rewrite::SplitSmallArrays) && options.hasVectors)
+    splitSmallArrays(*copy, fam);
   if (rewrites.has(Rewrite::MergeOffsets))
     mergeOffsets(*copy, fam);
   simplifyBranches(*copy, fam, /*hoistsCommon=*/true);

@@ -254,6 +254,9 @@ static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam,
     fam.invalidate(copy, PreservedAnalyses::none());
     return *fam.getResult<LoopAnalysis>(copy).getLoopFor(header);
   };
+  // Tests of what an inner loop has left behind are now tests of its bound.
+  if (!afresh().isInnermost() && options.rewrites.has(Rewrite::MergeOffsets))
+    mergeOffsets(copy, fam);
   hoistInvariants(afresh(), fam, options.rewrites.has(Rewrite::HoistLoads));
   while (true) {
     separateExits(afresh());

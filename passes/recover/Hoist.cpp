@@ -62,6 +62,10 @@ public:
                          outermost->hasLoopInvariantOperands(&instruction)))
           loop.makeLoopInvariant(&instruction, changed);
       }
+    for (auto [store, last] : sunk) {
+      store->moveBefore(loop.getExitBlock()->getFirstInsertionPt());
+      store->setOperand(0, last);
+    }
   }
 
 private:
@@ -176,24 +180,27 @@ private:
   }
 
   /// Follows in a variable a field that each iteration steps, as in `s->at++`.
-  /// The store stays.
   void forwardStep(LoadInst &load) {
     StoreInst *update = nullptr;
+    bool isReadElsewhere = false;
     MemoryLocation read = MemoryLocation::get(&load);
     for (BasicBlock *block : loop.blocks())
-      for (Instruction &other : *block)
-        if (other.mayWriteToMemory() &&
-            isModSet(aliases.getModRefInfo(&other, read))) {
-          if (update || !isa<StoreInst>(other))
-            return;
-          update = cast<StoreInst>(&other);
-        }
+      for (Instruction &other : *block) {
+        if (&other == &load || !other.mayReadOrWriteMemory())
+          continue;
+        ModRefInfo effect = aliases.getModRefInfo(&other, read);
+        isReadElsewhere |= isRefSet(effect);
+        if (isModSet(effect) && (update || !isa<StoreInst>(other)))
+          return;
+        update = isModSet(effect) ? cast<StoreInst>(&other) : update;
+      }
     auto *next =
         update ? dyn_cast<Instruction>(update->getValueOperand()) : nullptr;
     if (!isa_and_present<BinaryOperator, GetElementPtrInst>(next) ||
-        next->getOperand(0) != &load || next->getType() != load.getType() ||
+        !isStepFrom(next, &load) || next->getType() != load.getType() ||
         update->getPointerOperand() != load.getPointerOperand() ||
         loops.getLoopFor(load.getParent()) != &loop ||
+        loops.getLoopFor(update->getParent()) != &loop ||
         !dominators.dominates(update->getParent(), loop.getLoopLatch()) ||
         !mayRunFirst(load, /*mayExpect=*/true))
       return;
@@ -202,6 +209,21 @@ private:
     load.moveBefore(loop.getLoopPreheader()->getTerminator()->getIterator());
     phi->addIncoming(&load, loop.getLoopPreheader());
     phi->addIncoming(next, loop.getLoopLatch());
+
+    // With one store behind it, the loop around can follow the field too.
+    BasicBlock *exit = loop.getExitBlock();
+    if (isReadElsewhere || loop.isOutermost() ||
+        loop.getExitingBlock() != header || loop.isLoopLatch(header) ||
+        update->getParent() == header || !exit ||
+        !exit->getSinglePredecessor() || !expectEntered())
+      return;
+    sunk.emplace_back(update, phi);
+  }
+
+  static bool isStepFrom(Value *value, Value *origin) {
+    while (value != origin && isa<BinaryOperator, GetElementPtrInst>(value))
+      value = cast<Instruction>(value)->getOperand(0);
+    return value == origin;
   }
 
   bool hoistTrapping(Instruction &instruction) {
@@ -258,6 +280,8 @@ private:
   const LoopInfo &loops;
   SmallVector<BasicBlock *> exiting;
   SmallPtrSet<Instruction *, 16> control;
+  /// Stores that go behind the loop, each with the value that it has there.
+  SmallVector<std::pair<StoreInst *, PHINode *>> sunk;
   bool isEntered = false;
 };
 } // namespace

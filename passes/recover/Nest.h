@@ -63,6 +63,7 @@ struct RecoverOptions {
   /// Whether the copies will be given to `verifyNest`.
   bool verifies = false;
   Recall recall = nullptr;
+  bool hasVectors = true;
 };
 
 /// One loop, or neighbours that may be fused.

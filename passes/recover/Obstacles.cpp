@@ -18,6 +18,9 @@ using namespace dspc;
 /// About what clang's own inliner accepts.
 static constexpr unsigned maxHelperSize = 160;
 
+static constexpr StringLiteral variableLength =
+    "it declares a variable-length array; declare it before the loop";
+
 bool dspc::isOptedOut(const Loop &loop) {
   return isTurnedOff(loop) ||
          getOptionalBoolLoopAttribute(&loop, "llvm.loop.vectorize.enable") ==
@@ -62,7 +65,16 @@ static Obstacle findObstacleInCall(const CallBase &call,
       call.getIntrinsicID() == Intrinsic::arithmetic_fence ||
       isTriviallyVectorizable(call.getIntrinsicID()))
     return std::nullopt;
+  if (is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                   call.getIntrinsicID()))
+    return Reason{Blocker::Unsupported, variableLength.str()};
   const Function *callee = call.getCalledFunction();
+  if (callee && callee->getName().ends_with("c3") &&
+      (callee->getName().starts_with("__mul") ||
+       callee->getName().starts_with("__div")))
+    return Reason{Blocker::Call,
+                  "it multiplies or divides complex numbers, for which C asks "
+                  "the library in case of a NaN; pass -fcx-limited-range"};
   if (!callee)
     return Reason{Blocker::Call,
                   "it calls " + quoted(call, options.spell, "a function") +
@@ -97,6 +109,8 @@ Obstacle dspc::findObstacle(const Instruction &instruction,
   auto unsupported = [](const Twine &why) {
     return Reason{Blocker::Unsupported, why.str()};
   };
+  if (servesFixedArrays(instruction))
+    return std::nullopt;
   if (instruction.isVolatile())
     return unsupported("it accesses " +
                        quoted(instruction, options.spell, "memory") +
@@ -110,8 +124,7 @@ Obstacle dspc::findObstacle(const Instruction &instruction,
       return obstacle;
   } else if (const auto *alloca = dyn_cast<AllocaInst>(&instruction)) {
     if (!alloca->isStaticAlloca())
-      return unsupported(
-          "it declares a variable-length array; declare it before the loop");
+      return unsupported(variableLength);
   } else if (isa<IndirectBrInst>(instruction)) {
     return Reason{Blocker::ControlFlow, "it has a computed goto; use a switch"};
   } else if (!isa<LoadInst, StoreInst, BinaryOperator, UnaryOperator, CastInst,

@@ -178,12 +178,23 @@ private:
   }
 
   Obstacle checkOriginal(const Nest &nest) {
+    auto isOutside = [&](Value *value) {
+      auto *other = dyn_cast<Instruction>(value);
+      return other && !nest.blocks.contains(other->getParent());
+    };
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
         if (Obstacle obstacle =
                 call ? checkCall(*call, 0) : findObstacle(instruction, options))
           return obstacle;
+        // The copy has such an array to itself.
+        if (servesFixedArrays(instruction) &&
+            (any_of(instruction.users(), isOutside) ||
+             any_of(instruction.operand_values(), isOutside)))
+          return Reason{Blocker::Unsupported,
+                        "a variable-length array lasts beyond it; declare the "
+                        "array before the loop"};
         auto *local =
             call && call->getIntrinsicID() == Intrinsic::lifetime_start
                 ? dyn_cast<AllocaInst>(call->getArgOperand(0))

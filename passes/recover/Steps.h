@@ -78,6 +78,15 @@ bool isCheck(const llvm::Instruction &instruction);
 /// choice of the distance, if no counter has a say in it.
 void mergeOffsets(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
 
+/// Whether `instruction` only serves arrays of variable length in a loop whose
+/// lengths have turned out to be constant.
+bool servesFixedArrays(const llvm::Instruction &instruction);
+/// Makes those ordinary local arrays of `copy`.
+void hoistFixedArrays(llvm::Function &copy);
+/// Writes out the short loops over small local arrays, if that lets each
+/// element become a variable.
+void splitSmallArrays(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
+
 /// Turns `memset` and `memcpy` into loops, over the type that the rest of
 /// `copy` uses for that memory.
 void expandMemoryCalls(llvm::Function &copy,

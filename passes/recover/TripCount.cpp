@@ -55,6 +55,8 @@ public:
   }
 
   Value *count(BasicBlock *exiting, bool mayAssume) {
+    if (hasChecks && !meetsBound(exiting))
+      return nullptr;
     SmallVector<const SCEVPredicate *> needs;
     const SCEV *formula =
         mayAssume ? evolution.getPredicatedExitCount(&loop, exiting, &needs)
@@ -101,8 +103,8 @@ public:
         !canExpand(walk->getOperand(1)) || stays == CmpInst::ICMP_EQ)
       return nullptr;
     // With no other way out, a pointer has to meet its bound exactly.
-    bool mustMeet =
-        type->isPointerTy() && loop.getExitingBlock() && isMustProgress(&loop);
+    bool mustMeet = type->isPointerTy() && loop.getExitingBlock() &&
+                    isMustProgress(&loop) && !hasChecks;
     if (test->isEquality() && type->isPointerTy() && !mustMeet)
       return nullptr;
     bool rises = test->isEquality()
@@ -159,6 +161,22 @@ public:
   }
 
 private:
+  /// Whether the test in `exiting` is sure to end the loop.
+  bool meetsBound(BasicBlock *exiting) const {
+    auto *branch = cast<BranchInst>(exiting->getTerminator());
+    auto *test = dyn_cast<ICmpInst>(branch->getCondition());
+    if (!test || CmpInst::isTrueWhenEqual(loop.contains(branch->getSuccessor(0))
+                                              ? test->getPredicate()
+                                              : test->getInversePredicate()))
+      return false;
+    return any_of(test->operand_values(), [&](Value *side) {
+      const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(side));
+      return walk && walk->getLoop() == &loop && walk->isAffine() &&
+             (walk->getOperand(1)->isOne() ||
+              walk->getOperand(1)->isAllOnesValue());
+    });
+  }
+
   /// A `do` loop that counts a short `n` down repeats `n - 1` times, or for 0
   /// all the way round. Only the first keeps the count a formula in `n`.
   Value *widen(const SCEV *formula) {
@@ -261,6 +279,10 @@ private:
 
   Loop &loop;
   ScalarEvolution &evolution;
+  /// A check may have been the only way out, so the loop need not end.
+  bool hasChecks = any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, isCheck);
+  });
   Instruction *before;
   SCEVExpander expander;
   IRBuilder<> builder;

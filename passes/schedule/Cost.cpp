@@ -38,6 +38,7 @@ static constexpr double easedFactor = 2;
 /// A vector loop is priced with its remainder if it has fewer steps than this.
 static constexpr double fewSteps = 4;
 
+static constexpr int64_t maxByteTrips = 255, maxShortTrips = 65535;
 // Guesses at unknown trip counts.
 static constexpr double sideTrips = 1000, streamTrips = 100000,
                         windowTrips = 16, repeatTrips = 100, borderTrips = 2;
@@ -148,6 +149,10 @@ CostModel::CostModel(const Model &model, bool assumeLong)
     root->walk([&](AffineForOp loop) {
       std::optional<int64_t> most =
           assumeLong ? std::nullopt : maxTrips(model.isl, loop);
+      // The range of a type or of the guard says little of the usual size.
+      if (!plainTrips(loop) &&
+          (most == maxByteTrips || most >= maxShortTrips / 4))
+        most.reset();
       auto hint = loop->getAttrOfType<IntegerAttr>(spec::tripsAttrName);
       if (hint && !assumeLong)
         most = std::min(most.value_or(INT64_MAX), hint.getInt());

@@ -61,6 +61,37 @@ static SmallVector<AffineForOp> findPointLoops(AffineForOp tiles) {
   return other.wasInterrupted() ? SmallVector<AffineForOp>() : points;
 }
 
+/// Whether `statement` does the same in each iteration of `tiles`, of which
+/// there is at least one, and shares no written array with the `others` there.
+static bool isRepeated(const Statement &statement, AffineForOp tiles,
+                       ArrayRef<const Statement *> others, Isl &isl) {
+  for (const MemoryAccess &own : statement.accesses)
+    for (const Statement *other : others)
+      for (const MemoryAccess &access : other->accesses)
+        if (!own.isExact() ||
+            (own.array() == access.array() &&
+             (other == &statement ? own.isStore() != access.isStore()
+                                  : own.isStore() || access.isStore())))
+          return false;
+  return isl.domainOf(tiles)
+      .is_subset(isl.forSome(isl.domainOf(&tiles.getBody()->front()),
+                             tiles.getInductionVar()))
+      .is_true();
+}
+
+/// Whether `tiles` holds only `point`, and hands its values straight through.
+static bool isOnlyCut(AffineForOp tiles, AffineForOp point) {
+  return point->getParentOp() == tiles &&
+         llvm::all_of(*tiles.getBody(),
+                      [&](Operation &op) {
+                        return &op == point || isMemoryEffectFree(&op);
+                      }) &&
+         llvm::equal(point.getInits(), tiles.getRegionIterArgs()) &&
+         llvm::all_of(tiles.getRegionIterArgs(),
+                      [](Value carried) { return carried.hasOneUse(); }) &&
+         llvm::equal(tiles.getYieldedValues(), point.getResults());
+}
+
 /// Whether each statement of `tiles` is in one of the `points`, and keeps its
 /// dependences if the counter of `tiles` has no say in the order.
 static bool mayDrop(AffineForOp tiles, ArrayRef<AffineForOp> points,
@@ -73,14 +104,23 @@ static bool mayDrop(AffineForOp tiles, ArrayRef<AffineForOp> points,
   auto inside = llvm::filter_to_vector(
       model.whole().statements,
       [&](const Statement *each) { return tiles->isAncestor(each->ops[0]); });
-  for (const Statement *statement : inside)
-    if (llvm::count_if(points, [&](AffineForOp loop) {
-          return llvm::is_contained(statement->counters,
-                                    loop.getInductionVar());
-        }) != 1)
+  SmallVector<const Statement *> tiled;
+  for (const Statement *statement : inside) {
+    size_t cuts = llvm::count_if(points, [&](AffineForOp loop) {
+      return llvm::is_contained(statement->counters, loop.getInductionVar());
+    });
+    bool holdsPoint = llvm::any_of(points, [&](AffineForOp loop) {
+      return llvm::any_of(statement->ops,
+                          [&](Operation *op) { return op->isAncestor(loop); });
+    });
+    if (holdsPoint || cuts > 1 ||
+        (cuts == 0 && !isRepeated(*statement, tiles, inside, isl)))
       return false;
-  Group group = model.whole().only(inside);
-  bool holds = !inside.empty();
+    if (cuts == 1)
+      tiled.push_back(statement);
+  }
+  Group group = model.whole().only(tiled);
+  bool holds = !tiled.empty();
   group.dependences.unite(group.updates)
       .foreach_map([&](const isl::map &pairs) {
         const Statement &from = Statement::named(pairs.domain_tuple_id()),
@@ -100,27 +140,38 @@ static bool mayDrop(AffineForOp tiles, ArrayRef<AffineForOp> points,
 }
 
 static void join(AffineForOp tiles, Block &code) {
-  if (tiles.getNumResults() != 0 || tiles.getStepAsInt() != 1 ||
-      tiles.getLowerBoundMap().getNumResults() != 1 ||
-      tiles.getUpperBoundMap().getNumResults() != 1)
-    return;
-  llvm::for_each(findPointLoops(tiles), keepInMemory);
-  eraseDeadOps(code.getParentOp());
   SmallVector<AffineForOp> points = findPointLoops(tiles);
-  if (points.empty() || !mayDrop(tiles, points, code))
+  if (tiles.getStepAsInt() != 1 || points.empty() ||
+      tiles.getLowerBoundMap().getNumResults() != 1)
     return;
+  if (!isOnlyCut(tiles, points.front())) {
+    if (tiles.getNumResults() != 0)
+      return;
+    llvm::for_each(points, keepInMemory);
+    eraseDeadOps(tiles);
+    points = findPointLoops(tiles);
+    if (!mayDrop(tiles, points, code))
+      return;
+  }
   Value counter = tiles.getInductionVar();
   remarkDone(tiles, "joined the tiles of " + describeLoop(counter));
   AppliedMap first = lowerBoundOf(tiles),
              last = differences(upperBoundOf(tiles),
                                 {OpBuilder(tiles).getConstantAffineMap(1), {}});
   for (AffineForOp loop : points) {
-    AppliedMap upper = substitute(upperBoundOf(loop), counter, last);
+    AppliedMap upper = {AffineMap::get(loop.getContext()), {}};
+    for (unsigned position : llvm::seq(last.map.getNumResults()))
+      upper = concatenate(upper, substitute(upperBoundOf(loop), counter,
+                                            resultOf(last, position)));
     loop.setUpperBound(upper.operands, upper.map);
     loop->removeAttr(spec::tripsAttrName);
   }
   substituteIn(tiles, counter, first);
   Block *body = tiles.getBody();
+  for (auto [carried, start] :
+       llvm::zip_equal(tiles.getRegionIterArgs(), tiles.getInits()))
+    carried.replaceAllUsesWith(start);
+  tiles->replaceAllUsesWith(tiles.getYieldedValues());
   body->getTerminator()->erase();
   tiles->getBlock()->getOperations().splice(tiles->getIterator(),
                                             body->getOperations());
@@ -139,6 +190,8 @@ struct JoinTiles : dspc::impl::JoinTilesPassBase<JoinTiles> {
       });
       for (AffineForOp loop : loops)
         join(loop, version.getCode());
+      if (!loops.empty())
+        eraseDeadOps(version);
     }
   }
 };

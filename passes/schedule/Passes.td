@@ -51,7 +51,7 @@ def JoinTilesPass : Pass<"dspc-join-tiles", "::mlir::ModuleOp"> {
   let description = [{
     A loop whose counter only places the bounds of inner loops is removed, and
     those run over all of their tiles. It stays if that would turn a dependence
-    round, or if it has work outside them.
+    round, or if it has work outside them that is not the same each time.
 
     ```mlir
     // Before                                   // After

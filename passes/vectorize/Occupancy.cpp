@@ -35,7 +35,8 @@ static bool mayRunInVectors(AffineForOp inner) {
   return !inner->hasAttr(spec::aliveAttrName) &&
          llvm::all_of(inner.getYieldedValues(), [](Value next) {
            return next.getType().isInteger() ||
-                  (next.getDefiningOp() && mayReassociate(next.getDefiningOp()));
+                  (next.getDefiningOp() &&
+                   mayReassociate(next.getDefiningOp()));
          });
 }
 

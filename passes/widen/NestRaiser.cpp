@@ -220,8 +220,8 @@ optional<Reason> NestRaiser::modelExpectation(spec::ExpectOp op,
       (pointers && pointers.getPredicate() == LLVM::ICmpPredicate::eq);
   if (isEquality && guard.isInvariant(condition)) {
     Value rhs = test->getOperand(1);
-    isInformed |=
-        matchPattern(rhs, m_Constant()) && !matchPattern(rhs, m_One());
+    isInformed |= matchPattern(rhs, m_Constant()) &&
+                  !matchPattern(rhs, m_One()) && !matchPattern(rhs, m_Zero());
     if (guard.hoist(test->getOperand(0)) != guard.hoist(rhs))
       guard.require(guard.hoist(condition),
                     quoted(test->getOperand(0).getLoc(), "a value") +

@@ -218,7 +218,7 @@ class Build:
     def nests(self) -> tuple[Nest, ...]:
         """The polyhedral model of each loop nest, as the scheduler gets it."""
         before = (
-            "dspc-narrow-loops, dspc-join-tiles, dspc-forward-copies, "
+            "dspc-forward-copies, dspc-join-tiles, "
             "dspc-split-borders, dspc-unroll-short-loops, dspc-expand-scalars"
         )
         return tuple(

@@ -59,7 +59,9 @@ def estimate(
         check=True,
     ).stderr
     found = re.findall(
-        r"^gain at (\S+): ([\d.]+), from (\d+) cycles(?: when .* is short)?$", printed, re.M
+        r"^gain at (\S+): ([\d.]+), from (\d+) cycles(?: when .* is short)?$",
+        printed,
+        re.M,
     )
     # A plan for a thin shape is both printed and tried first.
     return {

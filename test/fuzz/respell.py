@@ -80,7 +80,9 @@ class Spelling:
 def draw_spelling(seed: int) -> Spelling:
     draw = random.Random(f"spelling/{seed}")
     return Spelling(
-        *(draw.choice(forms) for forms in (OUTER, SUMS, READS)),
+        draw.choice(OUTER),
+        draw.choice(SUMS),
+        draw.choice(READS),
         draw.choice([2, 4, 4, 8]),
         draw.choice([3, 8, 16, 32]),
     )

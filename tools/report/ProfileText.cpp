@@ -92,8 +92,8 @@ static void print(const Record &record, raw_ostream &os) {
        << '\n';
   for (auto [test, count] : zip_equal(site.tests, record.failures))
     if (count != 0)
-      os << "  failed in " << countCalls(count) << ": the test that " << printable(test.text)
-         << '\n';
+      os << "  failed in " << countCalls(count) << ": the test that "
+         << printable(test.text) << '\n';
   printSizes(record, os);
   printValues(record, os);
 }

@@ -1,5 +1,6 @@
 // Tests of indices that end the program are made once, in the guard.
 // RUN: %same-output %s -O2 -fdspc-force
+// RUN: %same-output %s -O2 -fdspc-force -DODD
 // RUN: dspc -O2 -fdspc-force -Rpass=dspc -Rpass-missed=dspc -c %s -o %t.o 2>&1 | FileCheck %s
 // RUN: dspc -O2 -fdspc-force -fdspc-disable=assume-checks -Rpass-missed=dspc -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OFF
@@ -47,6 +48,16 @@ void roots(const float *x, int n, int taps) {
       y[i] += positive(x[i + k]);
 }
 
+// Only the check ends this loop, if its counter steps over the bound.
+__attribute__((noinline, weak)) void evens(const List *x, int n, size_t end) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (size_t k = 0; k != end; k += 2)
+      sum += at(x, i + (int)k);
+    y[i] = sum;
+  }
+}
+
 int main(void) {
   float cells[300];
   for (int i = 0; i < 300; i++)
@@ -54,5 +65,8 @@ int main(void) {
   List list = {300, cells};
   filter(&list, 281, 20);
   printf("%a\n", y[280]);
+#ifdef ODD
+  evens(&list, 200, 21);
+#endif
   filter(&list, 281, 21);
 }

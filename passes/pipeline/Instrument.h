@@ -1,7 +1,7 @@
 //===- Instrument.h - Make nests record what they do ----------------------===//
 
-#ifndef DSPC_PASSES_PROFILE_INSTRUMENT_H
-#define DSPC_PASSES_PROFILE_INSTRUMENT_H
+#ifndef DSPC_PASSES_PIPELINE_INSTRUMENT_H
+#define DSPC_PASSES_PIPELINE_INSTRUMENT_H
 
 #include "passes/profile/Fingerprints.h"
 #include "passes/recover/Nest.h"

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/profile/Instrument.h"
+#include "passes/pipeline/Instrument.h"
 #include "llvm/IR/Dominators.h"
 
 #include "passes/profile/Profile.h"
