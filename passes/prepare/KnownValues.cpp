@@ -1,6 +1,7 @@
 //===- KnownValues.cpp - The values that LLVM may come to know ------------===//
 
 #include "passes/prepare/KnownValues.h"
+#include "passes/prepare/Candidates.h"
 
 #include "passes/prepare/Calls.h"
 #include "passes/prepare/Recurrences.h"
@@ -416,4 +417,11 @@ void KnownValues::visit(const Instruction &instruction) {
     Knowledge known = compute(instruction);
     raise(values[&instruction], known);
   }
+}
+
+const SmallVector<int64_t> &KnownValues::candidatesOf(Value *variable) const {
+  auto [entry, isNew] = candidates.try_emplace(variable);
+  if (isNew)
+    entry->second = findCandidates(variable);
+  return entry->second;
 }

@@ -60,7 +60,11 @@ public:
   /// Whether code behind `loop` may know something that the loop computes.
   bool leavesKnowledge(const llvm::Loop &loop) const;
 
+  /// `findCandidates`, which may search the module, is asked once for each.
+  const llvm::SmallVector<int64_t> &candidatesOf(llvm::Value *variable) const;
+
 private:
+  mutable llvm::DenseMap<llvm::Value *, llvm::SmallVector<int64_t>> candidates;
   /// Which parts of an object an access may touch. A load sees a store only if
   /// they agree on all that both know.
   struct Part {

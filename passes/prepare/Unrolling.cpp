@@ -2,8 +2,6 @@
 
 #include "passes/prepare/Unrolling.h"
 
-#include "passes/prepare/Candidates.h"
-
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -117,7 +115,7 @@ private:
         return !isa<Argument>(variable->getValue());
       if (!isKnown(variable->getValue()))
         return true;
-      SmallVector<int64_t> values = findCandidates(variable->getValue());
+      SmallVector<int64_t> values = known.candidatesOf(variable->getValue());
       erase_if(values, [&](int64_t value) {
         return value <= 0 ||
                !isIntN(part->getType()->getIntegerBitWidth(), value);
