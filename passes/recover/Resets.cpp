@@ -26,8 +26,10 @@ static bool isFormula(Value *value, const Loop &loop, PHINode *counter,
   auto *step = dyn_cast<Instruction>(value);
   if (!step || step == counter || !loop.contains(step))
     return true;
-  return budget-- != 0 &&
-         isa<BinaryOperator, CastInst, GetElementPtrInst>(step) &&
+  if (budget == 0)
+    return false;
+  --budget;
+  return isa<BinaryOperator, CastInst, GetElementPtrInst>(step) &&
          isSafeToSpeculativelyExecute(step) &&
          all_of(step->operand_values(), [&](Value *operand) {
            return isFormula(operand, loop, counter, budget);
