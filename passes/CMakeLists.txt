@@ -1,5 +1,6 @@
 add_subdirectory(flow)
 add_subdirectory(map)
+add_subdirectory(normalize)
 add_subdirectory(pipeline)
 add_subdirectory(polyhedral)
 add_subdirectory(prepare)

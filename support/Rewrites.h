@@ -28,17 +28,25 @@ enum class Rewrite : std::uint8_t {
   ForwardCopies,
   NarrowLoops,
   MergeOffsets,
-  SplitSmallArrays
+  SplitSmallArrays,
+  RerollLoops,
+  FollowRotations,
+  PrivatizeArrays,
+  SplitSums,
+  OffsetTables,
+  ChainCases
 };
 
 /// As flags spell them, in the order of `Rewrite`.
 constexpr llvm::StringLiteral rewriteNames[] = {
-    "inline-helpers",    "model-calls",   "expand-memory-calls",
-    "version-constants", "hoist-loads",   "unwrap-counters",
-    "fold-exits",        "row-tables",    "may-accesses",
-    "split-borders",     "assume-checks", "follow-resets",
-    "split-flat-loops",  "join-tiles",    "forward-copies",
-    "narrow-loops",      "merge-offsets", "split-small-arrays"};
+    "inline-helpers",    "model-calls",      "expand-memory-calls",
+    "version-constants", "hoist-loads",      "unwrap-counters",
+    "fold-exits",        "row-tables",       "may-accesses",
+    "split-borders",     "assume-checks",    "follow-resets",
+    "split-flat-loops",  "join-tiles",       "forward-copies",
+    "narrow-loops",      "merge-offsets",    "split-small-arrays",
+    "reroll-loops",      "follow-rotations", "privatize-arrays",
+    "split-sums",        "offset-tables",    "chain-cases"};
 
 class Rewrites {
 public:

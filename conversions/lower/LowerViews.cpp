@@ -34,6 +34,7 @@ struct Array {
   LLVM::AliasScopeAttr scope;
   /// That of its table, if it has row pointers.
   LLVM::AliasScopeAttr tableScope;
+  spec::OffsetsOp offsets;
 };
 
 class ViewLowering {
@@ -74,6 +75,7 @@ public:
       }
     for (Operation *op : definitions)
       op->erase();
+    version.getCode().walk([](spec::OffsetsOp op) { op.erase(); });
     return success();
   }
 
@@ -93,10 +95,11 @@ private:
       return !isa<memref::PrefetchOp>(user) && spec::mayWrite(user);
     });
     if (auto view = dyn_cast<spec::ViewOp>(op)) {
-      array.base = view.getBase();
+      array.offsets = view.getBase().getDefiningOp<spec::OffsetsOp>();
+      array.base = array.offsets ? array.offsets.getBase() : view.getBase();
       array.strides = view.getStrides();
       array.alignment = view.getAlignment();
-      if (view.getRows())
+      if (view.hasTable())
         array.tableScope = LLVM::AliasScopeAttr::get(scope.getDomain());
       if (view.getOpaque())
         array.base = LLVM::InlineAsmOp::create(
@@ -125,13 +128,29 @@ private:
         ValueRange(arith::IndexCastOp::create(b, address, count).getResult()));
   }
 
-  Value addressOf(const Array &array, ValueRange subscripts) {
+  /// The index at `position` in a table of offsets.
+  Value entryOf(const Array &array, Value position) {
+    spec::OffsetsOp offsets = array.offsets;
+    Type bits = b.getIntegerType(offsets.getEntry().getIntOrFloatBitWidth());
+    auto entry =
+        LLVM::LoadOp::create(b, bits, step(offsets.getTable(), bits, position));
+    entry.setAliasScopes(b.getArrayAttr(array.tableScope));
+    if (offsets.getEntry().isUnsignedInteger())
+      return arith::IndexCastUIOp::create(b, b.getIndexType(), entry);
+    return arith::IndexCastOp::create(b, b.getIndexType(), entry);
+  }
+
+  Value addressOf(const Array &array, ValueRange given) {
+    SmallVector<Value> subscripts(given);
+    if (array.offsets)
+      subscripts.front() = entryOf(array, given.front());
     Value result = array.base;
     // One step per dimension lets LLVM hoist each at its own level.
     for (auto [subscript, stride] :
          llvm::zip_equal(subscripts, array.strides)) {
       Value offset = b.createOrFold<arith::MulIOp>(subscript, stride);
-      bool picksRow = array.tableScope && result == array.base;
+      bool picksRow =
+          array.tableScope && !array.offsets && result == array.base;
       result = step(result, picksRow ? pointer : array.element, offset);
       if (picksRow) {
         auto row = LLVM::LoadOp::create(b, pointer, result);
@@ -245,11 +264,19 @@ private:
 
   Extent extentOf(spec::ViewOp view) {
     Value size = number(sizeOf(view));
+    Value base = view.getBase();
+    SmallVector<Value> firsts = view.getFirst(), lasts = view.getLast();
+    if (auto offsets = base.getDefiningOp<spec::OffsetsOp>()) {
+      base = offsets.getBase();
+      std::tie(firsts.front(), lasts.front()) = findExtremes(
+          b, offsets.getTable(), cast<IntegerType>(offsets.getEntry()),
+          firsts.front(), lasts.front(), address);
+    }
     Value begin = arith::ExtUIOp::create(
-        b, wide, LLVM::PtrToIntOp::create(b, address, view.getBase()));
+        b, wide, LLVM::PtrToIntOp::create(b, address, base));
     Value end = arith::AddIOp::create(b, begin, size);
     for (auto [first, last, stride] :
-         llvm::zip_equal(view.getFirst(), view.getLast(), view.getStrides())) {
+         llvm::zip_equal(firsts, lasts, view.getStrides())) {
       Value bytes = b.createOrFold<arith::MulIOp>(widen(stride), size);
       Value one = b.createOrFold<arith::MulIOp>(widen(first), bytes);
       Value other = b.createOrFold<arith::MulIOp>(widen(last), bytes);

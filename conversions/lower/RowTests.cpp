@@ -1,4 +1,4 @@
-//===- RowTests.cpp - Overlap tests on tables of row pointers -------------===//
+//===- RowTests.cpp - Overlap tests on tables of rows or offsets ----------===//
 //
 // Rows that were allocated one after the other lie in rising or falling order,
 // and two such tables are compared in one merging pass. Others are compared
@@ -15,6 +15,19 @@
 using namespace mlir;
 using namespace dspc;
 using Predicate = arith::CmpIPredicate;
+
+/// Unrolled for each test, these loops would outweigh the nest.
+static void keepShort(scf::ForOp loop) {
+  Builder b(loop);
+  MLIRContext *context = b.getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(context, b.getBoolAttr(true), {}, {},
+                                          {}, {}, {}, {});
+  auto interleave =
+      LLVM::LoopInterleaveAttr::get(context, b.getI32IntegerAttr(1));
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, interleave, unroll, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
+}
 
 namespace {
 struct Span {
@@ -60,16 +73,7 @@ struct Tester {
     auto loop = scf::ForOp::create(
         b, from, to, number(1),
         ValueRange(arith::ConstantIntOp::create(b, 1, 1).getResult()));
-    // Unrolled for each test, these loops would outweigh the nest.
-    MLIRContext *context = b.getContext();
-    auto unroll = LLVM::LoopUnrollAttr::get(context, b.getBoolAttr(true), {},
-                                            {}, {}, {}, {}, {});
-    auto interleave =
-        LLVM::LoopInterleaveAttr::get(context, b.getI32IntegerAttr(1));
-    loop->setAttr("loop_annotation",
-                  LLVM::LoopAnnotationAttr::get(context, {}, {}, interleave,
-                                                unroll, {}, {}, {}, {}, {}, {},
-                                                {}, {}, {}, {}, {}));
+    keepShort(loop);
     OpBuilder::InsertionGuard restore(b);
     b.setInsertionPointToStart(loop.getBody());
     scf::YieldOp::create(
@@ -195,4 +199,41 @@ Value dspc::testRowsOutside(ImplicitLocOpBuilder &b, const Rows &rows,
         scf::YieldOp::create(b, tester.add(at[0], tester.number(1)));
       });
   return tester.compare(Predicate::sge, walk.getResult(0), rows.count);
+}
+
+std::pair<Value, Value> dspc::findExtremes(ImplicitLocOpBuilder &b, Value table,
+                                           IntegerType entry, Value first,
+                                           Value last, Type address) {
+  Tester tester = {b, address};
+  Type bits = b.getIntegerType(entry.getWidth());
+  // The nest may step over entries that were never set.
+  auto read = [&](Value position) -> Value {
+    return LLVM::FreezeOp::create(
+        b,
+        LLVM::LoadOp::create(b, bits,
+                             LLVM::GEPOp::create(b, table.getType(), bits,
+                                                 table, ValueRange(position))));
+  };
+  Value from = arith::IndexCastOp::create(b, address, first),
+        start = read(from),
+        to = tester.add(arith::IndexCastOp::create(b, address, last),
+                        tester.number(1));
+  auto loop = scf::ForOp::create(b, from, to, tester.number(1),
+                                 ValueRange{start, start});
+  keepShort(loop);
+  b.setInsertionPointToStart(loop.getBody());
+  Value now = read(loop.getInductionVar()), least = loop.getRegionIterArg(0),
+        most = loop.getRegionIterArg(1);
+  Predicate below = entry.isUnsigned() ? Predicate::ult : Predicate::slt;
+  least = tester.select(tester.compare(below, now, least), now, least);
+  most = tester.select(tester.compare(below, most, now), now, most);
+  scf::YieldOp::create(b, ValueRange{least, most});
+  b.setInsertionPointAfter(loop);
+  auto index = [&](Value value) -> Value {
+    if (entry.isUnsigned())
+      return arith::IndexCastUIOp::create(b, b.getIndexType(), value);
+    return arith::IndexCastOp::create(b, b.getIndexType(), value);
+  };
+  least = index(loop.getResult(0));
+  return {least, index(loop.getResult(1))};
 }

@@ -1,4 +1,4 @@
-//===- RowTests.h - Overlap tests on tables of row pointers ---------------===//
+//===- RowTests.h - Overlap tests on tables of rows or offsets ------------===//
 
 #ifndef DSPC_CONVERSIONS_LOWER_ROWTESTS_H
 #define DSPC_CONVERSIONS_LOWER_ROWTESTS_H
@@ -21,6 +21,13 @@ mlir::Value testRowsApart(mlir::ImplicitLocOpBuilder &b, const Rows &lhs,
 /// Tests that no row meets the addresses from `begin` up to `end`.
 mlir::Value testRowsOutside(mlir::ImplicitLocOpBuilder &b, const Rows &rows,
                             mlir::Value begin, mlir::Value end);
+
+/// The least and the greatest entry of `table` from the index `first` to
+/// `last`, as indices. `address` is as wide as a pointer.
+std::pair<mlir::Value, mlir::Value>
+findExtremes(mlir::ImplicitLocOpBuilder &b, mlir::Value table,
+             mlir::IntegerType entry, mlir::Value first, mlir::Value last,
+             mlir::Type address);
 
 } // namespace dspc
 

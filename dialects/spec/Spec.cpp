@@ -149,7 +149,7 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
   if (name == lanesAttrName)
     return request(count >= 2 && count <= 1024 && llvm::isPowerOf2_64(count),
                    "a power of two from 2 to 1024");
-  if (name == jamAttrName)
+  if (name == jamAttrName || name == unrolledAttrName)
     return request(count >= 2 && count <= 64, "a number from 2 to 64");
   return op->emitOpError("has the unknown attribute '") << name << "'";
 }
@@ -391,6 +391,36 @@ LogicalResult ViewOp::verify() {
              << stated << " of its type";
   }
   return verifyElement(*this, type);
+}
+
+bool ViewOp::hasTable() {
+  return getRows() || getBase().getDefiningOp<OffsetsOp>();
+}
+
+LogicalResult OffsetsOp::verify() {
+  Type pointer = LLVM::LLVMPointerType::get(getContext());
+  if (!llvm::all_equal(
+          {getBase().getType(), getTable().getType(), getType(), pointer}))
+    return emitOpError("needs !llvm.ptr for its base, table and result");
+  if (!llvm::is_contained({8U, 16U, 32U, 64U},
+                          getEntry().getIntOrFloatBitWidth()) ||
+      getEntry().isSignlessInteger())
+    return emitOpError(
+        "needs signed or unsigned entries of 8, 16, 32 or 64 bits");
+  for (Operation *user : getResult().getUsers()) {
+    auto view = dyn_cast<ViewOp>(user);
+    auto isUnsuited = [](Operation *access) {
+      return isa<DistinctOp>(access) ||
+             (!isa<MayAccessOp, DisjointOp>(access) && mayWrite(access));
+    };
+    if (!view || view.getRows() || view.getType().getRank() < 2 ||
+        ShapedType::isStatic(
+            view.getType().getStridesAndOffset().first.front()) ||
+        llvm::any_of(view->getUsers(), isUnsuited))
+      return emitOpError("is only for views that are read, with a first stride "
+                         "of '?' and another");
+  }
+  return success();
 }
 
 static LogicalResult verifyViews(Operation *op) {

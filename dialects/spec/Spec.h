@@ -39,6 +39,7 @@ constexpr llvm::StringLiteral easedAttrName = "spec.eased";
 constexpr llvm::StringLiteral nestAttrName = "spec.nest";
 constexpr llvm::StringLiteral aliveAttrName = "spec.alive";
 constexpr llvm::StringLiteral tripsAttrName = "spec.trips";
+constexpr llvm::StringLiteral unrolledAttrName = "spec.unrolled";
 constexpr llvm::StringLiteral borderAttrName = "spec.border";
 constexpr llvm::StringLiteral lanesAttrName = "spec.lanes";
 constexpr llvm::StringLiteral jamAttrName = "spec.jam";

@@ -30,6 +30,7 @@ def Spec_Dialect : Dialect {
     | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
     | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
     | `spec.trips = N` | `scf.for`, `affine.for` | It is to be planned for N iterations. Any number may come |
+    | `spec.unrolled = N` | `affine.for` | The source has N iterations in each of its own, which makes the original faster |
     | `spec.border` | `affine.for` | The short part of a loop that was split |
     | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
     | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |
@@ -288,6 +289,31 @@ def Spec_ViewOp : Spec_Op<"view", [Pure, SameVariadicOperandSize]> {
     (`opaque` $opaque^)? (`rows` $rows^)? $base `` custom<Pointer>(type($base)) `` `[` $first `]`
     `to` ` ` `[` $last `]` `by` ` ` `[` $strides `]` `align` $alignment attr-dict `:`
     type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// Whether an access reads a table at its first subscript.
+    bool hasTable();
+  }];
+  let hasVerifier = 1;
+}
+
+def Spec_OffsetsOp : Spec_Op<"offsets", [Pure]> {
+  let summary = "Make the first subscript of a view go through a table";
+  let description = [{
+    The result is only a base for `spec.view`. In such a view, the subscripts
+    `(i, j)` are `table[i] * strides[0] + j * strides[1]` elements from `base`.
+    Different subscripts may be the same element, so it takes no store. The
+    type of the entries says whether they are signed.
+
+    ```mlir
+    %p = spec.offsets %image by %table : si32
+    ```
+  }];
+  let arguments = (ins AnyType:$base, AnyType:$table, TypeAttrOf<AnyInteger>:$entry);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = [{
+    $base `` custom<Pointer>(type($base)) `by` $table `` custom<Pointer>(type($table)) ``
+    custom<Pointer>(type($result)) attr-dict `:` $entry
   }];
   let hasVerifier = 1;
 }

@@ -12,7 +12,6 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -59,9 +58,7 @@ bool NestRunner::isPlain() const {
 }
 
 bool NestRunner::skipPlainLoop() {
-  if (options.stop || options.judges || options.records() || !isPlain() ||
-      llvm::OptimizationRemarkEmitter::allowExtraAnalysis(parent.getContext(),
-                                                          "dspc"))
+  if (options.explains || !isPlain())
     return false;
   skip();
   return true;

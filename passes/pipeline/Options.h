@@ -71,6 +71,8 @@ struct PipelineOptions {
   bool plansOnly = false;
   /// Give a verdict on each loop.
   bool judges = false;
+  /// Whether anyone will read why a loop is left to clang.
+  bool explains = true;
 };
 
 } // namespace dspc

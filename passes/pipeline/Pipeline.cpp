@@ -8,6 +8,7 @@
 
 #include "passes/pipeline/Pipeline.h"
 #include "passes/pipeline/Instrument.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
@@ -241,8 +242,12 @@ static Error readProfiles(Module &module, Session &session) {
 
 Expected<Outcome> dspc::runPipeline(Module &module,
                                     FunctionAnalysisManager &fam,
-                                    const PipelineOptions &options,
+                                    const PipelineOptions &given,
                                     const SourceNames &names) {
+  PipelineOptions options = given;
+  options.explains = given.stop || given.judges || given.records() ||
+                     OptimizationRemarkEmitter::allowExtraAnalysis(
+                         module.getContext(), "dspc");
   Session session(fam, options, names);
   Printout printout(session);
   Outcome outcome;

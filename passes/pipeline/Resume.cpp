@@ -1,6 +1,7 @@
 //===- Resume.cpp - Enter the pipeline with a module of MLIR --------------===//
 
 #include "passes/pipeline/Resume.h"
+#include "passes/normalize/Passes.h"
 
 #include "conversions/import/Passes.h"
 #include "conversions/lower/Passes.h"
@@ -153,6 +154,7 @@ void dspc::registerPasses() {
   registerImportPasses();
   registerLowerPasses();
   registerMapPasses();
+  registerNormalizePasses();
   registerSchedulePasses();
   registerSpecializePasses();
   registerVectorizePasses();

@@ -1,6 +1,7 @@
 //===- Stages.cpp - The MLIR passes of each stage -------------------------===//
 
 #include "passes/pipeline/Stages.h"
+#include "passes/normalize/Passes.h"
 
 #include "conversions/import/Passes.h"
 #include "passes/vectorize/Passes.h"
@@ -56,6 +57,7 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     passes.addPass(createRaiseToAffinePass(
         {.hoistLoads = options.rewrites.has(Rewrite::HoistLoads),
          .rowTables = options.rewrites.has(Rewrite::RowTables),
+         .offsetTables = options.rewrites.has(Rewrite::OffsetTables),
          .mayAccesses = options.rewrites.has(Rewrite::MayAccesses),
          .onlyPromising = !options.force,
          .thorough = options.stop || options.judges}));
@@ -65,10 +67,16 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     return;
 
   case Stage::Scheduled:
+    if (options.rewrites.has(Rewrite::FollowRotations))
+      passes.addPass(createFollowRotationsPass());
+    if (options.rewrites.has(Rewrite::RerollLoops))
+      passes.addPass(createRerollLoopsPass());
     if (options.rewrites.has(Rewrite::ForwardCopies))
       passes.addPass(createForwardCopiesPass());
     if (options.rewrites.has(Rewrite::JoinTiles))
       passes.addPass(createJoinTilesPass());
+    if (options.rewrites.has(Rewrite::PrivatizeArrays))
+      passes.addPass(createPrivatizeArraysPass());
     passes.addPass(createAddLevelsPass());
     if (options.rewrites.has(Rewrite::SplitBorders))
       passes.addPass(createSplitBordersPass());
@@ -76,10 +84,13 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
     if (!options.force)
       passes.addPass(createUnrollShortLoopsPass());
     passes.addPass(createExpandScalarsPass());
+    if (options.rewrites.has(Rewrite::SplitSums))
+      passes.addPass(createSplitSumsPass({options.tuning.threads}));
     passes.addPass(
         createSchedulePass({.force = options.force,
                             .threads = options.tuning.threads,
                             .race = options.tuning.races || options.records(),
+                            .blockers = options.explains,
                             .gainsAt = {},
                             .showPlan = options.stop.has_value(),
                             .planOnly = options.plansOnly}));

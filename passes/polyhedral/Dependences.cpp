@@ -138,8 +138,24 @@ static bool shareSubscript(ArrayRef<MemoryAccess> accesses, AffineForOp loop) {
   });
 }
 
-std::optional<MemoryAccess> dspc::findCarriedAccess(Isl &isl,
-                                                    AffineForOp loop) {
+bool dspc::covers(Isl &isl, const MemoryAccess &store,
+                  const MemoryAccess &access) {
+  Block *scope = store.operation()->getBlock();
+  while (!scope->findAncestorOpInBlock(*access.operation()))
+    scope = scope->getParentOp()->getBlock();
+  return store.isExact() && access.isExact() &&
+         precedes(store.operation(), access.operation()) &&
+         scope->findAncestorOpInBlock(*store.operation()) !=
+             scope->findAncestorOpInBlock(*access.operation()) &&
+         isUnconditional(store.operation(), scope) &&
+         accessRelation(isl, access, scope)
+             .is_subset(accessRelation(isl, store, scope))
+             .is_true();
+}
+
+SmallVector<MemoryAccess> dspc::findCarriedAccesses(Isl &isl, AffineForOp loop,
+                                                    size_t most) {
+  SmallVector<MemoryAccess> carried;
   llvm::MapVector<Value, SmallVector<MemoryAccess>> byArray;
   for (const MemoryAccess &access : accessesIn(loop))
     if (loop.isDefinedOutsideOfLoop(access.array()))
@@ -160,10 +176,14 @@ std::optional<MemoryAccess> dspc::findCarriedAccess(Isl &isl,
     isl::map same = isl::map::identity(
         isl::space::unit(isl.ctx()).add_unnamed_tuple(1).map_from_set());
     for (auto [access, relation] : llvm::zip_equal(accesses, relations))
-      if (!relation.apply_range(writers).is_subset(same).is_true())
-        return access;
+      if (!relation.apply_range(writers).is_subset(same).is_true()) {
+        carried.push_back(access);
+        break;
+      }
+    if (carried.size() == most)
+      break;
   }
-  return std::nullopt;
+  return carried;
 }
 
 std::optional<std::string> dspc::whyNotParallel(AffineForOp loop) {
@@ -172,12 +192,12 @@ std::optional<std::string> dspc::whyNotParallel(AffineForOp loop) {
   if (loop.getNumResults() != 0)
     return "each iteration hands a value to the next";
   Isl isl;
-  std::optional<MemoryAccess> carried = findCarriedAccess(isl, loop);
+  SmallVector<MemoryAccess> carried = findCarriedAccesses(isl, loop, 1);
   if (isl.failed())
     return "its analysis needs more than the budget";
-  if (carried)
+  if (!carried.empty())
     return "its iterations depend on each other through " +
-           quoted(carried->operation()->getLoc(), "an array");
+           quoted(carried.front().operation()->getLoc(), "an array");
   return std::nullopt;
 }
 

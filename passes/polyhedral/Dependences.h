@@ -39,10 +39,15 @@ isl::map accessRelation(Isl &isl, const MemoryAccess &access,
 bool mayMeet(Isl &isl, const MemoryAccess &lhs, const MemoryAccess &rhs,
              mlir::Block *scope);
 
-/// An access through which one iteration of `loop` may reach what another
-/// writes; nothing if there is none. Values that the loop carries are ignored.
-std::optional<MemoryAccess> findCarriedAccess(Isl &isl,
-                                              mlir::affine::AffineForOp loop);
+/// Whether `store` runs before `access` in one run of the innermost block that
+/// holds both, and writes all that it touches there.
+bool covers(Isl &isl, const MemoryAccess &store, const MemoryAccess &access);
+
+/// For each of the `most` first arrays, an access through which one iteration
+/// of `loop` may reach what another writes. Values that it carries are ignored.
+llvm::SmallVector<MemoryAccess>
+findCarriedAccesses(Isl &isl, mlir::affine::AffineForOp loop,
+                    size_t most = SIZE_MAX);
 
 /// Why the iterations of `loop` cannot run side by side; nothing if they can.
 std::optional<std::string> whyNotParallel(mlir::affine::AffineForOp loop);

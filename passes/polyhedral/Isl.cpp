@@ -298,14 +298,45 @@ isl::set Isl::forSome(isl::set set, ValueRange values) {
   return set;
 }
 
+/// `values` without divisions. Simply dropping them would let the remainder of
+/// an unrolled loop reach past its bound.
+static isl::set tightHull(const isl::set &values) {
+  isl::set hull = isl::set::empty(values.space());
+  values.foreach_basic_set([&](const isl::basic_set &exact) {
+    isl::set part = isl::set(exact).remove_divs();
+    for (const auto &[where, last] : piecesOf(part.dim_max(0))) {
+      isl::pw_aff slack =
+          last.insert_domain(values.space())
+              .sub(isl::aff::var_on_domain(isl::local_space(values.space()),
+                                           isl::dim::set, 0));
+      isl::val least = isl::set(exact).min_val(slack.as_aff());
+      if (least.is_int().is_true())
+        part = part.intersect(isl::manage(
+            isl_pw_aff_nonneg_set(slack.add_constant(least.neg()).release())));
+    }
+    hull = hull.unite(part);
+    return isl::stat::ok();
+  });
+  return hull;
+}
+
 isl::set Isl::image(const isl::pw_aff &function, const isl::set &domain,
-                    ValueRange counters) {
+                    ValueRange counters, bool hasExactEnds) {
   isl::id result = id("result");
   isl::multi_id dimension(isl::space::unit(ctx()).add_unnamed_tuple(1),
                           isl::id_list(result));
-  return forSome(domain.intersect(function.eq_set(parameter(result))), counters)
-      .remove_divs()
-      .unbind_params(dimension);
+  isl::set graph = domain.intersect(function.eq_set(parameter(result))),
+           values = forSome(graph, counters).unbind_params(dimension);
+  bool hasRemainder = llvm::any_of(piecesOf(function), [](const auto &piece) {
+    return piece.second.as_aff().involves_locals().is_true();
+  });
+  if (hasExactEnds && !hasRemainder) {
+    isl::pw_aff value = parameter(result);
+    return value.ge_set(values.dim_min(0))
+        .intersect(value.le_set(values.dim_max(0)))
+        .unbind_params(dimension);
+  }
+  return hasRemainder ? tightHull(values) : values.remove_divs();
 }
 
 std::optional<int64_t> dspc::toInteger(const isl::val &number) {

@@ -70,9 +70,10 @@ public:
   /// `set` with some value chosen for each of `values`. The result is weighed.
   isl::set forSome(isl::set set, mlir::ValueRange values);
   /// The one-dimensional set of what `function` gives as `counters` range over
-  /// `domain`, or a superset.
+  /// `domain`, or a superset. With `hasExactEnds` it reaches no further, which
+  /// may take divisions.
   isl::set image(const isl::pw_aff &function, const isl::set &domain,
-                 mlir::ValueRange counters);
+                 mlir::ValueRange counters, bool hasExactEnds = false);
 
 private:
   /// Null for an op that `IslExprs` does not make.

@@ -187,33 +187,17 @@ bool dspc::boundsDependOn(AffineForOp loop, Value counter) {
          dependsOn(upperBoundOf(loop), counter);
 }
 
-void dspc::substituteIn(Operation *root, Value value,
-                        const AppliedMap &replacement) {
-  auto rewrite = [&](const AppliedMap &map) {
-    return substitute(map, value, replacement);
-  };
-  bool isPlain =
-      replacement.operands.size() == 1 &&
-      isa<AffineDimExpr, AffineSymbolExpr>(replacement.map.getResult(0));
-  llvm::SetVector<Operation *> users(llvm::from_range, value.getUsers());
-  for (Operation *user : users) {
+void dspc::rewriteMapsIn(Operation *root, Value value,
+                         function_ref<AppliedMap(const AppliedMap &)> rewrite) {
+  for (Operation *user :
+       llvm::SetVector<Operation *>(llvm::from_range, value.getUsers())) {
     if (!root->isAncestor(user))
       continue;
-    auto replaceData = [&](MutableArrayRef<OpOperand> uses) {
-      OpBuilder b(user);
-      for (OpOperand &use : uses)
-        if (use.get() == value)
-          use.set(isPlain ? replacement.operands.front()
-                          : AffineApplyOp::create(b, user->getLoc(),
-                                                  replacement.map,
-                                                  replacement.operands));
-    };
     llvm::TypeSwitch<Operation *>(user)
         .Case<AffineLoadOp, AffineStoreOp>([&](auto op) {
           auto [map, operands] = rewrite({op.getMap(), op.getIndices()});
           op.setMap(map);
           op.getIndicesMutable().assign(operands);
-          replaceData(user->getOpOperands().take_front());
         })
         .Case([&](AffineApplyOp op) {
           auto [map, operands] = rewrite({op.getMap(), op.getOperands()});
@@ -225,7 +209,6 @@ void dspc::substituteIn(Operation *root, Value value,
                      upper = rewrite(upperBoundOf(op));
           op.setLowerBound(lower.operands, lower.map);
           op.setUpperBound(upper.operands, upper.map);
-          replaceData(op.getInitsMutable());
         })
         .Case([&](AffineIfOp op) {
           auto [map, operands] = rewrite(constraintsOf(op));
@@ -234,9 +217,38 @@ void dspc::substituteIn(Operation *root, Value value,
                                             map.getResults(),
                                             op.getIntegerSet().getEqFlags()),
                             operands);
-        })
-        .Default([&](Operation *op) { replaceData(op->getOpOperands()); });
+        });
   }
+}
+
+/// Whether `use` is not an operand of a map or a set.
+static bool isData(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (auto loop = dyn_cast<AffineForOp>(user))
+    return use.getOperandNumber() >= loop.getNumControlOperands();
+  return isa<AffineLoadOp, AffineStoreOp>(user)
+             ? use.getOperandNumber() == 0
+             : !isa<AffineApplyOp, AffineIfOp>(user);
+}
+
+void dspc::substituteIn(Operation *root, Value value,
+                        const AppliedMap &replacement) {
+  rewriteMapsIn(root, value, [&](const AppliedMap &map) {
+    return substitute(map, value, replacement);
+  });
+  bool isPlain =
+      replacement.operands.size() == 1 &&
+      isa<AffineDimExpr, AffineSymbolExpr>(replacement.map.getResult(0));
+  for (OpOperand *use :
+       llvm::to_vector(llvm::make_pointer_range(value.getUses())))
+    if (Operation *user = use->getOwner();
+        root->isAncestor(user) && isData(*use)) {
+      OpBuilder b(user);
+      use->set(isPlain
+                   ? replacement.operands.front()
+                   : AffineApplyOp::create(b, user->getLoc(), replacement.map,
+                                           replacement.operands));
+    }
 }
 
 void dspc::inlineApply(AffineApplyOp apply) {

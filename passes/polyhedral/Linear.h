@@ -87,8 +87,11 @@ std::optional<int64_t> coefficientOf(const AppliedMap &map, unsigned position,
 AppliedMap substitute(const AppliedMap &map, mlir::Value value,
                       const AppliedMap &replacement);
 
-/// The same for every affine map and set inside `root`. Other uses of `value`
-/// get an `affine.apply`.
+/// Rewrites the affine maps and sets inside `root` that take `value`.
+void rewriteMapsIn(mlir::Operation *root, mlir::Value value,
+                   llvm::function_ref<AppliedMap(const AppliedMap &)> rewrite);
+
+/// Substitutes in all of those. Other uses of `value` get an `affine.apply`.
 void substituteIn(mlir::Operation *root, mlir::Value value,
                   const AppliedMap &replacement);
 

@@ -117,10 +117,43 @@ struct Surroundings {
           if (auto *local = dyn_cast<AllocaInst>(instruction.getOperand(0));
               local && isPrivateTo(nest, *local))
             recomputed.insert(local);
+    addOperands();
+    relateDivisions();
+  }
+
+  void addOperands() {
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block)
         for (Value *operand : instruction.operands())
           add(operand, 0);
+  }
+
+  /// Shows the copy that `n % 4` and `n / 4` or `n` belong together.
+  void relateDivisions() {
+    auto dividendOf = [&](Value *value) -> Value * {
+      auto *op = dyn_cast<BinaryOperator>(value);
+      auto *number = op ? dyn_cast<ConstantInt>(op->getOperand(1)) : nullptr;
+      bool divides = number && (op->isIntDivRem() || op->isShift() ||
+                                op->getOpcode() == Instruction::And);
+      return divides && isSafeToSpeculativelyExecute(op) &&
+                     !mayBeInOtherNest(op->getParent())
+                 ? op->getOperand(0)
+                 : nullptr;
+    };
+    SmallVector<Value *> related = filter_to_vector(inputs, [&](Value *input) {
+      Value *dividend = dividendOf(input);
+      return dividend && any_of(inputs, [&](Value *other) {
+               return other == dividend ||
+                      (other != input && dividendOf(other) == dividend);
+             });
+    });
+    if (related.empty())
+      return;
+    divisions.insert_range(related);
+    inputs.clear();
+    recomputed.remove_if(
+        [](Instruction *value) { return !isa<AllocaInst>(value); });
+    addOperands();
   }
 
   void add(Value *value, unsigned depth) {
@@ -130,7 +163,8 @@ struct Surroundings {
          recomputed.contains(instruction)))
       return;
     if (inputs.contains(value) || depth == maxRecomputedDepth ||
-        !isRecomputed(value) || mayBeInOtherNest(instruction->getParent())) {
+        !(isRecomputed(value) || divisions.contains(value)) ||
+        mayBeInOtherNest(instruction->getParent())) {
       inputs.insert(value);
       return;
     }
@@ -155,6 +189,7 @@ struct Surroundings {
   const LoopInfo &loops;
   SetVector<Value *> inputs;
   SetVector<Instruction *> recomputed;
+  SmallPtrSet<Value *, 2> divisions;
 };
 } // namespace
 
@@ -426,6 +461,8 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   // A machine's own unroller knows its registers.
   if (rewrites.has(Rewrite::SplitSmallArrays) && options.hasVectors)
     splitSmallArrays(*copy, fam);
+  if (rewrites.has(Rewrite::ChainCases))
+    chainCases(*copy, fam);
   if (rewrites.has(Rewrite::MergeOffsets))
     mergeOffsets(*copy, fam);
   simplifyBranches(*copy, fam, /*hoistsCommon=*/true);

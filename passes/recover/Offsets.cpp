@@ -2,8 +2,6 @@
 //
 // if (backwards) p--; else p++;    =>    p += backwards ? -1 : 1;
 //
-// The same serves the pointers of a `switch` whose cases fall through.
-//
 //===----------------------------------------------------------------------===//
 
 #include "passes/recover/Steps.h"
@@ -60,7 +58,7 @@ Value *Merger::whenFirst(PHINode &phi, bool &isInverted) {
   BasicBlock *join = phi.getParent(),
              *fork = dominators.getNode(join)->getIDom()->getBlock();
   Instruction *test = fork->getTerminator();
-  if (!isa<BranchInst, SwitchInst>(test) || test->getNumSuccessors() < 2 ||
+  if (!isa<BranchInst>(test) || test->getNumSuccessors() < 2 ||
       !loopsBehind(test->getOperand(0), loops).empty())
     return nullptr;
   auto isBehind = [&](BasicBlock *side, unsigned position) {
@@ -69,16 +67,9 @@ Value *Merger::whenFirst(PHINode &phi, bool &isInverted) {
   };
   for (unsigned position : {0, 1}) {
     isInverted = position == 1;
-    if (auto *choice = dyn_cast<SwitchInst>(test)) {
-      if (phi.getIncomingBlock(position) != fork ||
-          phi.getIncomingBlock(1 - position) == fork)
-        continue;
-      if (ConstantInt *number = choice->findCaseDest(join))
-        return b.CreateICmpEQ(choice->getCondition(), number);
-    } else if (isBehind(test->getSuccessor(0), position) &&
-               isBehind(test->getSuccessor(1), 1 - position)) {
+    if (isBehind(test->getSuccessor(0), position) &&
+        isBehind(test->getSuccessor(1), 1 - position))
       return test->getOperand(0);
-    }
   }
   return nullptr;
 }

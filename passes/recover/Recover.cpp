@@ -23,6 +23,8 @@ static constexpr unsigned maxNestSize = 4000;
 /// A copy has local arrays of its own, beside those of the original.
 static constexpr uint64_t maxLocalBytes = 32 << 10;
 static constexpr unsigned maxLookAhead = 3;
+/// The most that one remark names.
+static constexpr unsigned maxObstacles = 4;
 /// The most neighbouring nests that are taken together, to be fused.
 static constexpr unsigned maxNeighbours = 4;
 
@@ -182,29 +184,40 @@ private:
       auto *other = dyn_cast<Instruction>(value);
       return other && !nest.blocks.contains(other->getParent());
     };
+    auto check = [&](Instruction &instruction) -> Obstacle {
+      auto *call = dyn_cast<CallBase>(&instruction);
+      if (Obstacle obstacle =
+              call ? checkCall(*call, 0) : findObstacle(instruction, options))
+        return obstacle;
+      // The copy has such an array to itself.
+      if (servesFixedArrays(instruction) &&
+          (any_of(instruction.users(), isOutside) ||
+           any_of(instruction.operand_values(), isOutside)))
+        return Reason{Blocker::Unsupported,
+                      "a variable-length array lasts beyond it; declare the "
+                      "array before the loop"};
+      auto *local = call && call->getIntrinsicID() == Intrinsic::lifetime_start
+                        ? dyn_cast<AllocaInst>(call->getArgOperand(0))
+                        : nullptr;
+      if (local && !isPrivateTo(nest, *local))
+        return Reason{Blocker::Aliasing,
+                      "a local array is used on the way out of it; declare "
+                      "the array before the loop"};
+      return std::nullopt;
+    };
+    Obstacle all;
+    unsigned count = 0;
     for (BasicBlock *block : nest.blocks)
       for (Instruction &instruction : *block) {
-        auto *call = dyn_cast<CallBase>(&instruction);
-        if (Obstacle obstacle =
-                call ? checkCall(*call, 0) : findObstacle(instruction, options))
-          return obstacle;
-        // The copy has such an array to itself.
-        if (servesFixedArrays(instruction) &&
-            (any_of(instruction.users(), isOutside) ||
-             any_of(instruction.operand_values(), isOutside)))
-          return Reason{Blocker::Unsupported,
-                        "a variable-length array lasts beyond it; declare the "
-                        "array before the loop"};
-        auto *local =
-            call && call->getIntrinsicID() == Intrinsic::lifetime_start
-                ? dyn_cast<AllocaInst>(call->getArgOperand(0))
-                : nullptr;
-        if (local && !isPrivateTo(nest, *local))
-          return Reason{Blocker::Aliasing,
-                        "a local array is used on the way out of it; declare "
-                        "the array before the loop"};
+        Obstacle next = check(instruction);
+        if (!next || (all && StringRef(all->text).contains(next->text)))
+          continue;
+        all = all ? Reason{all->blocker, all->text + ". Also, " + next->text}
+                  : next;
+        if (++count == maxObstacles)
+          return all;
       }
-    return std::nullopt;
+    return all;
   }
 
   Obstacle checkCopy(Function &copy) {

@@ -74,6 +74,9 @@ void assumeChecks(llvm::Function &copy,
 /// safe because of it.
 bool isCheck(const llvm::Instruction &instruction);
 
+/// Turns each `switch` whose cases all fall through into a row of tests.
+void chainCases(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
+
 /// Turns each choice between places at fixed distances from one pointer into a
 /// choice of the distance, if no counter has a say in it.
 void mergeOffsets(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);

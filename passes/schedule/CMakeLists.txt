@@ -1,7 +1,6 @@
 dspc_library(dspcSchedule MLIR
-  SOURCES ApplyPlan.cpp Blocking.cpp Checker.cpp ComputeCost.cpp Cost.cpp
-          ExpandScalars.cpp ForwardCopies.cpp InOrderCost.cpp JoinTiles.cpp
-          Kernels.cpp NarrowLoops.cpp PlanText.cpp Payoff.cpp Planner.cpp
+  SOURCES ApplyPlan.cpp Blockers.cpp Blocking.cpp Checker.cpp ComputeCost.cpp
+          Cost.cpp InOrderCost.cpp Kernels.cpp PlanText.cpp Payoff.cpp Planner.cpp
           ReportPlan.cpp Schedule.cpp SizeTest.cpp Skewing.cpp SplitBorders.cpp
           Threads.cpp UnrollShortLoops.cpp
   LINKS dspcVectorize)

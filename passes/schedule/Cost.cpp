@@ -210,7 +210,7 @@ double CostModel::guardCycles() const {
   auto rowsOf = [&](Value array) {
     auto view = array.getDefiningOp<spec::ViewOp>();
     double most = 0;
-    if (!view || !view.getRows())
+    if (!view || !view.hasTable())
       return most;
     for (Operation *user : array.getUsers())
       if (isa<AffineLoadOp, AffineStoreOp>(user))
@@ -488,7 +488,21 @@ Cost CostModel::estimate(const Plan &plan, const Extents &extents) {
   return cost;
 }
 
-Cost CostModel::estimateOriginal(const Plan &plan) {
+/// Jams the loops that the source has unrolled. Out of order, an innermost one
+/// is as fast either way. Returns whether `plan` has a loop.
+static bool restoreUnrolling(Plan &plan, bool isInOrder) {
+  bool hasLoop = false;
+  for (Plan &inner : plan.body)
+    hasLoop |= restoreUnrolling(inner, isInOrder);
+  if (plan.loop && (hasLoop || isInOrder))
+    if (auto copies = getForInductionVarOwner(plan.loop->counters.front())
+                          ->getAttrOfType<IntegerAttr>(spec::unrolledAttrName))
+      plan.loop->jam = copies.getInt();
+  return hasLoop || plan.loop;
+}
+
+Cost CostModel::estimateOriginal(Plan plan) {
+  restoreUnrolling(plan, processor.getCore() != nullptr);
   auto version = block.front().getParentOfType<spec::VersionOp>();
   llvm::SaveAndRestore original(isOriginal, true);
   llvm::SaveAndRestore blind(llvmVectorizes, !version.getInformed());

@@ -153,7 +153,7 @@ public:
   /// The cost of `plan` where it stands inside loops that leave `extents`.
   Cost estimate(const Plan &plan, const Extents &extents);
   /// The same as clang would compile the whole of it, without our guard.
-  Cost estimateOriginal(const Plan &plan);
+  Cost estimateOriginal(Plan plan);
   /// What the tests of the guard and the call add to any plan.
   double guardCycles() const;
   /// The memory that one run of `plan` touches.

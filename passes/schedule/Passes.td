@@ -29,79 +29,6 @@ def UnrollShortLoopsPass : Pass<"dspc-unroll-short-loops", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::affine::AffineDialect"];
 }
 
-def NarrowLoopsPass : Pass<"dspc-narrow-loops", "::mlir::ModuleOp"> {
-  let summary = "Turn tests of a counter into the bounds of its loop";
-  let description = [{
-    If all the work of a loop is under one affine condition, the iterations that
-    fail it do nothing. Each inequality in which the counter has a factor of 1
-    or -1 becomes a bound. A rectangle keeps its shape, for `dspc-split-borders`.
-
-    ```mlir
-    // Before                                   // After
-    affine.for %j = 0 to %i {                   affine.for %j = max(0, %i - 7) to %i {
-      affine.if (%j - %i + 7 >= 0) { ... }        ...
-    }                                           }
-    ```
-  }];
-  let dependentDialects = ["::mlir::affine::AffineDialect"];
-}
-
-def JoinTilesPass : Pass<"dspc-join-tiles", "::mlir::ModuleOp"> {
-  let summary = "Undo a tiling, so that the nest is planned afresh";
-  let description = [{
-    A loop whose counter only places the bounds of inner loops is removed, and
-    those run over all of their tiles. It stays if that would turn a dependence
-    round, or if it has work outside them that is not the same each time.
-
-    ```mlir
-    // Before                                   // After
-    affine.for %t = 0 to %tiles {               affine.for %j = 0 to %m {
-      affine.for %j = 0 to %m {                   affine.for %i = 0 to min(%n, 32 * %tiles) {
-        affine.for %i = 32 * %t to min(%n, 32 * %t + 32) {
-    ```
-  }];
-  let dependentDialects = ["::mlir::affine::AffineDialect"];
-}
-
-def ForwardCopiesPass : Pass<"dspc-forward-copies", "::mlir::ModuleOp"> {
-  let summary = "Read the source of a copy in place of its scratch array";
-  let description = [{
-    An array that each iteration fills anew keeps the iterations in order. If it
-    is filled from arrays that the nest only reads, later loads go to those. The
-    stores stay, so the array ends with the same values.
-
-    ```mlir
-    // Before                                   // After
-    affine.for %k { %col[%k] = %b[%k, %j] }     affine.for %k { %col[%k] = %b[%k, %j] }
-    affine.for %k { ... = %col[%k] }            affine.for %k { ... = %b[%k, %j] }
-    ```
-  }];
-  let dependentDialects = ["::mlir::affine::AffineDialect"];
-}
-
-def ExpandScalarsPass : Pass<"dspc-expand-scalars", "::mlir::ModuleOp"> {
-  let summary = "Keep scalars from tying loops together";
-  let description = [{
-    A value that passes into or out of a loop makes that loop part of one
-    statement, which the scheduler can only move whole. This pass loads a
-    temporary inside the loop that uses it. It also keeps an accumulator in the
-    element that its result is stored to, if the loop reads a matrix that is
-    worth tiling and nothing touches that element meanwhile.
-
-    ```mlir
-    // Before                              // After
-    %s = affine.for %k iter_args(%a = 0) { affine.store 0, %c[%i, %j]
-      affine.yield %a + ...                affine.for %k {
-    }                                        %a = affine.load %c[%i, %j]
-    affine.store %s, %c[%i, %j]              affine.store %a + ..., %c[%i, %j]
-                                           }
-    ```
-
-    `dspc-promote-scalars` puts such values back in registers.
-  }];
-  let dependentDialects = ["::mlir::affine::AffineDialect"];
-}
-
 def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
   let summary = "Choose the order of iterations, or give the nest back";
   let description = [{
@@ -111,7 +38,7 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
     follow, and a size test in the guard.
 
     A version that has a `plan` gets that order, whatever it is estimated to
-    cost. The three passes before this one leave such a version as it is.
+    cost. The passes that prepare for this one leave such a version as it is.
 
     A checker then proves from the IR alone that the new loops run every
     iteration once and keep every dependence; if it cannot, the original stays.
@@ -126,6 +53,8 @@ def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
            "Mark outer parallel loops, and wavefronts of tiles, `spec.threads`">,
     Option<"race", "race", "bool", "false",
            "Add a `spec.race` behind each size test">,
+    Option<"blockers", "blockers", "bool", "true",
+           "Say in remarks what stops each loop of a nest that is given back">,
     Option<"explain", "explain", "bool", "false",
            "Print the old and the best order, with their estimated cycles">,
     ListOption<"gainsAt", "gains-at", "std::string",

@@ -160,6 +160,10 @@ Payoff Comparison::payoff(bool isShared) const {
       continue;
     payoff.window = window.counters.front();
     payoff.gainsIfLong = gain >= enough;
+    while (!payoff.gainsIfLong &&
+           gainAt(window.at(static_cast<double>(payoff.longFrom))) >= enough &&
+           static_cast<double>(payoff.longFrom) < longWindowProbe)
+      payoff.longFrom += payoff.longFrom / 2;
     for (Size &size : payoff.sizes)
       if (&size != &window && payoff.gainsIfLong)
         size.leastIfLong = findLeast(size, whenLong);
@@ -207,7 +211,7 @@ bool Comparison::admits(const Payoff &payoff, const Extents &sizes) const {
     cycles *= tripsOf(counter);
   for (Value counter : dataCounters(before.cost.hottest))
     points *= tripsOf(counter);
-  bool isLong = tripsOf(payoff.window) >= longWindow;
+  bool isLong = tripsOf(payoff.window) >= static_cast<double>(payoff.longFrom);
   if (payoff.thin && tripsOf(payoff.thin) >= static_cast<double>(payoff.limit))
     return false;
   return (!isLong || payoff.gainsIfLong) && cycles >= payoff.cycles &&

@@ -34,6 +34,7 @@ struct Payoff {
   /// matters.
   mlir::Value window = {};
   /// Whether the plan can gain at all where that loop is long.
+  int64_t longFrom = longWindow;
   bool gainsIfLong = true;
   /// For a second plan, the counter that must stay below `limit`.
   mlir::Value thin = {};

@@ -42,8 +42,8 @@ Plan Planner::describe(ArrayRef<Operation *> ops) {
     if (auto inner = dyn_cast<AffineForOp>(op)) {
       PlannedLoop loop;
       loop.counters = {inner.getInductionVar()};
-      loop.isParallel =
-          inner.getNumResults() == 0 && !findCarriedAccess(model.isl, inner);
+      loop.isParallel = inner.getNumResults() == 0 &&
+                        findCarriedAccesses(model.isl, inner, 1).empty();
       plan.body.push_back(
           Plan::around(loop, describe(llvm::to_vector(
                                  llvm::make_pointer_range(*inner.getBody())))));

@@ -1,6 +1,7 @@
 //===- Schedule.cpp - Choose the order of iterations ----------------------===//
 
 #include "mlir/IR/IRMapping.h"
+#include "passes/schedule/Blockers.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
 #include "passes/schedule/SizeTest.h"
@@ -61,21 +62,6 @@ static std::string describe(spec::TargetAttr target) {
                             : "");
 }
 
-/// Why a nest that no order improves is as it is.
-static std::string explainStanding(spec::VersionOp version) {
-  std::string why;
-  version.getCode().walk([&](AffineForOp loop) {
-    if (!why.empty())
-      return;
-    if (std::optional<std::string> reason = whyNotParallel(loop))
-      why = describeLoop(loop.getInductionVar()) +
-            " must keep its order, since " + *reason +
-            ", and no other loop gains from running side by side";
-  });
-  return why.empty() ? "no other order of its loops is estimated to be faster"
-                     : why;
-}
-
 static StringAttr whyDeclined(spec::VersionOp version) {
   for (Operation *at = version; at;
        at = at->getParentOfType<FunctionOpInterface>())
@@ -99,9 +85,10 @@ public:
     if (options.planOnly)
       return success();
     if (!changed) {
-      remarkMissed(version,
-                   leftToClang + (obstacle.empty() ? explainStanding(version)
-                                                   : obstacle));
+      if (!obstacle.empty())
+        remarkMissed(version, leftToClang + obstacle);
+      else if (options.blockers)
+        remarkBlockers(version);
       return failure();
     }
     eraseDeadOps(version);
@@ -315,9 +302,9 @@ struct Schedule : dspc::impl::SchedulePassBase<Schedule> {
       // It has been scheduled before.
       if (version.getCycles())
         continue;
-      VersionScheduler scheduler(version, {force, threads, race, explain,
-                                           llvm::to_vector(gainsAt), showPlan,
-                                           planOnly, fault, budget});
+      VersionScheduler scheduler(version, {force, threads, race, blockers,
+                                           explain, llvm::to_vector(gainsAt),
+                                           showPlan, planOnly, fault, budget});
       if (failed(scheduler.run()))
         version.revert();
       if (scheduler.isMalformed)

@@ -122,7 +122,9 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
   };
   if (points > 1 && llvm::none_of(unknown, isData))
     return failure();
-  if (extents.empty() && work > 1)
+  // A second plan must not run without its own test.
+  if ((extents.empty() && work > 1) ||
+      (payoff.thin && !llvm::is_contained(unknown, payoff.thin)))
     return failure();
 
   Operation *place = earliestPlace(version.getCode(), extents);
@@ -174,9 +176,9 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
                               arith::ConstantIndexOp::create(b, payoff.limit)),
         describeLoop(payoff.thin) + " is short", /*profit=*/true);
   if (Value window = valueOf(payoff.window)) {
-    Value isShort =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::slt, window,
-                              arith::ConstantIndexOp::create(b, longWindow));
+    Value isShort = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::slt, window,
+        arith::ConstantIndexOp::create(b, payoff.longFrom));
     std::string reason = describeLoop(payoff.window) + " is short";
     if (!payoff.gainsIfLong)
       spec::RequireOp::create(b, isShort, reason, /*profit=*/true);

@@ -22,7 +22,11 @@ static void unrollIfShort(AffineForOp loop) {
           maxUnrolledOps = isScalar ? 192 : 64;
   if (!loop.hasConstantBounds() || loop.getStepAsInt() != 1 ||
       !loop->getParentOfType<AffineForOp>() ||
-      !loop->getDiscardableAttrDictionary().empty() || !isModelled(loop))
+      llvm::any_of(loop->getDiscardableAttrs(),
+                   [](NamedAttribute attr) {
+                     return attr.getName() != spec::unrolledAttrName;
+                   }) ||
+      !isModelled(loop))
     return;
   int64_t first = loop.getConstantLowerBound(),
           end = loop.getConstantUpperBound(), size = 0, trips = 0;

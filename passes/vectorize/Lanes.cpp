@@ -118,38 +118,52 @@ static bool fitsLane(Type type) {
          (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
 }
 
-std::optional<std::string> Varying::obstacle() const {
-  std::optional<std::string> why;
+static std::string lacksVectorForm(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  return quoted(op->getLoc(),
+                isa<spec::MayAccessOp>(op)
+                    ? "a call"
+                    : "'" + name.substr(name.rfind('.') + 1).str() + "'") +
+         " has no vector form with the same bits";
+}
+
+SmallVector<std::string, 0> Varying::obstacles() const {
+  SmallVector<std::string, 0> why;
+  bool hasOddType = false;
   auto check = [&](Operation *op) {
     if (auto loop = dyn_cast<AffineForOp>(op);
         loop && boundsDependOn(loop, counter))
-      why = "the bounds of " + describeLoop(loop.getInductionVar()) +
-            " depend on it";
+      why.push_back("the bounds of " + describeLoop(loop.getInductionVar()) +
+                    " depend on it");
     if (!anyOf(op->getOperands()) && !anyOf(op->getResults()))
       return;
+    auto vague = dyn_cast<spec::MayAccessOp>(
+        isa<spec::MayAccessOp>(op) ? op : op->getParentOp());
     if (isa<AffineLoadOp, AffineStoreOp>(op)) {
       MemoryAccess access(op);
       if (!fitsLane(access.type().getElementType()))
-        why = quoted(op->getLoc(), "an access") +
-              " has a type that no vector holds";
+        why.push_back(quoted(op->getLoc(), "an access") +
+                      " has a type that no vector holds");
       else if (isMasked(op) && !isContiguous(access, counter))
-        why = quoted(op->getLoc(), "an access") +
-              " is both conditional and strided";
-    } else if (isa<spec::MayAccessOp>(op->getParentOp()) ||
-               isa<spec::MayAccessOp>(op)) {
-      why = quoted(op->getLoc(), "an access") + " is not affine";
+        why.push_back(quoted(op->getLoc(), "an access") +
+                      " is both conditional and strided");
+    } else if (vague) {
+      why.push_back(vague.getReason() ? vague.getReason()->str()
+                                      : lacksVectorForm(vague));
     } else if (!llvm::all_of(op->getOperandTypes(), fitsLane) ||
                !llvm::all_of(op->getResultTypes(), fitsLane)) {
-      why = "it computes on a type that no vector holds";
+      hasOddType = true;
     } else if (!isa<arith::ArithDialect, AffineDialect, scf::SCFDialect>(
                    op->getDialect()) &&
                !hasVectorForm(op)) {
-      why = "'" + op->getName().getStringRef().str() +
-            "' has no vector form with the same bits";
+      why.push_back(lacksVectorForm(op));
     }
   };
   for (Operation *root : ops)
     root->walk(check);
+  // Beside another obstacle, that is mostly the address of an access.
+  if (hasOddType && why.empty())
+    why.emplace_back("it computes on a type that no vector holds");
   return why;
 }
 

@@ -41,8 +41,12 @@ public:
     return llvm::any_of(range,
                         [&](mlir::Value value) { return contains(value); });
   }
-  /// Why the ops cannot run in lanes; nothing if they can.
-  std::optional<std::string> obstacle() const;
+  /// Why the ops cannot run in lanes.
+  llvm::SmallVector<std::string, 0> obstacles() const;
+  std::optional<std::string> obstacle() const {
+    auto all = obstacles();
+    return all.empty() ? std::nullopt : std::optional(all.front());
+  }
   /// Whether they can, with some lanes switched off by the target's own masks.
   bool suitsMasks(spec::TargetAttr target) const;
 

@@ -23,7 +23,7 @@ static constexpr int64_t minWalk = 65;
 static bool isInMemory(const MemoryAccess &access) {
   auto view = access.array().getDefiningOp<spec::ViewOp>();
   // To find a row that lies ahead, its pointer would have to be read.
-  return access.isExact() && view && !view.getRows();
+  return access.isExact() && view && !view.hasTable();
 }
 
 Prefetches dspc::findPrefetches(AffineForOp loop, unsigned lanes,

@@ -279,7 +279,7 @@ bool Vectorizer::isMaskable(Operation *op) const {
   // The pointer to a row is read once for all lanes.
   MemoryAccess access(op);
   auto view = access.array().getDefiningOp<spec::ViewOp>();
-  return access.dependsOn(counter) && !(view && view.getRows());
+  return access.dependsOn(counter) && !(view && view.hasTable());
 }
 
 bool Vectorizer::needsActiveLane(Block &block) const {

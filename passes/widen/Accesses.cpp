@@ -33,6 +33,13 @@ bool Accesses::isSmallRange(const Address &address) {
   });
 }
 
+bool Accesses::repaysScan(const Address &address) {
+  // Bytes and shorts reach no further than their type lets them.
+  return guard.hasOtherCounter(address.row) &&
+         (accessedBytes(address.rowLoad) > 2 ||
+          llvm::any_of(address.offset, std::mem_fn(&Term::varies)));
+}
+
 std::optional<Address> Accesses::classify(Operation *op, bool mayApproximate) {
   if (isCall(op)) {
     inexact[op].why =
@@ -58,7 +65,18 @@ std::optional<Address> Accesses::classify(Operation *op, bool mayApproximate) {
           ? nameOf(op) +
                 " does not move by whole elements; pad or align what holds it"
           : "the address of " + nameOf(op) + " " + formulas.explain().text;
-  if (address || !mayApproximate)
+  if (address)
+    return std::nullopt;
+  if (options.offsetTables && reach.isExact)
+    if (address = formulas.tabledAddress(addressOf(op), reach.domain,
+                                         accessedBytes(op));
+        address && Shapes::fits(op, *address) && repaysScan(*address)) {
+      entry.isBounded = true;
+      tabled[op] = entry;
+      inexact.erase(op);
+      return address;
+    }
+  if (!mayApproximate)
     return std::nullopt;
   address = formulas.possibleAddress(addressOf(op), reach.domain);
   entry.isBounded =
@@ -117,9 +135,10 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
       shapes.add(op, *address);
   }
   for (Operation *op : shapes.recover())
-    inexact[op] = {
-        nameOf(op) +
-        " shares its memory with accesses of another type; use one type"};
+    inexact[op] = {tabled.contains(op)
+                       ? tabled[op].why
+                       : nameOf(op) + " shares its memory with accesses of "
+                                      "another type; use one type"};
   for (Operation *op : ops)
     if (const Shapes::Element *element = elementOf(op);
         element && element->cases.size() > maxPieces)
@@ -127,6 +146,10 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
           "the subscripts of " + nameOf(op) +
               " have too many cases; handle the borders in loops of their own",
           true};
+  // Two entries of a table may be the same.
+  for (auto &[op, entry] : tabled)
+    if (shapes.contains(op) && shapes.isWritten(op))
+      inexact[op] = entry;
 
   if (shapes.countOverlapTests() > maxOverlapTests)
     return Reason{Blocker::Aliasing,
@@ -136,7 +159,8 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
 
   if (!mayApproximate)
     for (const auto &[op, entry] : inexact)
-      if (!entry.why.empty())
+      if (!entry.why.empty() &&
+          !(entry.isBounded && tabled.contains(op) && options.mayAccesses))
         return refuse(op, entry);
   return checkAssumedUnwritten(ops);
 }

@@ -39,6 +39,9 @@ private:
 
   std::optional<Address> classify(mlir::Operation *op, bool mayApproximate);
   bool isSmallRange(const Address &address);
+  /// Whether the nest does enough for each entry of a table of offsets that the
+  /// guard may read them all.
+  bool repaysScan(const Address &address);
   std::optional<Reason>
   checkAssumedUnwritten(llvm::ArrayRef<mlir::Operation *> ops);
   bool isPlainRoot(mlir::Operation *call) const;
@@ -50,6 +53,8 @@ private:
   const RaiseToAffinePassOptions &options;
   llvm::SmallVector<mlir::Operation *> all;
   llvm::MapVector<mlir::Operation *, Inexact> inexact;
+  /// What those with a table of offsets are if their array is written.
+  llvm::MapVector<mlir::Operation *, Inexact> tabled;
   /// Loads that the model takes to give the same value every time.
   llvm::SetVector<mlir::Operation *> unwritten;
   mlir::Value elsewhere;

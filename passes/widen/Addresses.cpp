@@ -2,6 +2,7 @@
 
 #include "passes/widen/Formulas.h"
 #include "support/Remarks.h"
+#include <numeric>
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -38,9 +39,108 @@ bool Formulas::addOffsets(LLVM::GEPOp op, Terms &offset) {
   return true;
 }
 
+Value Formulas::settle(Value value) {
+  auto branch = value.getDefiningOp<scf::IfOp>();
+  if (!branch)
+    return value;
+  for (Region *region : branch.getRegions())
+    if (Guard::Reach reach = guard.reachOf(&region->front());
+        !reach.domain.is_null() && reach.isExact &&
+        guard.proves(reach.domain, domain))
+      return settle(region->front().getTerminator()->getOperand(
+          cast<OpResult>(value).getResultNumber()));
+  return value;
+}
+
+/// Adds up the varying `terms` that have the same factors.
+static Terms mergeVarying(const Terms &terms) {
+  Terms merged;
+  for (const Term &term : terms) {
+    Term *same = llvm::find_if(merged, [&](const Term &other) {
+      return other.varies && term.varies && other.factors == term.factors;
+    });
+    if (same == merged.end() || term.scale == 0) {
+      merged.push_back(term);
+      continue;
+    }
+    int64_t scale = std::gcd(same->scale, term.scale);
+    *same = {same->index.scale(same->scale / scale)
+                 .add(term.index.scale(term.scale / scale)),
+             scale, term.factors, true};
+  }
+  return merged;
+}
+
+/// ScalarEvolution has dealt with a fixed step. This is for one that is shorter
+/// in the last tile, or that is taken only between two values of the counter.
+optional<Terms> Formulas::travelOf(BlockArgument carried) {
+  auto loop = cast<scf::ForOp>(carried.getOwner()->getParentOp());
+  Guard::Reach reach = guard.reachOf(loop.getBody());
+  Value next = loop.getTiedLoopYieldedValue(carried)->get();
+  if (auto branch = next.getDefiningOp<scf::IfOp>();
+      branch && branch->getParentOp() == loop) {
+    unsigned position = cast<OpResult>(next).getResultNumber();
+    Value then = branch.thenYield().getOperand(position),
+          otherwise = branch.elseYield().getOperand(position);
+    if (then != carried && otherwise != carried)
+      return nullopt;
+    reach = guard.reachOf(then == carried ? branch.elseBlock()
+                                          : branch.thenBlock());
+    next = then == carried ? otherwise : then;
+  }
+  isl::set moves = reach.domain.coalesce();
+  if (allowData || !reach.isExact || !guard.proves(moves, domain) ||
+      count(moves.n_basic_set()) != 1)
+    return nullopt;
+  Terms steps;
+  {
+    llvm::SaveAndRestore where(domain, moves);
+    llvm::SaveAndRestore pieces(keepPieces, true);
+    llvm::SaveAndRestore own(known, decltype(known)());
+    for (LLVM::GEPOp step; (step = next.getDefiningOp<LLVM::GEPOp>());
+         next = step.getBase())
+      if (!addOffsets(step, steps))
+        return nullopt;
+  }
+  if (next != carried)
+    return nullopt;
+
+  isl::multi_id counter = isl.tuple(loop.getInductionVar());
+  isl::set values = moves.intersect(guard.assumptions()).unbind_params(counter);
+  isl::pw_aff now = guard.addCounter(loop.getInductionVar()),
+              first = values.dim_min(0), last = values.dim_max(0),
+              done = now.sub(first)
+                         .gist(domain.intersect(guard.assumptions()))
+                         .coalesce();
+  if (!guard.proves(moves, now.ge_set(first).intersect(now.le_set(last))))
+    return nullopt;
+  steps = mergeVarying(steps);
+  for (Term &step : steps) {
+    isl::set early =
+        moves.intersect(guard.assumptions()).intersect(now.lt_set(last));
+    auto cases =
+        piecesOf(step.index.intersect_params(early).gist(early).coalesce());
+    if (cases.size() != 1 ||
+        !guard.proves(step.index.eq_set(cases.front().second), early))
+      return nullopt;
+    isl::pw_aff each = cases.front().second;
+    if (optional<int64_t> number = toInteger(each)) {
+      step.index = done.scale(*number);
+    } else if (!step.varies) {
+      step.factors.insert(llvm::lower_bound(step.factors, addFactor(each)),
+                          addFactor(each));
+      step.index = done;
+    } else {
+      return nullopt;
+    }
+    step.varies = true;
+  }
+  return steps;
+}
+
 optional<Address> Formulas::evaluateAddress(Value pointer, bool allowRows) {
   Terms offset;
-  while (auto step = pointer.getDefiningOp<LLVM::GEPOp>()) {
+  while (auto step = (pointer = settle(pointer)).getDefiningOp<LLVM::GEPOp>()) {
     // Each array in a structure is an array of its own.
     if ((keepsInvariantBase || selectsField(step)) &&
         guard.isInvariant(pointer))
@@ -51,6 +151,17 @@ optional<Address> Formulas::evaluateAddress(Value pointer, bool allowRows) {
   }
   if (guard.isInvariant(pointer))
     return Address{guard.hoist(pointer), offset, domain};
+  if (auto carried = dyn_cast<BlockArgument>(pointer)) {
+    auto loop = cast<scf::ForOp>(carried.getOwner()->getParentOp());
+    optional<Terms> travel = travelOf(carried);
+    optional<Address> start =
+        travel ? evaluateAddress(loop.getTiedLoopInit(carried)->get(), false)
+               : nullopt;
+    unknown = start ? unknown : pointer;
+    if (start && travel)
+      llvm::append_range(start->offset, llvm::concat<Term>(*travel, offset));
+    return start;
+  }
 
   auto load = pointer.getDefiningOp<LLVM::LoadOp>();
   optional<Address> table =
@@ -106,12 +217,60 @@ Formulas::alignedAddress(Value pointer, const isl::set &domain, int64_t size) {
       guard.require(
           arith::CmpIOp::create(b, arith::CmpIPredicate::eq, rest, zero),
           "a row's bytes are whole elements");
-      factors.push_back(quotient);
     }
-    term.factors = {findFactor(quotient).value_or(0)};
+    term.factors = {addFactor(quotient)};
     term.scale *= size;
   }
   return result;
+}
+
+optional<Address> Formulas::tabledAddress(Value pointer, const isl::set &domain,
+                                          int64_t size) {
+  // So that the guard's products fit twice the width of a pointer.
+  constexpr int64_t maxScale = 1 << 24, maxScaleOfFactor = 1 << 10;
+  auto load = unknown ? unknown.getDefiningOp<LLVM::LoadOp>() : nullptr;
+  if (!load || !load.getType().isSignlessInteger() ||
+      load.getType().getIntOrFloatBitWidth() > spec::indexBits(load) ||
+      load.getAlignment() < accessedBytes(load) ||
+      guard.overwriteOf(load) == Guard::Overwrite::Surely)
+    return nullopt;
+  llvm::SaveAndRestore blame(unknown);
+  return tentatively([&]() -> optional<Address> {
+    int64_t bytes = accessedBytes(load);
+    optional<Address> table = address(load.getAddr(), domain, false);
+    optional<isl::pw_aff> position = table ? flatten(table->offset) : nullopt;
+    if (!table || !position || toInteger(position->mod(bytes)) != 0)
+      return nullopt;
+    llvm::SaveAndRestore<Value> own(entry, load);
+    isEntryUnsigned =
+        llvm::any_of(load->getUsers(), llvm::IsaPred<arith::ExtUIOp>);
+    size_t checks = rangeChecks.size();
+    optional<Address> result = address(pointer, domain, false);
+    auto hasEntry = [&](const Term &term) {
+      return !term.index.involves_param(isl.id(entry)).is_false();
+    };
+    if (!result || rangeChecks.size() != checks ||
+        llvm::count_if(result->offset, hasEntry) != 1)
+      return nullopt;
+    Term *term = llvm::find_if(result->offset, hasEntry);
+    optional<Coefficients> linear = coefficientsOf(term->index);
+    int64_t scale = 0;
+    if (!linear || linear->terms.size() != 1 || linear->constant != 0 ||
+        term->factors.size() > 1 ||
+        llvm::MulOverflow(linear->terms.front().second, term->scale, scale) ||
+        scale % size != 0 ||
+        std::abs(scale) > (term->factors.empty() ? maxScale : maxScaleOfFactor))
+      return nullopt;
+    result->offsets = {table->base,
+                       IntegerType::get(load.getContext(), 8 * bytes,
+                                        isEntryUnsigned ? IntegerType::Unsigned
+                                                        : IntegerType::Signed),
+                       scale, term->factors};
+    result->offset.erase(term);
+    result->row = position->scale_down(bytes);
+    result->rowLoad = load;
+    return result;
+  });
 }
 
 optional<Address> Formulas::possibleAddress(Value pointer,

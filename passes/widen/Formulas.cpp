@@ -15,6 +15,8 @@ using std::nullopt;
 using std::optional;
 
 static constexpr unsigned maxDepth = 48, maxTerms = 48, maxPieces = 8;
+/// Masks up to here round sizes. Larger ones pick flags, and are left opaque.
+static constexpr int64_t maxUnrolling = 32;
 static constexpr int64_t maxScale = int64_t(1) << 40;
 
 static unsigned widthOf(Value value) {
@@ -72,6 +74,13 @@ optional<unsigned> Formulas::findFactor(const isl::pw_aff &function) const {
                              : optional<unsigned>(it - factors.begin());
 }
 
+unsigned Formulas::addFactor(const isl::pw_aff &function) {
+  if (optional<unsigned> position = findFactor(function))
+    return *position;
+  factors.push_back(function);
+  return factors.size() - 1;
+}
+
 optional<Terms> Formulas::multiply(Terms terms, const Terms &by,
                                    Value byValue) {
   Term multiplier = by.size() == 1 ? by.front() : Term{guard.symbol(byValue)};
@@ -79,10 +88,7 @@ optional<Terms> Formulas::multiply(Terms terms, const Terms &by,
     if (!scaleBy(terms, *number))
       return nullopt;
   } else {
-    optional<unsigned> position = findFactor(multiplier.index);
-    multiplier.factors.push_back(position.value_or(factors.size()));
-    if (!position)
-      factors.push_back(multiplier.index);
+    multiplier.factors.push_back(addFactor(multiplier.index));
   }
   for (Term &term : terms) {
     llvm::append_range(term.factors, multiplier.factors);
@@ -197,14 +203,26 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
   if (!isShift && !isRemainder && !isa<arith::DivSIOp, arith::DivUIOp>(op))
     return nullopt;
   optional<APInt> number = literal(op->getOperand(1));
+  // `n & ~3` rounds down.
+  if (number && isa<arith::AndIOp>(op) && number->isNegatedPowerOf2() &&
+      number->sge(-maxUnrolling)) {
+    isUnsigned = false;
+    optional<isl::pw_aff> whole = exactAffine(op->getOperand(0), false);
+    return whole ? optional(whole->sub(whole->mod(-number->getSExtValue())))
+                 : nullopt;
+  }
   if (!number && isa<arith::RemSIOp, arith::RemUIOp>(op))
     return remainderByVariable(op, isUnsigned);
   if (!number || number->isNegative() || number->uge(isShift ? 31 : 1U << 31))
     return nullopt;
   auto divisor = static_cast<int64_t>(number->getZExtValue());
-  divisor = isShift ? int64_t(1) << divisor
-                    : divisor + (isa<arith::AndIOp>(op) ? 1 : 0);
-  if (divisor == 0 || (isa<arith::AndIOp>(op) && !llvm::isPowerOf2_64(divisor)))
+  // A mask may leave out the lowest bits too, as in `n & 2`.
+  int64_t lowest =
+      isa<arith::AndIOp>(op) ? std::max<int64_t>(divisor & -divisor, 1) : 0;
+  divisor = isShift ? int64_t(1) << divisor : divisor + lowest;
+  if (divisor == 0 ||
+      (isa<arith::AndIOp>(op) && !llvm::isPowerOf2_64(divisor)) ||
+      (lowest > 1 && divisor > maxUnrolling))
     return nullopt;
   optional<isl::pw_aff> dividend;
   if (!isa<arith::AndIOp>(op))
@@ -218,6 +236,8 @@ optional<isl::pw_aff> Formulas::evaluatePiecewise(Operation *op,
       !guard.assume(dividend->ge_set(isl.constant(0)), domain))
     return isRemainder ? dividend->tdiv_r(isl.constant(divisor))
                        : dividend->tdiv_q(isl.constant(divisor));
+  if (lowest > 1)
+    return dividend->mod(divisor).sub(dividend->mod(lowest));
   return isRemainder ? dividend->mod(divisor)
                      : dividend->scale_down(divisor).floor();
 }
@@ -274,6 +294,43 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
   return Formula{{term}, !isUnsigned, isUnsigned};
 }
 
+/// Whether `value` is soon found to come from a division by a constant.
+static bool hasDivision(Value value, unsigned depth) {
+  constexpr unsigned maxDistance = 3;
+  Operation *op = value.getDefiningOp();
+  if (!op || !isa<arith::ArithDialect>(op->getDialect()) || depth > maxDistance)
+    return false;
+  return (isa<arith::DivUIOp, arith::ShRUIOp>(op) &&
+          literal(op->getOperand(1))) ||
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return hasDivision(operand, depth + 1);
+         });
+}
+
+/// The count of an unrolled loop has cases for small sizes, which turn out to
+/// follow the same formula.
+optional<Formulas::Formula> Formulas::evaluateAsOnePiece(Value value) {
+  llvm::SaveAndRestore pieces(keepPieces, true);
+  llvm::SaveAndRestore own(known, decltype(known)());
+  optional<Formula> formula = evaluate(value);
+  optional<isl::pw_aff> function = formula ? flatten(formula->terms) : nullopt;
+  if (!formula || !function)
+    return nullopt;
+  isl::set context = domain.intersect(guard.assumptions());
+  auto cases = piecesOf(*function);
+  if (cases.size() == 1)
+    return formula;
+  int64_t scale = 0;
+  for (const Term &term : formula->terms)
+    scale = std::gcd(scale, term.scale);
+  for (const isl::pw_aff &piece : llvm::make_second_range(cases))
+    if (scale != 0 && context.is_subset(function->eq_set(piece)).is_true())
+      return Formula{{{piece.scale_down(scale), scale}},
+                     formula->isSigned,
+                     formula->isUnsigned};
+  return nullopt;
+}
+
 optional<Formulas::Formula> Formulas::evaluate(Value value) {
   if (auto it = known.find(value); it != known.end())
     return it->second;
@@ -288,8 +345,19 @@ optional<Formulas::Formula> Formulas::evaluate(Value value) {
   if (guard.isCounter(value))
     return Formula{{{guard.addCounter(value), 1, {}, true}}, true, true};
 
+  if (value == entry)
+    return Formula{{{guard.addData(value), 1, {}, true}},
+                   !isEntryUnsigned,
+                   isEntryUnsigned};
+
+  if (Value settled = settle(value); settled != value)
+    return evaluate(settled);
+
   Value earlier = unknown;
-  if (Operation *op = value.getDefiningOp(); op && depth < maxDepth) {
+  if (!keepPieces && guard.isInvariant(value) && hasDivision(value, 0))
+    result = tentatively([&] { return evaluateAsOnePiece(value); });
+  if (Operation *op = value.getDefiningOp();
+      !result && op && depth < maxDepth) {
     llvm::SaveAndRestore deeper(depth, depth + 1);
     result = evaluateOp(op);
   }

@@ -28,6 +28,15 @@ struct Term {
 };
 using Terms = llvm::SmallVector<Term, 4>;
 
+/// A table whose entries, times `scale` and `factors`, are bytes to add.
+struct Offsets {
+  mlir::Value table;
+  mlir::IntegerType entry;
+  int64_t scale;
+  llvm::SmallVector<unsigned, 2> factors;
+  bool operator==(const Offsets &) const = default;
+};
+
 /// A pointer as an invariant base and an offset in bytes.
 struct Address {
   mlir::Value base;
@@ -38,6 +47,8 @@ struct Address {
   /// `rowLoad` reads at this position.
   isl::pw_aff row = {};
   mlir::Operation *rowLoad = nullptr;
+  /// If this is set too, `base` is the array, and `rowLoad` reads from here.
+  std::optional<Offsets> offsets = {};
 };
 
 /// Fails if a scale grows too large.
@@ -61,6 +72,10 @@ public:
   /// base, and the guard tests that strides are multiples of `size`.
   std::optional<Address> alignedAddress(mlir::Value pointer,
                                         const isl::set &domain, int64_t size);
+  /// The same for an address that has just failed over one integer from memory,
+  /// if that is an entry of a table.
+  std::optional<Address> tabledAddress(mlir::Value pointer,
+                                       const isl::set &domain, int64_t size);
   /// The same with each integer that cannot be followed as any of its type.
   std::optional<Address> possibleAddress(mlir::Value pointer,
                                          const isl::set &domain);
@@ -92,7 +107,10 @@ private:
   };
 
   void startIn(const isl::set &newDomain, bool withPieces);
+  /// The position of `function` among the factors, to which it is added if new.
+  unsigned addFactor(const isl::pw_aff &function);
   std::optional<Formula> evaluate(mlir::Value value);
+  std::optional<Formula> evaluateAsOnePiece(mlir::Value value);
   std::optional<Formula> evaluateOp(mlir::Operation *op);
   std::optional<Formula> evaluateRingOp(mlir::Operation *op);
   std::optional<isl::pw_aff> evaluatePiecewise(mlir::Operation *op,
@@ -105,6 +123,10 @@ private:
   std::optional<isl::pw_aff> remainderByVariable(mlir::Operation *op,
                                                  bool isUnsigned);
   std::optional<Address> evaluateAddress(mlir::Value pointer, bool allowRows);
+  /// What a branch gives for `value` throughout the domain; else `value`.
+  mlir::Value settle(mlir::Value value);
+  /// How far the pointer that a loop has `carried` has come since its start.
+  std::optional<Terms> travelOf(mlir::BlockArgument carried);
   bool addOffsets(mlir::LLVM::GEPOp op, Terms &offset);
 
   /// Drops what `attempt` has assumed if it gives nothing.
@@ -128,6 +150,9 @@ private:
   unsigned depth = 0;
   llvm::DenseMap<mlir::Value, std::optional<Formula>> known;
   mlir::Value unknown;
+  /// An entry of a table, which stands for itself.
+  mlir::Value entry;
+  bool isEntryUnsigned = false;
   /// Whether the dividend of each remainder spans no more than its divisor.
   llvm::DenseMap<mlir::Operation *, bool> laps;
 };

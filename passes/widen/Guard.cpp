@@ -60,6 +60,12 @@ isl::pw_aff Guard::addCounter(Value counter) {
   return addData(counter);
 }
 
+bool Guard::hasOtherCounter(const isl::pw_aff &index) {
+  return llvm::any_of(counters, [&](Value counter) {
+    return index.involves_param(isl.id(counter)).is_false();
+  });
+}
+
 bool Guard::contains(Operation *op) const {
   return nest.contains(version->getBlock()->findAncestorOpInBlock(*op));
 }
@@ -367,7 +373,9 @@ isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain) {
   return isl.image(
       plain,
       where.intersect(assumptionsOn(where.space().align_params(plain.space()))),
-      variables.getArrayRef());
+      variables.getArrayRef(), llvm::any_of(unrolled, [&](Value counter) {
+        return plain.involves_param(isl.id(counter)).is_true();
+      }));
 }
 
 Value Guard::compute(const isl::pw_aff &function) {

@@ -21,10 +21,12 @@ public:
   /// When the ops of a block in the nest run, as far as that is affine.
   struct Reach {
     isl::set domain;
-    /// When they are sure to; null under any condition but a loop's.
+    /// When they are sure to; null under a condition on more than counters.
     isl::set sure;
     /// Whether they run in all of `domain`.
     bool isExact = true;
+    /// Whether a test of counters leads there, which may well never hold.
+    bool isBranched = false;
   };
   void setReach(mlir::Block *block, Reach reach) {
     reaches[block] = std::move(reach);
@@ -34,6 +36,9 @@ public:
   /// The isl parameter for a loop's counter.
   isl::pw_aff addCounter(mlir::Value counter);
   bool isCounter(mlir::Value value) const { return counters.contains(value); }
+
+  /// Whether the nest has a loop that `index` does not follow.
+  bool hasOtherCounter(const isl::pw_aff &index);
 
   /// The isl parameter for a value that may differ each time it is computed.
   isl::pw_aff addData(mlir::Value value);
@@ -79,7 +84,13 @@ public:
   bool assume(const isl::set &condition, const isl::set &domain);
   /// Notes the symbols that a loop's bound is made of.
   void noteSizes(const isl::pw_aff &trips);
-  /// Whether `index` has a counter that moves such a bound in large steps.
+  /// Notes a counter whose loop runs a fraction of such a size.
+  void noteUnrolled(mlir::Value counter) {
+    tiles.insert(counter);
+    unrolled.insert(counter);
+  }
+  /// Whether `index` has such a counter, or one that moves a bound in large
+  /// steps.
   bool followsTile(const isl::pw_aff &index);
   /// Whether `assumptions` allow only small values of one of those.
   bool keepsSizeSmall(const isl::set &assumptions) const;
@@ -133,7 +144,8 @@ private:
   /// What addresses, bounds and expectations are computed from.
   llvm::DenseSet<mlir::Value> shaping;
   llvm::DenseMap<mlir::Block *, Reach> reaches;
-  llvm::SetVector<mlir::Value> counters, variables, symbols, sizes, tiles;
+  llvm::SetVector<mlir::Value> counters, variables, symbols, sizes, tiles,
+      unrolled;
   llvm::DenseMap<mlir::Value, bool> invariants;
   llvm::DenseMap<mlir::Value, mlir::Value> hoisted;
   llvm::SmallVector<mlir::Operation *> placed;

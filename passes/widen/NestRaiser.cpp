@@ -15,7 +15,7 @@ using std::nullopt;
 using std::optional;
 
 /// The operations of a trip count that are searched for a variable.
-static constexpr size_t maxBoundSize = 16;
+static constexpr size_t maxBoundSize = 24;
 
 NestRaiser::NestRaiser(ArrayRef<Operation *> nest, spec::VersionOp version,
                        const RaiseToAffinePassOptions &options)
@@ -48,14 +48,32 @@ optional<unsigned> dspc::findAliveFlag(scf::ForOp loop) {
   return flag - loop.getRegionIterArgs().begin();
 }
 
+/// Whether the block of `op` has another loop or branch.
+static bool hasSibling(Operation *op) {
+  return llvm::any_of(*op->getBlock(), [&](Operation &other) {
+    return &other != op && other.getNumRegions() != 0;
+  });
+}
+
 bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips,
                            const Guard::Reach &around) {
   isl::pw_aff counter = guard.addCounter(loop.getInductionVar());
   isl::set started = around.domain.intersect(counter.ge_set(isl.constant(0)));
   isl::set exact = started.intersect(counter.lt_set(trips));
   isl.weigh(exact);
-  if (!around.sure.is_null())
+  bool isDivided = llvm::any_of(piecesOf(trips), [](const auto &piece) {
+    return piece.second.as_aff().involves_locals().is_true();
+  });
+  if (isDivided)
+    guard.noteUnrolled(loop.getInductionVar());
+  // An unrolled inner loop may leave all of the work to its remainder.
+  if (isDivided && hasSibling(loop) && !llvm::is_contained(nest, loop)) {
+    for (const auto &[where, limit] : piecesOf(trips))
+      guard.assume(limit.ge_set(isl.constant(0)), around.domain);
+    ++unrolledLoops;
+  } else if (!around.sure.is_null() && !around.isBranched) {
     guard.assumeEntered(exact.intersect(around.sure));
+  }
 
   // A loop's bound is a minimum, so try the pieces of the count as one. If that
   // is not it, the constant ones are floors, such as the 1 of a do loop.
@@ -93,7 +111,7 @@ bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips,
       loop.getBody(),
       {domain(),
        around.sure.is_null() ? around.sure : around.sure.intersect(domain()),
-       around.isExact});
+       around.isExact, around.isBranched});
   for (const isl::pw_aff &limit : limits)
     guard.noteSizes(limit);
   bounds[loop] = limits;
@@ -127,6 +145,16 @@ optional<Reason> NestRaiser::modelLoop(scf::ForOp loop,
   return Reason{why.blocker, "the bound of " + name + " " + why.text};
 }
 
+/// `value`, and the nearest of those that it is computed from.
+static SetVector<Value> sourcesOf(Value value) {
+  SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size() && i < maxBoundSize; ++i)
+    if (Operation *op = sources[i].getDefiningOp())
+      sources.insert_range(op->getOperands());
+  return sources;
+}
+
 /// For a test such as a helper's `if (n <= 0) return`, which skips loops that
 /// the guard takes to be entered anyway.
 void NestRaiser::assumeLoopsRun(scf::IfOp branch, const Guard::Reach &around) {
@@ -142,13 +170,9 @@ void NestRaiser::assumeLoopsRun(scf::IfOp branch, const Guard::Reach &around) {
   if (!test || !busy || !matchPattern(test.getRhs(), m_Constant()))
     return;
   // A flag, such as that of an optional step, bounds no loop.
-  SetVector<Value> sources;
-  for (scf::ForOp loop : busy->getOps<scf::ForOp>())
-    sources.insert(loop.getUpperBound());
-  for (size_t i = 0; i < sources.size() && i < maxBoundSize; ++i)
-    if (Operation *op = sources[i].getDefiningOp())
-      sources.insert_range(op->getOperands());
-  if (!sources.contains(test.getLhs()))
+  if (llvm::none_of(busy->getOps<scf::ForOp>(), [&](scf::ForOp loop) {
+        return sourcesOf(loop.getUpperBound()).contains(test.getLhs());
+      }))
     return;
   optional<isl::set> taken = formulas.condition(test, around.domain);
   if (!taken)
@@ -165,6 +189,29 @@ void NestRaiser::assumeLoopsRun(scf::IfOp branch, const Guard::Reach &around) {
   guard.setReach(busy, around);
 }
 
+/// Whether the condition of `branch` comes from a division of what counts a
+/// loop beside it, as one for the remainder of an unrolled loop does.
+static bool testsRemainder(scf::IfOp branch) {
+  SetVector<Value> tested = sourcesOf(branch.getCondition());
+  return llvm::any_of(tested,
+                      [](Value value) {
+                        return isa_and_present<arith::DivSIOp, arith::DivUIOp,
+                                               arith::RemSIOp, arith::RemUIOp,
+                                               arith::AndIOp, arith::ShRSIOp,
+                                               arith::ShRUIOp>(
+                                   value.getDefiningOp()) &&
+                               !value.getType().isInteger(1);
+                      }) &&
+         llvm::any_of(branch->getBlock()->getOps<scf::ForOp>(),
+                      [&](scf::ForOp loop) {
+                        return llvm::any_of(
+                            sourcesOf(loop.getUpperBound()), [&](Value value) {
+                              return tested.contains(value) &&
+                                     !matchPattern(value, m_Constant());
+                            });
+                      });
+}
+
 void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
   for (Region *region : branch.getRegions())
     for (Block &block : *region)
@@ -178,15 +225,19 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
           {around.domain,
            around.sure.intersect(guard.addCounter(loop.getInductionVar())
                                      .eq_set(isl.constant(0))),
-           false});
+           false, around.isBranched});
     return;
   }
-  if (guard.isInvariant(branch.getCondition()))
-    return assumeLoopsRun(branch, around);
+  bool isFixed = guard.isInvariant(branch.getCondition());
+  if (isFixed)
+    assumeLoopsRun(branch, around);
+  if (isFixed && (decided.contains(branch) || !hasSibling(branch) ||
+                  !testsRemainder(branch)))
+    return;
   optional<isl::set> taken =
       formulas.condition(branch.getCondition(), around.domain);
   // The time that isl takes explodes with the divisions in a domain.
-  if (!taken || (taken->involves_locals().is_true() &&
+  if (!taken || (!isFixed && taken->involves_locals().is_true() &&
                  around.domain.involves_locals().is_true()))
     return;
   isl::set context = around.domain.intersect(guard.assumptions());
@@ -199,12 +250,17 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
       continue;
     branches[branch] = {condition, isInverted};
     for (Region *region : branch.getRegions())
-      for (Block &block : *region)
-        guard.setReach(&block, {(region->getRegionNumber() == 1) == isInverted
-                                    ? around.domain.intersect(condition)
-                                    : around.domain.subtract(condition),
-                                {},
-                                around.isExact});
+      for (Block &block : *region) {
+        isl::set side = (region->getRegionNumber() == 1) == isInverted
+                            ? around.domain.intersect(condition)
+                            : around.domain.subtract(condition);
+        // A guard that counted on a remainder would fail for most sizes.
+        guard.setReach(&block, {side,
+                                isFixed || around.sure.is_null()
+                                    ? isl::set()
+                                    : around.sure.intersect(side),
+                                around.isExact, /*isBranched=*/true});
+      }
     return;
   }
 }
@@ -311,8 +367,15 @@ optional<Reason> NestRaiser::model() {
         why = modelOp(op);
         return WalkResult(success(!why));
       });
+  // Unrolled loops have many accesses, but fall back to few once rerolled.
+  auto renewBudget = [&] {
+    if (unrolledLoops > 1 && !isl.failed())
+      isl.renewBudget();
+  };
+  renewBudget();
   if (why || (why = accesses.model(memoryOps)))
     return why;
+  renewBudget();
   if (!guard.assumptions().is_empty().is_false())
     return Reason{Blocker::ControlFlow,
                   "its loops cannot all be entered; take them apart"};

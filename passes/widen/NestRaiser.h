@@ -70,6 +70,7 @@ private:
   llvm::DenseMap<mlir::Operation *, mlir::Block *> decided;
   llvm::DenseMap<mlir::Value, double> magnitudes;
   double largest = 0;
+  unsigned unrolledLoops = 0;
   bool isInformed = false;
 };
 

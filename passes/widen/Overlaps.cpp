@@ -47,7 +47,8 @@ static bool anyPair(ArrayRef<Shapes::Access> lhs, ArrayRef<Shapes::Access> rhs,
 }
 
 bool Shapes::mayOverlap(const Array &lhs, const Array &rhs) {
-  bool sharePointer = lhs.base == rhs.base && !lhs.hasRows && !rhs.hasRows;
+  bool sharePointer = lhs.base == rhs.base && !lhs.hasRows && !rhs.hasRows &&
+                      !lhs.offsets && !rhs.offsets;
   return anyPair(lhs.accesses, rhs.accesses, mayConflict) &&
          !(sharePointer && areInterleaved(lhs, rhs));
 }
@@ -66,7 +67,8 @@ SmallVector<Operation *> Shapes::dropClashes() {
     clashes.push_back(llvm::any_of(arrays, [&](const Array &other) {
       // Types that C keeps apart are likely to pass the guard's test.
       return &other != &array && other.base == array.base &&
-             other.hasRows == array.hasRows && mayOverlap(array, other) &&
+             other.hasRows == array.hasRows &&
+             (array.offsets || !other.offsets) && mayOverlap(array, other) &&
              anyPair(array.accesses, other.accesses,
                      std::not_fn(haveIncompatibleTypes));
     }));
@@ -78,6 +80,14 @@ SmallVector<Operation *> Shapes::dropClashes() {
       arrays.erase(arrays.begin() + i);
     }
   return dropped;
+}
+
+bool Shapes::isWritten(Operation *access) const {
+  return llvm::any_of(arrays, [&](const Array &array) {
+    return array.isWritten &&
+           llvm::any_of(array.accesses,
+                        [&](const Access &one) { return one.op == access; });
+  });
 }
 
 bool Shapes::shareArray(Operation *lhs, Operation *rhs) const {
@@ -115,7 +125,7 @@ Value Shapes::createView(const Array &array) {
     fixed.push_back(stride.factors.empty() ? stride.scale
                                            : ShapedType::kDynamic);
   }
-  if (array.hasRows)
+  if (array.hasRows || array.offsets)
     fixed.front() = ShapedType::kDynamic;
 
   uint64_t alignment =
@@ -127,6 +137,9 @@ Value Shapes::createView(const Array &array) {
   if (array.skew != 0)
     base = LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base,
                                LLVM::GEPArg(static_cast<int32_t>(array.skew)));
+  if (array.offsets)
+    base = spec::OffsetsOp::create(b, base.getType(), base,
+                                   array.offsets->table, array.offsets->entry);
   auto type = MemRefType::get(
       SmallVector<int64_t>(fixed.size(), ShapedType::kDynamic), array.element,
       StridedLayoutAttr::get(b.getContext(), 0, fixed));

@@ -30,6 +30,8 @@ def RaiseToAffinePass : Pass<"dspc-raise-to-affine", "::mlir::ModuleOp"> {
            "Test at run time that no store overwrites a size or a base pointer">,
     Option<"rowTables", "row-tables", "bool", "true",
            "See a table of row pointers as a two-dimensional array">,
+    Option<"offsetTables", "offset-tables", "bool", "true",
+           "See a table of offsets as one more dimension of the array">,
     Option<"mayAccesses", "may-accesses", "bool", "true",
            "Over-approximate the accesses that are not affine">,
     Option<"maxApproximated", "max-approximated", "unsigned", "256",

@@ -135,7 +135,8 @@ struct RaiseToAffine : dspc::impl::RaiseToAffinePassBase<RaiseToAffine> {
     if (nest.empty())
       return nullptr;
     auto raiseWith = [&](unsigned limit) {
-      return raise(nest, {budget, hoistLoads, rowTables, mayAccesses, limit});
+      return raise(nest, {budget, hoistLoads, rowTables, offsetTables,
+                          mayAccesses, limit});
     };
     auto outcome = raiseWith(isChoosy ? maxPromisingAccesses : maxApproximated);
     const auto *why = std::get_if<Reason>(&outcome);

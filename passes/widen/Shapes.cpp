@@ -34,7 +34,7 @@ bool Shapes::fits(Operation *access, const Address &address) {
       return false;
     bytes += literalOf(term).value_or(0);
   }
-  return !address.rowLoad || bytes % size == 0;
+  return !address.rowLoad || address.offsets || bytes % size == 0;
 }
 
 void Shapes::add(Operation *op, Address address) {
@@ -54,13 +54,15 @@ void Shapes::add(Operation *op, Address address) {
   if (bytes != skew)
     access.offset.push_back({isl.constant((bytes - skew) / size)});
 
-  bool hasRows = address.rowLoad != nullptr;
+  bool hasRows = address.rowLoad && !address.offsets;
   auto *array = llvm::find_if(arrays, [&](const Array &other) {
     return other.base == address.base && other.element == element &&
-           other.skew == skew && other.hasRows == hasRows;
+           other.skew == skew && other.hasRows == hasRows &&
+           other.offsets == address.offsets;
   });
   if (array == arrays.end())
-    array = &arrays.emplace_back(Array{address.base, element, skew, hasRows});
+    array = &arrays.emplace_back(
+        Array{address.base, element, skew, hasRows, address.offsets});
   array->accesses.push_back(std::move(access));
   array->isWritten |= isa<LLVM::StoreOp>(op);
 }
@@ -101,6 +103,19 @@ void Shapes::regroupProducts(Array &array) {
     }
 }
 
+/// Whether `accesses` spell out each place between two steps of `stride`, as
+/// the copies of an unrolled loop do.
+static bool fillGaps(ArrayRef<Shapes::Access> accesses, int64_t stride) {
+  llvm::SmallDenseSet<int64_t> places;
+  for (const Shapes::Access &access : accesses) {
+    int64_t offset = 0;
+    for (const Term &term : access.offset)
+      offset += literalOf(term).value_or(0);
+    places.insert(llvm::mod(offset, stride));
+  }
+  return std::cmp_equal(places.size(), stride);
+}
+
 static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses,
                                         Guard &guard) {
   SmallVector<const Term *> terms = termsOf(accesses);
@@ -118,7 +133,8 @@ static SmallVector<Stride> guessStrides(ArrayRef<Shapes::Access> accesses,
     else if (!term->factors.empty() ||
              (stride.scale >= minRowLength &&
               (hasTypedRows ? term->isRow
-                            : term->varies && !guard.followsTile(term->index))))
+                            : term->varies && !guard.followsTile(term->index) &&
+                                  !fillGaps(accesses, stride.scale))))
       strides.push_back(stride);
   }
 
@@ -232,6 +248,34 @@ void Shapes::splitCases(const Access &access,
       each.condition = each.condition.gist(open);
 }
 
+namespace {
+/// Subscripts from `first` to `width` above it, which share one costly image.
+struct Spread {
+  isl::pw_aff first;
+  int width;
+  isl::set domain;
+};
+} // namespace
+
+static void addToSpreads(SmallVectorImpl<Spread> &spreads,
+                         const isl::pw_aff &subscript, const isl::set &domain) {
+  constexpr int64_t maxGap = 1 << 16;
+  for (Spread &spread : spreads) {
+    if (isl_set_plain_is_equal(spread.domain.get(), domain.get()) !=
+        isl_bool_true)
+      continue;
+    std::optional<int64_t> gap = toInteger(subscript.sub(spread.first));
+    if (!gap || std::abs(*gap) > maxGap)
+      continue;
+    auto distance = static_cast<int>(*gap);
+    spread.width = distance < 0 ? spread.width - distance
+                                : std::max(spread.width, distance);
+    spread.first = distance < 0 ? subscript : spread.first;
+    return;
+  }
+  spreads.push_back({subscript, 0, domain});
+}
+
 void Shapes::assignSubscripts(Array &array) {
   SmallVector<Stride> &strides = array.strides;
   // `x[i * inc]` has no dimension of stride 1.
@@ -240,7 +284,8 @@ void Shapes::assignSubscripts(Array &array) {
         return dimensionOf(*term, strides) + 1 == strides.size();
       }))
     strides.pop_back();
-  array.ranges.assign(strides.size(), isl::set());
+  array.ranges.assign(strides.size() + (array.offsets ? 1 : 0), isl::set());
+  SmallVector<SmallVector<Spread, 0>> spreads(array.ranges.size());
   for (const Access &access : array.accesses) {
     SmallVector<isl::pw_aff> subscripts(strides.size(), isl.constant(0));
     if (array.hasRows)
@@ -250,13 +295,25 @@ void Shapes::assignSubscripts(Array &array) {
       subscripts[dim] = subscripts[dim].add(
           term.index.scale(term.scale / strides[dim].scale));
     }
-    for (auto [range, subscript] : llvm::zip_equal(array.ranges, subscripts)) {
-      isl::set values = guard.image(subscript, access.domain);
+    if (array.offsets)
+      subscripts.insert(subscripts.begin(), access.row);
+    for (auto [known, subscript] : llvm::zip_equal(spreads, subscripts))
+      addToSpreads(known, subscript, access.domain);
+    splitCases(access, subscripts);
+  }
+  for (auto [range, known] : llvm::zip_equal(array.ranges, spreads))
+    for (const Spread &spread : known) {
+      isl::set values = guard.image(spread.first, spread.domain);
+      if (spread.width != 0) {
+        isl::set gaps = isl::set::universe(values.space())
+                            .lower_bound_si(isl::dim::set, 0, 0);
+        values = isl::manage(isl_set_sum(
+            values.copy(), isl_set_upper_bound_si(gaps.release(), isl_dim_set,
+                                                  0, spread.width)));
+      }
       range = range.is_null() ? values : range.unite(values).coalesce();
       isl.weigh(range);
     }
-    splitCases(access, subscripts);
-  }
 }
 
 /// The sizes for which each stride steps over the smaller ones, if all strides
@@ -281,9 +338,10 @@ std::optional<isl::set> Shapes::whenDistinct(const Array &array) {
 SmallVector<Operation *> Shapes::recover() {
   SmallVector<Operation *> dropped = dropClashes();
   for (Array &array : arrays) {
-    if (array.hasRows) {
-      // The guard reads the table, which is only safe where the nest does.
+    // The guard reads the table, which is only safe where the nest does.
+    if (array.hasRows || array.offsets)
       guard.insistOn(array.accesses.front().domain);
+    if (array.hasRows) {
       array.strides = {{{}, 1}, {{}, 1}};
       assignSubscripts(array);
       continue;
@@ -296,6 +354,15 @@ SmallVector<Operation *> Shapes::recover() {
       for (Access &access : array.accesses)
         moveWholeRows(array, access);
     assignSubscripts(array);
+    if (array.offsets) {
+      array.strides.insert(
+          array.strides.begin(),
+          {array.offsets->factors,
+           array.offsets->scale / accessedBytes(array.accesses.front().op)});
+      // Where it is written, none of its accesses is taken to be exact.
+      array.isKnownDistinct = true;
+      continue;
+    }
     std::optional<isl::set> distinct =
         array.isWritten ? whenDistinct(array) : std::nullopt;
     if (!distinct)

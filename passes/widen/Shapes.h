@@ -42,6 +42,7 @@ public:
   /// Whether the guard would find that `writer` overwrites a count of
   /// rows before it reads a table of rows up to that count.
   bool canTestCountFirst(mlir::Operation *writer) const;
+  bool isWritten(mlir::Operation *access) const;
   bool shareArray(mlir::Operation *lhs, mlir::Operation *rhs) const;
 
   /// The distance in elements between neighbours: `scale` times `factors`.
@@ -67,6 +68,8 @@ private:
     int64_t skew;
     /// Whether `base` is a table of row pointers.
     bool hasRows;
+    /// If set, the first stride is that of its entries.
+    std::optional<Offsets> offsets;
     llvm::SmallVector<Access, 0> accesses = {};
     llvm::SmallVector<Stride> strides = {};
     llvm::SmallVector<isl::set> ranges = {};

@@ -20,9 +20,11 @@ from sweep import INPUTS, LEVELS, Kernel, Shape, Timing, measure, read_options
 
 FACTOR, SHARE_CLOSE = 2, 0.9
 BEFORE_SCHEDULE = [
+    "-dspc-reroll-loops",
     "-dspc-split-borders",
     "-dspc-unroll-short-loops",
     "-dspc-expand-scalars",
+    "-dspc-split-sums",
 ]
 
 

@@ -16,9 +16,11 @@ SUBSCRIPTS = [
     ("K", "(i + K) * n + j"),
     ("i + K", "j + p - 1 - K"),
 ]
-OUTER = ["plain", "count-down", "flat", "tiled", "chunked", "handle", "direction"]
+OUTER = [
+    "plain", "count-down", "flat", "tiled", "chunked", "handle", "direction", "jammed", "scratch-row", "scatter",
+]
 SUMS = ["plain", "unrolled", "odd-first", "ifs", "switch", "tests", "helper", "tiled"]
-READS = ["plain", "checked", "pointer", "reset", "scratch"]
+READS = ["plain", "checked", "pointer", "reset", "scratch", "table", "rotating"]
 
 HEAD = """#include <stdint.h>
 #include <stdio.h>
@@ -50,7 +52,7 @@ int main(int argc, char **argv) {{
     a[i] = (T)(i * 7 % 19) / 3, b[i] = (T)(i * 5 % 23) / 4;
   if (argc > 1) {{
     double best = 1e9;
-    for (int round = 0; round < 9; round++) {{
+    for (int round = 0; round < 15; round++) {{
       Handle handle = {{out, Size, 0}};
       clock_t start = clock();
       for (int call = 0; call < 4; call++, handle.at = out)
@@ -150,6 +152,23 @@ def write_loops(how: Spelling, start: str, body: str) -> str:
         )
     if how.outer == "chunked":
         return f"{tiles} {rows} {{ {start} {inner} {cell} }}"
+    if how.outer == "jammed":
+        cells = "".join(f"{{ int j = j0 + {more}; {cell} }}\n" for more in range(2))
+        return (
+            f"{rows} {{ {start} int j0 = 0; for (; j0 < n - 1; j0 += 2) {{ {cells} }}\n"
+            f"for (int j = j0; j < n; j++) {cell} }}"
+        )
+    if how.outer == "scratch-row":
+        return (
+            f"static T sums[{1 << 9}]; {rows} {{ {start}\n"
+            f"{columns} {{ {body} sums[j] = sum; }}\n"
+            f"{columns} out[i * n + j] = sums[j]; }}"
+        )
+    if how.outer == "scatter":
+        return (
+            f"int place[n + 1]; {columns} place[j] = j; {rows} {{ {start}\n"
+            f"{columns} {{ {body} out[i * n + place[j]] = sum; }} }}"
+        )
     if how.outer == "handle":
         return f"{rows} {{ {start} {columns} {{ {body} *handle->at++ = sum; }} }}"
     if how.outer == "direction":
@@ -177,6 +196,13 @@ def write_kernel(how: Spelling, left: str, right: str) -> str:
         before = "T row[p + 1];"
         start = f"for (int k = 0; k < p; k++) row[k] = a[{left.replace('K', 'k')}];"
         term = f"sum += row[K] * b[{right}];"
+    if how.reads == "table":
+        before = f"int gap[p + 1]; for (int k = 0; k < p; k++) gap[k] = k * {step};"
+        term = f"sum += a[{origin} + gap[K]] * b[{right}];"
+    if how.reads == "rotating":
+        first = f"T now = a[{origin}];"
+        ahead = left.replace("K", "(K + 1)")
+        term = f"{{ T next = a[{ahead}]; sum += now * b[{right}]; now = next; }}"
     body = f"T sum = 0; {first} {{ {write_sum(how, term)} }} {last}"
     return (
         "__attribute__((noinline, weak)) void kernel(int m, int n, int p, const T *a,"

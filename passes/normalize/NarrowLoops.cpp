@@ -1,13 +1,15 @@
 //===- NarrowLoops.cpp - Tests of a counter as bounds ---------------------===//
 
 #include "dialects/spec/Spec.h"
+#include "passes/normalize/Passes.h"
+#include "passes/normalize/Ranges.h"
+#include "passes/normalize/Slice.h"
 #include "passes/polyhedral/Dependences.h"
-#include "passes/schedule/Passes.h"
 #include "support/Remarks.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_NARROWLOOPSPASS
-#include "passes/schedule/Passes.h.inc"
+#include "passes/normalize/Passes.h.inc"
 } // namespace dspc
 
 using namespace mlir;
@@ -45,8 +47,8 @@ static bool narrow(AffineForOp loop) {
   AppliedMap tests = composed(constraintsOf(gate)), lower = lowerBoundOf(loop),
              upper = upperBoundOf(loop),
              none = {AffineMap::get(loop.getContext()), {}}, rest = none;
-  auto constant = [&](int64_t number) -> AppliedMap {
-    return {AffineMap::getConstantMap(number, loop.getContext()), {}};
+  auto constant = [&](int64_t number) {
+    return constantMap(number, loop.getContext());
   };
   for (unsigned position : llvm::seq(tests.map.getNumResults())) {
     AppliedMap test = {tests.map.getSubMap({position}), tests.operands},
@@ -80,10 +82,23 @@ static bool narrow(AffineForOp loop) {
   return true;
 }
 
+static bool carriesPointer(AffineForOp root) {
+  return root
+      .walk([](AffineForOp loop) {
+        return WalkResult(success(llvm::none_of(
+            loop.getResultTypes(), llvm::IsaPred<LLVM::LLVMPointerType>)));
+      })
+      .wasInterrupted();
+}
+
 namespace {
 struct NarrowLoops : dspc::impl::NarrowLoopsPassBase<NarrowLoops> {
   void runOnOperation() override {
-    for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation()))
+    for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
+      // Raising leaves the pointers behind that it has found formulas for.
+      for (auto root : llvm::to_vector(version.getCode().getOps<AffineForOp>()))
+        if (carriesPointer(root) && canSlice(root))
+          dropDeadValues(root);
       version.getCode().walk([&](AffineForOp loop) {
         // A window that is clipped at an edge is better split there.
         if (llvm::none_of(countersAround(loop), [&](Value outer) {
@@ -95,11 +110,13 @@ struct NarrowLoops : dspc::impl::NarrowLoopsPassBase<NarrowLoops> {
           changed = true;
         if (!changed)
           return;
+        simplifyBounds(loop);
         remarkDone(loop, "made the tests of " +
                              describeLoop(loop.getInductionVar()) +
                              " its bounds");
         version->setAttr(spec::easedAttrName, UnitAttr::get(&getContext()));
       });
+    }
   }
 };
 } // namespace

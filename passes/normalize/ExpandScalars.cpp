@@ -1,17 +1,18 @@
 //===- ExpandScalars.cpp - Keep scalars from tying loops together ---------===//
 
-#include "passes/schedule/ExpandScalars.h"
+#include "passes/normalize/ExpandScalars.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include "dialects/spec/Spec.h"
+#include "passes/normalize/Passes.h"
 #include "passes/polyhedral/Dependences.h"
-#include "passes/schedule/Passes.h"
 #include "support/Cleanup.h"
 
 #include "mlir/IR/IRMapping.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_EXPANDSCALARSPASS
-#include "passes/schedule/Passes.h.inc"
+#include "passes/normalize/Passes.h.inc"
 } // namespace dspc
 
 using namespace mlir;
@@ -132,11 +133,16 @@ void dspc::keepInMemory(AffineForOp loop) {
   expandInto(loop, stores);
 }
 
-/// Gives each loop that uses `op` its own copy, if nothing else uses it.
+/// Gives each loop that uses `op` its own copy, if that unties it.
 static void sinkIntoLoops(Operation *op) {
   llvm::SetVector<Operation *> loops;
   for (Operation *user : op->getUsers())
     loops.insert(op->getBlock()->findAncestorOpInBlock(*user));
+  // A load may also stay for a step that the loops do not need.
+  if (isa<AffineLoadOp>(op))
+    loops.remove_if([](Operation *user) {
+      return isa<scf::IfOp>(user) && user->getNumResults() == 0;
+    });
   auto canTake = [&](Operation *loop) {
     return isa<AffineForOp>(loop) && loop->getNumResults() == 0 &&
            !llvm::is_contained(loop->getOperands(), op->getResult(0)) &&
@@ -152,7 +158,8 @@ static void sinkIntoLoops(Operation *op) {
       return loop->isAncestor(use.getOwner());
     });
   }
-  op->erase();
+  if (op->use_empty())
+    op->erase();
 }
 
 /// Lets the loops after `store` load its value, where they leave it in place.

@@ -1,15 +1,15 @@
 //===- ForwardCopies.cpp - Read the source of a scratch copy --------------===//
 
 #include "dialects/spec/Spec.h"
+#include "passes/normalize/Passes.h"
 #include "passes/polyhedral/Dependences.h"
-#include "passes/schedule/Passes.h"
 #include "support/Remarks.h"
 
 #include "mlir/IR/IRMapping.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_FORWARDCOPIESPASS
-#include "passes/schedule/Passes.h.inc"
+#include "passes/normalize/Passes.h.inc"
 } // namespace dspc
 
 using namespace mlir;
@@ -55,17 +55,6 @@ findPositions(const MemoryAccess &store, ArrayRef<Value> counters) {
   return positions;
 }
 
-/// Whether `store` has written all that `load` reads, in this run of `scope`.
-static bool covers(const MemoryAccess &store, const MemoryAccess &load,
-                   Block *scope) {
-  Isl isl;
-  return isUnconditional(store.operation(), scope) &&
-         accessRelation(isl, load, scope)
-             .is_subset(accessRelation(isl, store, scope))
-             .is_true() &&
-         !isl.failed();
-}
-
 static void forward(AffineLoadOp op, const Writers &writers) {
   auto found = writers.find(op.getMemRef());
   if (found == writers.end() || found->second.size() != 1 ||
@@ -84,7 +73,8 @@ static void forward(AffineLoadOp op, const Writers &writers) {
   SmallVector<Value> counters = countersAround(storeOp, around.getBody());
   std::optional<SmallVector<unsigned>> positions =
       findPositions(store, counters);
-  if (!positions || !covers(store, load, around.getBody()))
+  Isl isl;
+  if (!positions || !covers(isl, store, load))
     return;
 
   // Each counter of the copy has to grow by the gap in its subscript.

@@ -1,7 +1,7 @@
 //===- ExpandScalars.h - Keep scalars from tying loops together -----------===//
 
-#ifndef DSPC_PASSES_SCHEDULE_EXPANDSCALARS_H
-#define DSPC_PASSES_SCHEDULE_EXPANDSCALARS_H
+#ifndef DSPC_PASSES_NORMALIZE_EXPANDSCALARS_H
+#define DSPC_PASSES_NORMALIZE_EXPANDSCALARS_H
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 

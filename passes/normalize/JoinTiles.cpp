@@ -1,15 +1,16 @@
 //===- JoinTiles.cpp - Undo a tiling --------------------------------------===//
 
 #include "dialects/spec/Spec.h"
+#include "passes/normalize/ExpandScalars.h"
+#include "passes/normalize/Passes.h"
+#include "passes/normalize/Ranges.h"
 #include "passes/polyhedral/Model.h"
-#include "passes/schedule/ExpandScalars.h"
-#include "passes/schedule/Passes.h"
 #include "support/Cleanup.h"
 #include "support/Remarks.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_JOINTILESPASS
-#include "passes/schedule/Passes.h.inc"
+#include "passes/normalize/Passes.h.inc"
 } // namespace dspc
 
 using namespace mlir;
@@ -176,6 +177,7 @@ static void join(AffineForOp tiles, Block &code) {
   tiles->getBlock()->getOperations().splice(tiles->getIterator(),
                                             body->getOperations());
   tiles.erase();
+  llvm::for_each(points, simplifyBounds);
 }
 
 namespace {

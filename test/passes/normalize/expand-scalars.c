@@ -2,7 +2,7 @@
 // RUN: %same-output --each-width %s -O3 -fdspc-force
 // RUN: dspc -O3 -march=x86-64-v3 -fdspc-force -Rpass=dspc -S %s -o %t.s 2>&1 | FileCheck %s
 
-#include "Inputs/data.h"
+#include "../schedule/Inputs/data.h"
 
 KERNEL scaled_product(int m, int n, float c[n][n], float a[n][m],
                       float b[m][n]) {
