@@ -34,7 +34,9 @@ enum class Rewrite : std::uint8_t {
   PrivatizeArrays,
   SplitSums,
   OffsetTables,
-  ChainCases
+  ChainCases,
+  CountChunks,
+  HoistAppends
 };
 
 /// As flags spell them, in the order of `Rewrite`.
@@ -46,7 +48,8 @@ constexpr llvm::StringLiteral rewriteNames[] = {
     "split-flat-loops",  "join-tiles",       "forward-copies",
     "narrow-loops",      "merge-offsets",    "split-small-arrays",
     "reroll-loops",      "follow-rotations", "privatize-arrays",
-    "split-sums",        "offset-tables",    "chain-cases"};
+    "split-sums",        "offset-tables",    "chain-cases",
+    "count-chunks",      "hoist-appends"};
 
 class Rewrites {
 public:

@@ -82,11 +82,12 @@ static bool narrow(AffineForOp loop) {
   return true;
 }
 
-static bool carriesPointer(AffineForOp root) {
+/// Whether a loop in `root` has a result that nothing uses.
+static bool hasUnusedResult(AffineForOp root) {
   return root
       .walk([](AffineForOp loop) {
-        return WalkResult(success(llvm::none_of(
-            loop.getResultTypes(), llvm::IsaPred<LLVM::LLVMPointerType>)));
+        return WalkResult(success(
+            llvm::none_of(loop.getResults(), std::mem_fn(&Value::use_empty))));
       })
       .wasInterrupted();
 }
@@ -95,9 +96,9 @@ namespace {
 struct NarrowLoops : dspc::impl::NarrowLoopsPassBase<NarrowLoops> {
   void runOnOperation() override {
     for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
-      // Raising leaves the pointers behind that it has found formulas for.
+      // Raising leaves the variables behind that it has found formulas for.
       for (auto root : llvm::to_vector(version.getCode().getOps<AffineForOp>()))
-        if (carriesPointer(root) && canSlice(root))
+        if (hasUnusedResult(root) && canSlice(root))
           dropDeadValues(root);
       version.getCode().walk([&](AffineForOp loop) {
         // A window that is clipped at an edge is better split there.

@@ -51,7 +51,7 @@ def NarrowLoopsPass : Pass<"dspc-narrow-loops", "::mlir::ModuleOp"> {
     If all the work of a loop is under one affine condition, the iterations that
     fail it do nothing. Each inequality in which the counter has a factor of 1
     or -1 becomes a bound. A rectangle keeps its shape, for `dspc-split-borders`.
-    Before that, carried pointers that no access needs any more are dropped.
+    Before that, carried values that nothing needs any more are dropped.
 
     ```mlir
     // Before                                   // After
@@ -84,8 +84,9 @@ def ForwardCopiesPass : Pass<"dspc-forward-copies", "::mlir::ModuleOp"> {
   let summary = "Read the source of a copy in place of its scratch array";
   let description = [{
     An array that each iteration fills anew keeps the iterations in order. If it
-    is filled from arrays that the nest only reads, later loads go to those. The
-    stores stay, so the array ends with the same values.
+    is filled from arrays that the nest only reads, later loads go to those. A
+    short computation is repeated too, if each element is read once. The last
+    iteration's stores stay, so the array ends with the same values.
 
     ```mlir
     // Before                                   // After
@@ -119,6 +120,28 @@ def ExpandScalarsPass : Pass<"dspc-expand-scalars", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::affine::AffineDialect"];
 }
 
+def HoistAppendsPass : Pass<"dspc-hoist-appends", "::mlir::ModuleOp"> {
+  let summary = "Append all samples to a history before any is read";
+  let description = [{
+    Each iteration adds `m` samples to an array and reads a window that ends in
+    them, where `m` is not a constant. The rows of that view overlap, so its guard
+    would always fail. The appending gets a loop of its own in front, with a
+    `spec.may_access`. The guard then only tests that no window reaches the next
+    iteration's samples.
+
+    ```mlir
+    // Before                                  // After
+    affine.for %i {                            affine.for %i { affine.for %j { %h[%i, %t + %j] = } }
+      affine.for %j { %h[%i, %t + %j] = }      affine.for %i { affine.for %k { = %h[%i, %k] } }
+      affine.for %k { = %h[%i, %k] }
+    }
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect"];
+}
+
 def PrivatizeArraysPass : Pass<"dspc-privatize-arrays", "::mlir::ModuleOp"> {
   let summary = "Give neighbouring iterations scratch rows of their own";
   let description = [{
@@ -126,7 +149,7 @@ def PrivatizeArraysPass : Pass<"dspc-privatize-arrays", "::mlir::ModuleOp"> {
     writes before it reads them. A row that is then copied to another array is
     kept there from the start. Otherwise the loop is cut into tiles, and each
     iteration of a tile gets a row of a buffer; that is a version of its own,
-    for rows that fit. Either way, the last iteration's row is copied back.
+    for rows that fit. A few variables of state lie side by side, for lanes. Either way, the last iteration's row is copied back.
 
     ```mlir
     // Before                       // After

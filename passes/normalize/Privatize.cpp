@@ -21,6 +21,8 @@ using namespace dspc;
 
 /// As many rows as a block of registers has at most.
 static constexpr int64_t tileRows = 8;
+/// A few variables of state are kept for as many lanes as it has.
+static constexpr int64_t maxState = 16, tileLanes = 128;
 static constexpr size_t maxArrays = 4;
 
 namespace {
@@ -47,7 +49,6 @@ static bool looksLikeScratch(Value array, AffineForOp loop) {
   return view && view.getType().getRank() == 1 &&
          view.getType().getElementType().isIntOrFloat() &&
          accesses.front().isStore() &&
-         accesses.front().operation()->getParentOp() != loop &&
          !llvm::all_of(accesses, std::mem_fn(&MemoryAccess::isStore)) &&
          llvm::none_of(accesses, [&](const MemoryAccess &access) {
            return access.dependsOn(loop.getInductionVar());
@@ -57,7 +58,8 @@ static bool looksLikeScratch(Value array, AffineForOp loop) {
 /// The rows that alone keep `loop` in order; none if anything else does.
 static SmallVector<Scratch, 1> findScratch(AffineForOp loop) {
   SmallVector<MemoryAccess> all = accessesIn(loop);
-  if (loop.getNumResults() != 0 || !isPlainLoop(loop) ||
+  if (loop.getNumResults() != 0 ||
+      loop.getBody()->getOps<AffineForOp>().empty() || !isPlainLoop(loop) ||
       loop.getUpperBoundMap().getNumResults() != 1 ||
       llvm::none_of(all,
                     [&](const MemoryAccess &access) {
@@ -72,17 +74,15 @@ static SmallVector<Scratch, 1> findScratch(AffineForOp loop) {
     if (rows.size() == maxArrays || !looksLikeScratch(carried.array(), loop))
       return {};
     SmallVector<MemoryAccess> accesses = accessesTo(carried.array(), loop);
-    const MemoryAccess &fill = accesses.front();
-    isl::set now = accessRelation(isl, fill, loop.getBody()).range(),
-             ever = accessRelation(isl, fill, loop->getBlock()).range();
-    if (!isUnconditional(fill.operation(), loop.getBody()) ||
-        !ever.intersect_params(isl.domainOf(&loop.getBody()->front()))
-             .is_subset(now)
-             .is_true() ||
-        !llvm::all_of(llvm::drop_begin(accesses),
-                      [&](const MemoryAccess &access) {
-                        return covers(isl, fill, access);
-                      }))
+    isl::set ever = findAlwaysWritten(
+        isl,
+        llvm::filter_to_vector(accesses, std::mem_fn(&MemoryAccess::isStore)),
+        loop);
+    if (ever.is_null() ||
+        !llvm::all_of(accesses, [&](const MemoryAccess &access) {
+          return access.isStore() ||
+                 isWrittenFirst(isl, access, accesses, loop.getBody());
+        }))
       return {};
     std::optional<LoopRange> written =
         findRange(isl, ever, &loop.getBody()->front());
@@ -95,13 +95,38 @@ static SmallVector<Scratch, 1> findScratch(AffineForOp loop) {
   return isl.failed() ? SmallVector<Scratch, 1>() : rows;
 }
 
-/// The elements of one row in a buffer, of which there are `count`. A line is
-/// left over, so that the rows fall into different sets of the cache.
-static int64_t widthOf(spec::ViewOp view, size_t count) {
-  int64_t bytes = spec::targetOf(view).getBufferBytes() / tileRows /
-                      static_cast<int64_t>(count) -
-                  lineBytes;
-  return bytes * 8 / bitsOf(view.getType().getElementType());
+namespace {
+/// How buffers hold the rows of one tile.
+struct Layout {
+  int64_t iterations;
+  /// The most elements of each row.
+  SmallVector<int64_t, 1> widths;
+  /// Whether one element of all iterations lies together, as lanes need it.
+  bool isTurned;
+};
+} // namespace
+
+static std::optional<Layout> chooseLayout(ArrayRef<Scratch> rows) {
+  int64_t room =
+      spec::targetOf(rows.front().view()).getBufferBytes() / std::ssize(rows);
+  Layout wide = {tileRows, {}, false}, turned = {tileLanes, {}, true};
+  bool fits = true;
+  for (const Scratch &row : rows) {
+    int64_t bytes = bitsOf(row.view().getType().getElementType()) / 8;
+    // A line is left over, so that the rows fall into different sets.
+    wide.widths.push_back((room / tileRows - lineBytes) / bytes);
+    std::optional<int64_t> first = getConstantIntValue(
+                               row.view().getFirst().front()),
+                           last = getConstantIntValue(
+                               row.view().getLast().front());
+    turned.widths.push_back(first && last ? *last - *first + 1 : room);
+    fits &= turned.widths.back() <= maxState &&
+            2 * turned.widths.back() * bytes * tileLanes <= room;
+  }
+  if (fits)
+    return turned;
+  return *llvm::min_element(wide.widths) < lineBytes ? std::nullopt
+                                                     : std::optional(wide);
 }
 
 static AppliedMap listOf(const AppliedMap &row, const AppliedMap &column) {
@@ -134,13 +159,8 @@ static void
 keepLastValues(const Scratch &row, AffineForOp loop, const AppliedMap &last,
                Value array,
                function_ref<AppliedMap(const AppliedMap &)> placeOf) {
-  ImplicitLocOpBuilder b(loop.getLoc(), loop->getNextNode());
-  AppliedMap lower = concatenate(lowerBoundOf(loop), last),
-             upper = upperBoundOf(loop);
-  auto once = AffineForOp::create(b, lower.operands, lower.map, upper.operands,
-                                  upper.map);
-  once->setAttr(spec::borderAttrName, b.getUnitAttr());
-  b.setInsertionPointToStart(once.getBody());
+  AffineForOp once = createLastIteration(loop, last);
+  auto b = ImplicitLocOpBuilder::atBlockBegin(loop.getLoc(), once.getBody());
   const auto &[first, end] = row.written;
   auto copy =
       AffineForOp::create(b, first.operands, first.map, end.operands, end.map);
@@ -171,9 +191,16 @@ static bool moveToDestination(AffineForOp loop, const Scratch &row) {
       coefficientOf(from, 0, counter) != 1 ||
       target.strideAlong(counter) != 1 ||
       !target.dependsOn(loop.getInductionVar()) ||
-      !accessRelation(isl, accessesTo(row.array, loop).front(), loop.getBody())
-           .is_subset(accessRelation(isl, source, loop.getBody()))
-           .is_true())
+      !llvm::all_of(
+          accessesTo(row.array, loop), [&](const MemoryAccess &other) {
+            // No element may change once it has been copied.
+            return !other.isStore() ||
+                   ((!copy->isAncestor(other.operation()) ||
+                     other.isSameElement(source)) &&
+                    accessRelation(isl, other, loop.getBody())
+                        .is_subset(accessRelation(isl, source, loop.getBody()))
+                        .is_true());
+          }))
     return false;
   AppliedMap shift =
       substitute(from, counter, constantMap(0, loop.getContext()));
@@ -192,29 +219,33 @@ static bool moveToDestination(AffineForOp loop, const Scratch &row) {
   return true;
 }
 
-static void moveToBuffers(AffineForOp loop, ArrayRef<Scratch> rows) {
+static void moveToBuffers(AffineForOp loop, ArrayRef<Scratch> rows,
+                          const Layout &layout) {
   MLIRContext *context = loop.getContext();
   AppliedMap trips = differences(upperBoundOf(loop), lowerBoundOf(loop));
-  AffineForOp tiles = cutIntoTiles(loop, tileRows);
+  AffineForOp tiles = cutIntoTiles(loop, layout.iterations);
   AppliedMap last =
       differences(trips,
-                  applyExprs(getAffineDimExpr(0, context) * tileRows,
+                  applyExprs(getAffineDimExpr(0, context) * layout.iterations,
                              tiles.getInductionVar(), context),
                   -1);
-  for (const Scratch &row : rows) {
+  for (auto [row, width] : llvm::zip_equal(rows, layout.widths)) {
     spec::ViewOp view = row.view();
-    Value buffer =
-        createBuffer(loop,
-                     MemRefType::get({tileRows, widthOf(view, rows.size())},
-                                     view.getType().getElementType()),
-                     spellingOf(view.getLoc()));
+    SmallVector<int64_t> shape = {layout.iterations, width};
+    if (layout.isTurned)
+      std::swap(shape.front(), shape.back());
+    Value buffer = createBuffer(
+        loop, MemRefType::get(shape, view.getType().getElementType()),
+        spellingOf(view.getLoc()));
     std::optional<int64_t> number =
         getConstantIntValue(view.getFirst().front());
     AppliedMap first = number ? constantMap(*number, context)
                               : plus(view.getFirst().front(), 0);
     auto placeOf = [&](const AppliedMap &element) {
-      return listOf(plus(loop.getInductionVar(), 0),
-                    differences(element, first));
+      AppliedMap iteration = plus(loop.getInductionVar(), 0),
+                 place = differences(element, first);
+      return layout.isTurned ? listOf(place, iteration)
+                             : listOf(iteration, place);
     };
     redirect(row, loop, buffer, placeOf);
     keepLastValues(row, loop, last, buffer, placeOf);
@@ -225,14 +256,16 @@ static void moveToBuffers(AffineForOp loop, ArrayRef<Scratch> rows) {
 }
 
 /// Lets `version` run only if `rows` fit their buffers.
-static void requireRoom(spec::VersionOp version, ArrayRef<Scratch> rows) {
+static void requireRoom(spec::VersionOp version, ArrayRef<Scratch> rows,
+                        const Layout &layout) {
   Operation *last = rows.front().view();
   for (Operation &op : version.getCode())
     last = isa<spec::ViewOp, spec::RequireOp>(op) ? &op : last;
   OpBuilder b(last->getNextNode());
-  for (spec::ViewOp view : llvm::map_range(rows, std::mem_fn(&Scratch::view))) {
-    AffineExpr slack = b.getAffineSymbolExpr(0) - b.getAffineSymbolExpr(1) +
-                       widthOf(view, rows.size()) - 1;
+  for (auto [row, width] : llvm::zip_equal(rows, layout.widths)) {
+    spec::ViewOp view = row.view();
+    AffineExpr slack =
+        b.getAffineSymbolExpr(0) - b.getAffineSymbolExpr(1) + width - 1;
     Value fits = spec::SatisfiesOp::create(
         b, version.getLoc(), IntegerSet::get(0, 2, slack, false),
         ValueRange{view.getFirst().front(), view.getLast().front()});
@@ -249,8 +282,10 @@ static bool privatize(spec::VersionOp version, AffineForOp original) {
     return moveToDestination(original, row);
   });
   // A small core has no stack to spare.
-  if (rows.empty() || spec::targetOf(version).getCore() ||
-      widthOf(rows.front().view(), rows.size()) < lineBytes)
+  std::optional<Layout> layout =
+      rows.empty() || spec::targetOf(version).getCore() ? std::nullopt
+                                                        : chooseLayout(rows);
+  if (!layout)
     return false;
   IRMapping copies;
   spec::VersionOp copy = version.duplicate(copies);
@@ -264,9 +299,10 @@ static bool privatize(spec::VersionOp version, AffineForOp original) {
       quoted(rows.front().view().getLoc(), "a scratch row") + " fits a buffer";
   copy.setWhen(version.getWhen() ? version.getWhen()->str() + " and " + when
                                  : when);
-  requireRoom(copy, rows);
+  requireRoom(copy, rows, *layout);
   moveToBuffers(
-      getForInductionVarOwner(copies.lookup(original.getInductionVar())), rows);
+      getForInductionVarOwner(copies.lookup(original.getInductionVar())), rows,
+      *layout);
   return true;
 }
 

@@ -1,6 +1,7 @@
 //===- Ranges.cpp - Bounds from sets, and loops cut into tiles ------------===//
 
 #include "passes/normalize/Ranges.h"
+#include "passes/polyhedral/Dependences.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -68,6 +69,21 @@ void dspc::simplifyBounds(AffineForOp loop) {
     setRange(loop, *range);
 }
 
+isl::set dspc::findAlwaysWritten(Isl &isl, ArrayRef<MemoryAccess> stores,
+                                 AffineForOp loop) {
+  isl::union_set ever = isl::union_set::empty(isl.ctx()), surely = ever;
+  for (const MemoryAccess &store : stores) {
+    ever = ever.unite(accessRelation(isl, store, loop->getBlock()).range());
+    if (store.isExact() && isUnconditional(store.operation(), loop.getBody()))
+      surely = surely.unite(accessRelation(isl, store, loop.getBody()).range());
+  }
+  bool isSame = ever.intersect_params(isl.domainOf(&loop.getBody()->front()))
+                    .is_subset(surely)
+                    .is_true();
+  return isSame && ever.is_empty().is_false() ? ever.as_set().coalesce()
+                                              : isl::set();
+}
+
 AppliedMap dspc::constantMap(int64_t number, MLIRContext *context) {
   return {AffineMap::getConstantMap(number, context), {}};
 }
@@ -119,6 +135,18 @@ AffineForOp dspc::cutIntoTiles(AffineForOp loop, int64_t size) {
   loop.setConstantLowerBound(0);
   loop.setUpperBound(left.operands, left.map);
   return tiles;
+}
+
+AffineForOp dspc::createLastIteration(AffineForOp loop,
+                                      const AppliedMap &last) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop->getNextNode());
+  AppliedMap lower = concatenate(lowerBoundOf(loop), last),
+             upper = upperBoundOf(loop);
+  auto once = AffineForOp::create(b, lower.operands, lower.map, upper.operands,
+                                  upper.map);
+  once.getInductionVar().setLoc(loop.getInductionVar().getLoc());
+  once->setAttr(spec::borderAttrName, b.getUnitAttr());
+  return once;
 }
 
 Value dspc::createBuffer(Operation *user, MemRefType type, StringRef name) {

@@ -22,6 +22,11 @@ void setRange(mlir::affine::AffineForOp loop, const LoopRange &range);
 /// Drops the bounds of `loop` that the others imply.
 void simplifyBounds(mlir::affine::AffineForOp loop);
 
+/// The elements that `stores` write in each iteration of `loop`; null unless
+/// those are the same every time.
+isl::set findAlwaysWritten(Isl &isl, llvm::ArrayRef<MemoryAccess> stores,
+                           mlir::affine::AffineForOp loop);
+
 AppliedMap constantMap(int64_t number, mlir::MLIRContext *context);
 
 /// Whether `loop` has one lower bound and a step of 1, and runs to its end.
@@ -31,6 +36,10 @@ bool isPlainLoop(mlir::affine::AffineForOp loop);
 /// then counts from 0 in each tile.
 mlir::affine::AffineForOp cutIntoTiles(mlir::affine::AffineForOp loop,
                                        int64_t size);
+
+/// An empty loop behind `loop`, over its iterations from `last` on.
+mlir::affine::AffineForOp createLastIteration(mlir::affine::AffineForOp loop,
+                                              const AppliedMap &last);
 
 /// A buffer in front of the nest that holds `user`.
 mlir::Value createBuffer(mlir::Operation *user, mlir::MemRefType type,

@@ -1,5 +1,6 @@
 //===- Remainders.cpp - Join the remainder of an unrolled loop to it ------===//
 
+#include "mlir/Transforms/RegionUtils.h"
 #include "passes/normalize/Copies.h"
 #include "passes/normalize/Ranges.h"
 #include "passes/normalize/Slice.h"
@@ -62,6 +63,48 @@ static std::optional<Piece> asPiece(Operation *op) {
   return idle->without_terminator().empty()
              ? std::optional(Piece{op, busy, passed, passed})
              : std::nullopt;
+}
+
+/// Moves a condition that ends the work of `branch` behind it, and returns it.
+static AffineIfOp unnest(AffineIfOp branch) {
+  Block *body = branch.getThenBlock();
+  auto inner =
+      dyn_cast_if_present<AffineIfOp>(body->getTerminator()->getPrevNode());
+  std::optional<Piece> own = asPiece(branch), last = asPiece(inner);
+  if (!own || !last || own->body != body ||
+      last->body != inner.getThenBlock() ||
+      !llvm::equal(inner.getResults(), body->getTerminator()->getOperands()))
+    return nullptr;
+  SetVector<Value> used(llvm::from_range, inner.getOperands());
+  getUsedValuesDefinedAbove(inner->getRegions(), used);
+  if (llvm::any_of(used, [&](Value value) {
+        return value.getParentBlock() == body &&
+               !llvm::is_contained(last->given, value);
+      }))
+    return nullptr;
+  SmallVector<bool> equalities(branch.getIntegerSet().getEqFlags());
+  llvm::append_range(equalities, inner.getIntegerSet().getEqFlags());
+  auto [map, operands] = combineMaps(
+      constraintsOf(branch), constraintsOf(inner),
+      [](ArrayRef<AffineExpr> lhs, ArrayRef<AffineExpr> rhs) {
+        return llvm::to_vector(llvm::concat<const AffineExpr>(lhs, rhs));
+      });
+  if (llvm::SmallDenseSet<Value>(llvm::from_range, last->given).size() !=
+          last->given.size() ||
+      llvm::any_of(last->given,
+                   [&](Value value) { return value.getParentBlock() != body; }))
+    return nullptr;
+  inner.setConditional(IntegerSet::get(map.getNumDims(), map.getNumSymbols(),
+                                       map.getResults(), equalities),
+                       operands);
+  body->getTerminator()->setOperands(last->given);
+  inner->moveAfter(branch);
+  branch->replaceAllUsesWith(inner);
+  for (auto [value, result] : llvm::zip_equal(last->given, branch.getResults()))
+    value.replaceUsesWithIf(result, [&](OpOperand &use) {
+      return inner->isAncestor(use.getOwner());
+    });
+  return inner;
 }
 
 isl::pw_aff Chain::boundOf(AffineForOp of, bool isUpper) {
@@ -179,6 +222,11 @@ bool Chain::join() {
 }
 
 bool dspc::joinRemainders(AffineForOp loop) {
+  Operation *next = loop->getNextNode();
+  while (next->getNextNode() && next->getNumRegions() == 0)
+    next = next->getNextNode();
+  for (auto branch = dyn_cast<AffineIfOp>(next); branch;)
+    branch = unnest(branch);
   bool hasHead = Chain(loop, /*isForwards=*/false).join();
   return Chain(loop, /*isForwards=*/true).join() || hasHead;
 }

@@ -1,5 +1,6 @@
 //===- Rotations.cpp - Samples that rotate through variables --------------===//
 
+#include "mlir/Transforms/RegionUtils.h"
 #include "passes/normalize/Passes.h"
 #include "passes/normalize/Ranges.h"
 #include "passes/normalize/Slice.h"
@@ -75,9 +76,60 @@ static bool reload(AffineForOp loop, unsigned position) {
   return true;
 }
 
-static void follow(AffineForOp loop) {
-  if (!isPlainLoop(loop) || !canSlice(loop))
-    return;
+/// The load that `value` is known to be where `context` holds, behind at most
+/// one conversion, and looking through branches.
+static Operation *findSample(Isl &isl, Value value, const isl::set &context) {
+  Operation *op = value.getDefiningOp();
+  if (auto branch = dyn_cast_if_present<AffineIfOp>(op))
+    for (Region *side : branch.getRegions())
+      if (Operation *yield = side->front().getTerminator();
+          context.is_subset(isl.domainOf(yield)).is_true())
+        return findSample(
+            isl, yield->getOperand(cast<OpResult>(value).getResultNumber()),
+            context);
+  bool isConverted = isa_and_present<CastOpInterface>(op) &&
+                     op->getOperand(0).getDefiningOp<AffineLoadOp>();
+  return isConverted || isa_and_present<AffineLoadOp>(op) ? op : nullptr;
+}
+
+/// The same for the samples that the leftover steps behind `loop` are handed.
+static void reloadInRemainder(AffineForOp loop) {
+  Isl isl(defaultRaisingBudget);
+  for (Operation *op = loop->getNextNode();
+       op && !isa<AffineForOp>(op) && !spec::mayWrite(op);
+       op = op->getNextNode()) {
+    auto branch = dyn_cast<AffineIfOp>(op);
+    if (!branch || !canSlice(branch))
+      continue;
+    Block *body = branch.getThenBlock();
+    SetVector<Value> used;
+    getUsedValuesDefinedAbove(branch.getThenRegion(), used);
+    for (Value value : used) {
+      Operation *sample =
+                    findSample(isl, value, isl.domainOf(body->getTerminator())),
+                *load = !sample || isa<AffineLoadOp>(sample)
+                            ? sample
+                            : sample->getOperand(0).getDefiningOp();
+      if (!load || !precedes(loop, load) || loop->isAncestor(load))
+        continue;
+      auto b = OpBuilder::atBlockBegin(body);
+      auto [map, operands] = composed(MemoryAccess(load).subscripts());
+      Operation *copy = AffineLoadOp::create(
+          b, load->getLoc(), load->getOperand(0), map, operands);
+      if (sample != load) {
+        Value loaded = copy->getResult(0);
+        copy = b.clone(*sample);
+        copy->setOperand(0, loaded);
+      }
+      replaceAllUsesInRegionWith(value, copy->getResult(0),
+                                 branch.getThenRegion());
+    }
+  }
+}
+
+static bool follow(AffineForOp loop) {
+  if (!isPlainLoop(loop))
+    return false;
   // Each variable is fed by one that has become a load before it.
   llvm::BitVector done(loop.getNumResults());
   for (bool goesOn = true; std::exchange(goesOn, false);)
@@ -87,20 +139,28 @@ static void follow(AffineForOp loop) {
         goesOn = true;
       }
   if (done.none())
-    return;
+    return false;
   remarkDone(loop, "loaded the samples that rotate through " +
                        describeLoop(loop.getInductionVar()));
-  dropDeadValues(loop);
+  reloadInRemainder(loop);
+  return true;
 }
 
 namespace {
 struct FollowRotations : dspc::impl::FollowRotationsPassBase<FollowRotations> {
   void runOnOperation() override {
     for (spec::VersionOp version : spec::unplannedVersionsIn(getOperation())) {
-      version.getCode().walk([](AffineForOp loop) {
-        if (loop.getNumResults() != 0)
-          follow(loop);
-      });
+      for (auto root :
+           llvm::to_vector(version.getCode().getOps<AffineForOp>())) {
+        if (!canSlice(root))
+          continue;
+        bool hasChanged = false;
+        root.walk([&](AffineForOp loop) {
+          hasChanged |= loop.getNumResults() != 0 && follow(loop);
+        });
+        if (hasChanged)
+          dropDeadValues(root);
+      }
       eraseDeadOps(version);
     }
   }

@@ -75,6 +75,8 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
       passes.addPass(createForwardCopiesPass());
     if (options.rewrites.has(Rewrite::JoinTiles))
       passes.addPass(createJoinTilesPass());
+    if (options.rewrites.has(Rewrite::HoistAppends))
+      passes.addPass(createHoistAppendsPass());
     if (options.rewrites.has(Rewrite::PrivatizeArrays))
       passes.addPass(createPrivatizeArraysPass());
     passes.addPass(createAddLevelsPass());

@@ -153,6 +153,29 @@ bool dspc::covers(Isl &isl, const MemoryAccess &store,
              .is_true();
 }
 
+bool dspc::isWrittenFirst(Isl &isl, const MemoryAccess &load,
+                          ArrayRef<MemoryAccess> accesses, Block *scope) {
+  SmallVector<Value> own = countersAround(load.operation(), scope);
+  isl::map reads = accessRelation(isl, load, scope, own);
+  isl::set open = reads.domain();
+  for (const MemoryAccess &store : accesses) {
+    if (!store.isStore() || !store.isExact() ||
+        !isUnconditional(store.operation(), scope))
+      continue;
+    SmallVector<Value> other = countersAround(store.operation(), scope);
+    isl::map pairs =
+        reads.apply_range(accessRelation(isl, store, scope, other).reverse());
+    auto order = precedes(store.operation(), load.operation())
+                     ? isl_map_lex_ge_first
+                     : isl_map_lex_gt_first;
+    unsigned common = llvm::mismatch(own, other).first - own.begin();
+    open = open.subtract(
+        pairs.intersect(isl::manage(order(pairs.space().release(), common)))
+            .domain());
+  }
+  return load.isExact() && open.is_empty().is_true();
+}
+
 SmallVector<MemoryAccess> dspc::findCarriedAccesses(Isl &isl, AffineForOp loop,
                                                     size_t most) {
   SmallVector<MemoryAccess> carried;

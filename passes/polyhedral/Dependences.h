@@ -43,6 +43,11 @@ bool mayMeet(Isl &isl, const MemoryAccess &lhs, const MemoryAccess &rhs,
 /// holds both, and writes all that it touches there.
 bool covers(Isl &isl, const MemoryAccess &store, const MemoryAccess &access);
 
+/// Whether one run of `scope` has always written an element before it reads it
+/// through `load`. `accesses` are those of the array there.
+bool isWrittenFirst(Isl &isl, const MemoryAccess &load,
+                    llvm::ArrayRef<MemoryAccess> accesses, mlir::Block *scope);
+
 /// For each of the `most` first arrays, an access through which one iteration
 /// of `loop` may reach what another writes. Values that it carries are ignored.
 llvm::SmallVector<MemoryAccess>

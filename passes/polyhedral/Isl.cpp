@@ -321,22 +321,19 @@ static isl::set tightHull(const isl::set &values) {
 }
 
 isl::set Isl::image(const isl::pw_aff &function, const isl::set &domain,
-                    ValueRange counters, bool hasExactEnds) {
+                    ValueRange counters, Ends ends) {
   isl::id result = id("result");
   isl::multi_id dimension(isl::space::unit(ctx()).add_unnamed_tuple(1),
                           isl::id_list(result));
   isl::set graph = domain.intersect(function.eq_set(parameter(result))),
            values = forSome(graph, counters).unbind_params(dimension);
-  bool hasRemainder = llvm::any_of(piecesOf(function), [](const auto &piece) {
-    return piece.second.as_aff().involves_locals().is_true();
-  });
-  if (hasExactEnds && !hasRemainder) {
+  if (ends == Ends::Exact) {
     isl::pw_aff value = parameter(result);
     return value.ge_set(values.dim_min(0))
         .intersect(value.le_set(values.dim_max(0)))
         .unbind_params(dimension);
   }
-  return hasRemainder ? tightHull(values) : values.remove_divs();
+  return ends == Ends::Tight ? tightHull(values) : values.remove_divs();
 }
 
 std::optional<int64_t> dspc::toInteger(const isl::val &number) {

@@ -69,11 +69,13 @@ public:
 
   /// `set` with some value chosen for each of `values`. The result is weighed.
   isl::set forSome(isl::set set, mlir::ValueRange values);
+  /// How far a superset may reach beyond the values. Exact ends may have
+  /// divisions; tight ones are as close as they can be without.
+  enum class Ends : uint8_t { Loose, Tight, Exact };
   /// The one-dimensional set of what `function` gives as `counters` range over
-  /// `domain`, or a superset. With `hasExactEnds` it reaches no further, which
-  /// may take divisions.
+  /// `domain`, or a superset.
   isl::set image(const isl::pw_aff &function, const isl::set &domain,
-                 mlir::ValueRange counters, bool hasExactEnds = false);
+                 mlir::ValueRange counters, Ends ends = Ends::Loose);
 
 private:
   /// Null for an op that `IslExprs` does not make.

@@ -36,7 +36,8 @@ static SmallVector<BasicBlock *> findChain(SwitchInst &choice,
   // Where the cases cover all numbers, LLVM has made one of the default.
   KnownBits bits =
       computeKnownBits(choice.getCondition(), choice.getDataLayout());
-  if (cases.back().first == 0 && bits.getMaxValue() == highest)
+  if (cases.back().first == 0 && bits.getMaxValue() == highest &&
+      highest + 1 == std::ssize(cases))
     cases.pop_back();
   else
     chain.push_back(choice.getDefaultDest());

@@ -277,6 +277,9 @@ static Obstacle countLoop(BasicBlock *header, FunctionAnalysisManager &fam,
         followResets(header, fam);
       return std::nullopt;
     }
+    if (options.rewrites.has(Rewrite::CountChunks) &&
+        countChunks(loop, evolution))
+      continue;
     if (!mayFold || !splitExitTests(loop))
       return explainUncounted(loop, fam, options.spell);
   }

@@ -17,6 +17,8 @@ using namespace dspc;
 
 /// About what clang's own inliner accepts.
 static constexpr unsigned maxHelperSize = 160;
+/// It takes far more for the only call of a static function.
+static constexpr unsigned maxOnlyCalleeSize = 600;
 
 static constexpr StringLiteral variableLength =
     "it declares a variable-length array; declare it before the loop";
@@ -33,9 +35,10 @@ bool dspc::isSmallHelper(CallBase &call, const Function &parent,
   const Function *callee = definedCallee(call);
   if (!isa<CallInst>(call) || !callee)
     return false;
-  unsigned size = 0;
+  unsigned size = 0,
+           limit = isOnlyCall(call) ? maxOnlyCalleeSize : maxHelperSize;
   for (const Instruction &instruction : instructions(*callee))
-    if (!isa<PHINode, BranchInst>(instruction) && ++size > maxHelperSize)
+    if (!isa<PHINode, BranchInst>(instruction) && ++size > limit)
       return false;
   return mayInline(call, parent, fam);
 }

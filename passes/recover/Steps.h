@@ -130,6 +130,10 @@ void followResets(llvm::BasicBlock *header, llvm::FunctionAnalysisManager &fam);
 /// Restates each index that wraps around a circular buffer as a remainder.
 void unwrapCounters(llvm::Loop &loop, llvm::ScalarEvolution &evolution);
 
+/// Gives a counter to a loop that takes at most a constant from what is left in
+/// each iteration. Returns whether it did.
+bool countChunks(llvm::Loop &loop, llvm::ScalarEvolution &evolution);
+
 /// Splits an exit on `a && b` or `a || b` into two. Returns whether it did.
 bool splitExitTests(llvm::Loop &loop);
 

@@ -113,11 +113,23 @@ static std::optional<double> guessTrips(AffineForOp loop) {
   Value counter = loop.getInductionVar();
   SmallVector<Value> outer = countersAround(loop);
   bool isUsed = false, isWindow = false;
+  // The loop over the outputs may also be inside.
+  auto isOutput = [&](Value other) {
+    return llvm::any_of(accessesIn(loop), [&](const MemoryAccess &access) {
+      return access.isStore() && access.dependsOn(other);
+    });
+  };
+  bool placesStores = isOutput(counter);
   for (const MemoryAccess &access : accessesIn(loop)) {
     isUsed |= access.dependsOn(counter);
-    isWindow |= !access.isStore() && llvm::any_of(outer, [&](Value other) {
-      return access.slides(counter, other);
-    });
+    isWindow |=
+        !access.isStore() &&
+        llvm::any_of(
+            placesStores ? outer : countersAround(access.operation()),
+            [&](Value other) {
+              return other != counter && access.slides(counter, other) &&
+                     (llvm::is_contained(outer, other) || isOutput(other));
+            });
   }
   if (!isUsed)
     return repeatTrips;

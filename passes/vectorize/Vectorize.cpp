@@ -62,6 +62,9 @@ static SmallVector<Step> chooseSteps(const Request &request,
     for (unsigned lanes = natural; lanes >= narrowest; lanes /= 2)
       if (lanes < request.lanes)
         steps.push_back({lanes});
+  // Behind a wide block, most of the rest still needs no mask.
+  if (steps.size() == 1 && request.lanes > 4 * natural)
+    steps.push_back({natural});
   llvm::erase_if(
       steps, [&](const Step &step) { return step.lanes > request.maxTrips; });
   steps.push_back(hasMasks ? Step{narrowest, true} : Step{1});

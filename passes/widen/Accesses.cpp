@@ -93,7 +93,9 @@ Accesses::checkAssumedUnwritten(ArrayRef<Operation *> ops) {
       // Only the overlap of two different views can be tested.
       if (!shapes.contains(load) || !shapes.contains(writer) ||
           shapes.shareArray(load, writer) ||
-          (accessedType(load).isInteger() && !shapes.canTestCountFirst(writer)))
+          (guard.hoistedLoad(load) &&
+           (accessedType(load).isInteger() || tabled.contains(writer)) &&
+           !shapes.canTestCountFirst(writer)))
         return Reason{
             Blocker::Aliasing,
             nameOf(writer) + " may overwrite " + nameOf(load) +

@@ -52,12 +52,17 @@ Value Formulas::settle(Value value) {
   return value;
 }
 
-/// Adds up the varying `terms` that have the same factors.
-static Terms mergeVarying(const Terms &terms) {
+/// Adds up the `terms` that have the same factors.
+static Terms mergeTerms(const Terms &terms) {
   Terms merged;
-  for (const Term &term : terms) {
+  for (Term term : terms) {
+    // A constant keeps its divisors in the scale.
+    if (optional<int64_t> number = toInteger(term.index);
+        number && llvm::isInt<20>(*number))
+      term = {term.index.add_constant(1 - *number), term.scale * *number,
+              term.factors};
     Term *same = llvm::find_if(merged, [&](const Term &other) {
-      return other.varies && term.varies && other.factors == term.factors;
+      return other.factors == term.factors;
     });
     if (same == merged.end() || term.scale == 0) {
       merged.push_back(term);
@@ -66,7 +71,7 @@ static Terms mergeVarying(const Terms &terms) {
     int64_t scale = std::gcd(same->scale, term.scale);
     *same = {same->index.scale(same->scale / scale)
                  .add(term.index.scale(term.scale / scale)),
-             scale, term.factors, true};
+             scale, term.factors, same->varies || term.varies};
   }
   return merged;
 }
@@ -101,6 +106,13 @@ optional<Terms> Formulas::travelOf(BlockArgument carried) {
          next = step.getBase())
       if (!addOffsets(step, steps))
         return nullopt;
+    if (auto sum = next.getDefiningOp<arith::AddIOp>()) {
+      optional<Formula> added = evaluate(sum.getRhs());
+      if (!added)
+        return nullopt;
+      steps = added->terms;
+      next = sum.getLhs();
+    }
   }
   if (next != carried)
     return nullopt;
@@ -114,7 +126,7 @@ optional<Terms> Formulas::travelOf(BlockArgument carried) {
                          .coalesce();
   if (!guard.proves(moves, now.ge_set(first).intersect(now.le_set(last))))
     return nullopt;
-  steps = mergeVarying(steps);
+  steps = mergeTerms(steps);
   for (Term &step : steps) {
     isl::set early =
         moves.intersect(guard.assumptions()).intersect(now.lt_set(last));

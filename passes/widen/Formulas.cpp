@@ -1,6 +1,7 @@
 //===- Formulas.cpp - Integers as formulas over counters and symbols ------===//
 
 #include "passes/widen/Formulas.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -360,6 +361,19 @@ optional<Formulas::Formula> Formulas::evaluate(Value value) {
       !result && op && depth < maxDepth) {
     llvm::SaveAndRestore deeper(depth, depth + 1);
     result = evaluateOp(op);
+  }
+  if (auto carried = dyn_cast<BlockArgument>(value);
+      carried && guard.contains(value) && depth < maxDepth) {
+    llvm::SaveAndRestore deeper(depth, depth + 16);
+    auto loop = cast<scf::ForOp>(carried.getOwner()->getParentOp());
+    optional<Terms> travel = tentatively([&] { return travelOf(carried); });
+    if (optional<Formula> start =
+            travel ? evaluate(loop.getTiedLoopInit(carried)->get()) : nullopt;
+        start && travel) {
+      llvm::append_range(start->terms, *travel);
+      result = Formula{start->terms};
+    }
+    unknown = earlier;
   }
   if (!result && guard.isInvariant(value))
     result = Formula{{{guard.symbol(value)}}, true, false};

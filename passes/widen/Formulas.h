@@ -125,7 +125,8 @@ private:
   std::optional<Address> evaluateAddress(mlir::Value pointer, bool allowRows);
   /// What a branch gives for `value` throughout the domain; else `value`.
   mlir::Value settle(mlir::Value value);
-  /// How far the pointer that a loop has `carried` has come since its start.
+  /// How far a pointer or integer that a loop has `carried` has come since its
+  /// start.
   std::optional<Terms> travelOf(mlir::BlockArgument carried);
   bool addOffsets(mlir::LLVM::GEPOp op, Terms &offset);
 

@@ -366,16 +366,24 @@ isl::set Guard::assumptionsOn(const isl::space &space) {
   return result.remove_divs();
 }
 
-isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain) {
+isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain,
+                      bool isTable) {
   isl::pw_aff plain =
       isl::manage(isl_pw_aff_drop_unused_params(function.copy()));
   isl::set where = isl::manage(isl_set_drop_unused_params(domain.copy()));
+  bool hasRemainder = llvm::any_of(piecesOf(plain), [](const auto &piece) {
+    return piece.second.as_aff().involves_locals().is_true();
+  });
+  bool isUnrolled = llvm::any_of(unrolled, [&](Value counter) {
+    return plain.involves_param(isl.id(counter)).is_true();
+  });
   return isl.image(
       plain,
       where.intersect(assumptionsOn(where.space().align_params(plain.space()))),
-      variables.getArrayRef(), llvm::any_of(unrolled, [&](Value counter) {
-        return plain.involves_param(isl.id(counter)).is_true();
-      }));
+      variables.getArrayRef(),
+      isTable || (isUnrolled && !hasRemainder) ? Isl::Ends::Exact
+      : hasRemainder                           ? Isl::Ends::Tight
+                                               : Isl::Ends::Loose);
 }
 
 Value Guard::compute(const isl::pw_aff &function) {

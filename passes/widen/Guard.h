@@ -109,8 +109,10 @@ public:
   void requireAssumptions();
   void require(mlir::Value condition, const llvm::Twine &reason);
 
-  /// The values that `function` takes on `domain`.
-  isl::set image(const isl::pw_aff &function, const isl::set &domain);
+  /// The values that `function` takes on `domain`, or more. For a table that
+  /// the guard reads, it must not reach further than they do.
+  isl::set image(const isl::pw_aff &function, const isl::set &domain,
+                 bool isTable = false);
   /// A function of the symbols, as an index at the end of the guard.
   mlir::Value compute(const isl::pw_aff &function);
   /// Inserts at the end of the guard.

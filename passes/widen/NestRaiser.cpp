@@ -192,6 +192,10 @@ void NestRaiser::assumeLoopsRun(scf::IfOp branch, const Guard::Reach &around) {
 /// Whether the condition of `branch` comes from a division of what counts a
 /// loop beside it, as one for the remainder of an unrolled loop does.
 static bool testsRemainder(scf::IfOp branch) {
+  Block *block = branch->getBlock();
+  while (isa<scf::IfOp>(block->getParentOp()) &&
+         block->getOps<scf::ForOp>().empty())
+    block = block->getParentOp()->getBlock();
   SetVector<Value> tested = sourcesOf(branch.getCondition());
   return llvm::any_of(tested,
                       [](Value value) {
@@ -202,14 +206,13 @@ static bool testsRemainder(scf::IfOp branch) {
                                    value.getDefiningOp()) &&
                                !value.getType().isInteger(1);
                       }) &&
-         llvm::any_of(branch->getBlock()->getOps<scf::ForOp>(),
-                      [&](scf::ForOp loop) {
-                        return llvm::any_of(
-                            sourcesOf(loop.getUpperBound()), [&](Value value) {
-                              return tested.contains(value) &&
-                                     !matchPattern(value, m_Constant());
-                            });
-                      });
+         llvm::any_of(block->getOps<scf::ForOp>(), [&](scf::ForOp loop) {
+           return llvm::any_of(sourcesOf(loop.getUpperBound()),
+                               [&](Value value) {
+                                 return tested.contains(value) &&
+                                        !matchPattern(value, m_Constant());
+                               });
+         });
 }
 
 void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
@@ -231,8 +234,7 @@ void NestRaiser::modelBranch(scf::IfOp branch, const Guard::Reach &around) {
   bool isFixed = guard.isInvariant(branch.getCondition());
   if (isFixed)
     assumeLoopsRun(branch, around);
-  if (isFixed && (decided.contains(branch) || !hasSibling(branch) ||
-                  !testsRemainder(branch)))
+  if (isFixed && (decided.contains(branch) || !testsRemainder(branch)))
     return;
   optional<isl::set> taken =
       formulas.condition(branch.getCondition(), around.domain);

@@ -172,7 +172,8 @@ void Shapes::createViews() {
   };
   llvm::stable_sort(order, [&](size_t lhs, size_t rhs) {
     if (!arrays[lhs].hasRows || !arrays[rhs].hasRows)
-      return !arrays[lhs].hasRows && arrays[rhs].hasRows;
+      return std::pair(arrays[lhs].hasRows, arrays[lhs].offsets.has_value()) <
+             std::pair(arrays[rhs].hasRows, arrays[rhs].offsets.has_value());
     return firstStore(lhs) &&
            (!firstStore(rhs) || precedes(firstStore(lhs), firstStore(rhs)));
   });
@@ -199,13 +200,15 @@ void Shapes::createViews() {
 
 bool Shapes::canTestCountFirst(Operation *writer) const {
   auto overwrites = [&](const Array &array) {
-    return array.hasRows &&
+    return (array.hasRows || array.offsets) &&
            llvm::any_of(array.accesses,
                         [&](const Access &one) { return one.op == writer; });
   };
   const auto *array = llvm::find_if(arrays, overwrites);
   if (array == arrays.end())
     return true;
+  if (array->offsets)
+    return false;
   isl::pw_aff first = array->ranges.front().dim_min(0);
   return toInteger(first.gist(first.domain()).coalesce()) &&
          llvm::count_if(arrays, [](const Array &other) {

@@ -301,9 +301,11 @@ void Shapes::assignSubscripts(Array &array) {
       addToSpreads(known, subscript, access.domain);
     splitCases(access, subscripts);
   }
+  bool hasTable = array.hasRows || array.offsets;
   for (auto [range, known] : llvm::zip_equal(array.ranges, spreads))
     for (const Spread &spread : known) {
-      isl::set values = guard.image(spread.first, spread.domain);
+      isl::set values = guard.image(spread.first, spread.domain,
+                                    hasTable && &range == array.ranges.begin());
       if (spread.width != 0) {
         isl::set gaps = isl::set::universe(values.space())
                             .lower_bound_si(isl::dim::set, 0, 0);
@@ -339,8 +341,12 @@ SmallVector<Operation *> Shapes::recover() {
   SmallVector<Operation *> dropped = dropClashes();
   for (Array &array : arrays) {
     // The guard reads the table, which is only safe where the nest does.
-    if (array.hasRows || array.offsets)
-      guard.insistOn(array.accesses.front().domain);
+    if (array.hasRows || array.offsets) {
+      isl::set used = array.accesses.front().domain;
+      for (const Access &access : array.accesses)
+        used = used.unite(access.domain).coalesce();
+      guard.insistOn(used);
+    }
     if (array.hasRows) {
       array.strides = {{{}, 1}, {{}, 1}};
       assignSubscripts(array);

@@ -17,7 +17,16 @@ SUBSCRIPTS = [
     ("i + K", "j + p - 1 - K"),
 ]
 OUTER = [
-    "plain", "count-down", "flat", "tiled", "chunked", "handle", "direction", "jammed", "scratch-row", "scatter",
+    "plain",
+    "count-down",
+    "flat",
+    "tiled",
+    "chunked",
+    "handle",
+    "direction",
+    "jammed",
+    "scratch-row",
+    "scatter",
 ]
 SUMS = ["plain", "unrolled", "odd-first", "ifs", "switch", "tests", "helper", "tiled"]
 READS = ["plain", "checked", "pointer", "reset", "scratch", "table", "rotating"]

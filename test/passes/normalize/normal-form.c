@@ -2,9 +2,9 @@
 // sees the nest.
 // RUN: %same-output %s -O2
 // RUN: %same-output %s -O2 -fdspc-force
-// RUN: dspc -O2 -fdspc-force -Rpass=dspc -c %s -o %t.o 2>&1 | grep -E 'remark: (joined|read|made the)' | FileCheck %s --implicit-check-not=remark
+// RUN: dspc -O2 -fdspc-force -Rpass=dspc -c %s -o %t.o 2>&1 | grep -E 'remark: (joined|read|computed .t|made the)' | FileCheck %s --implicit-check-not=remark
 // RUN: dspc -O2 -fdspc-force -fdspc-disable=join-tiles,forward-copies,narrow-loops -Rpass=dspc -c %s -o %t.o 2>&1 \
-// RUN:   | not grep -E 'remark: (joined|read|made the)'
+// RUN:   | not grep -E 'remark: (joined|read|computed .t|made the)'
 
 #include <stdio.h>
 
@@ -47,6 +47,16 @@ KERNEL(copied) {
     for (int k = 0; k < m; k++)
       // CHECK: :[[@LINE+1]]:{{[0-9]+}}: remark: read 'a[k * n + j]' in place of its copy
       c[j] += t[m - 1 - k];
+  }
+}
+
+KERNEL(computed) {
+  for (int j = 0; j < n; j++) {
+    for (int k = 0; k < m - j % 2; k++)
+      t[k] = a[k] - a[k + j];
+    for (int k = 0; k < m - 1; k++)
+      // CHECK: :[[@LINE+1]]:{{[0-9]+}}: remark: computed 't[k]' where it is read
+      c[j] += t[k];
   }
 }
 
@@ -96,10 +106,11 @@ static float c[9000], a[9000], t[200];
 int main(void) {
   for (int i = 0; i < 9000; i++)
     a[i] = c[i] = (float)(i % 23) / 7;
-  void (*const kernels[])(float *, const float *, float *, int, int) = {
-      tiled, leaning, gaps, copied, beyond, changed, tested, otherwise};
+  void (*const kernels[])(float *, const float *, float *, int,
+                          int) = {tiled,   leaning, gaps,      copied,  beyond,
+                                  changed, tested,  otherwise, computed};
   for (int call = 0; call < 24; call++) {
-    kernels[call % 8](c, a, t, 1 + call * 3, 80 - call * 3);
+    kernels[call % 9](c, a, t, 1 + call * 3, 80 - call * 3);
     double sum = 0;
     for (int i = 0; i < 9000; i++)
       sum += (c[i] + t[i % 200]) * (float)(i % 5);

@@ -58,6 +58,25 @@ KERNEL(falling_cases) {
   }
 }
 
+KERNEL(nested_tests) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    int k = 0;
+    // CHECK: :[[@LINE+1]]:5: remark: rerolled loop 'k' and joined its remainder to it
+    for (; k < (m & ~3); k += 4)
+      TAP(k), TAP(k + 1), TAP(k + 2), TAP(k + 3);
+    if (k < m) {
+      TAP(k);
+      if (k + 1 < m) {
+        TAP(k + 1);
+        if (k + 2 < m)
+          TAP(k + 2);
+      }
+    }
+    c[i] = sum;
+  }
+}
+
 // The cases take the last taps backwards.
 KERNEL(other_order) {
   for (int i = 0; i < n; i++) {
@@ -78,6 +97,20 @@ KERNEL(other_order) {
   }
 }
 
+// The numbers in between take no case.
+KERNEL(gap_in_cases) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < m; k++)
+      switch (m & 7) {
+      case 7:
+        c[i] += a[k];
+      case 6:
+        c[i] += t[k];
+      case 0:
+        c[i] += 1;
+      }
+}
+
 KERNEL(rotating) {
   // CHECK-DAG: :[[@LINE+1]]:3: remark: rerolled loop 'i'
   for (int i = 0; i + 2 <= n; i += 2) {
@@ -91,6 +124,24 @@ KERNEL(rotating) {
     }
     c[i] = one;
     c[i + 1] = other;
+  }
+}
+
+KERNEL(rotating_rest) {
+  for (int i = 0; i < n; i++) {
+    const float *x = a + i, *h = t;
+    float sum = 0, older = *x++, old = *x++, next;
+#define STEP next = *x++, sum += *h++ * (older - next), older = old, old = next
+    int k = 0;
+    // CHECK-DAG: :[[@LINE+2]]:5: remark: loaded the samples
+    // CHECK-DAG: :[[@LINE+1]]:5: remark: rerolled loop 'k' and joined its remainder to it
+    for (; k + 2 < m; k += 3)
+      STEP, STEP, STEP;
+    if (k < m)
+      STEP;
+    if (k + 1 < m)
+      STEP;
+    c[i] = sum;
   }
 }
 
@@ -134,5 +185,6 @@ KERNEL(shared_loop) {
     }
 }
 
-KERNELS(loop_after, test_before, falling_cases, other_order, rotating,
-        overwritten, loads_first, unlike_copies, shared_loop)
+KERNELS(gap_in_cases, loop_after, test_before, falling_cases, nested_tests,
+        other_order, rotating, rotating_rest, overwritten, loads_first,
+        unlike_copies, shared_loop)
