@@ -31,7 +31,7 @@ def Spec_Dialect : Dialect {
     | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
     | `spec.trips = N` | `scf.for`, `affine.for` | It is to be planned for N iterations. Any number may come |
     | `spec.unrolled = N` | `affine.for` | The source has N iterations in each of its own, which makes the original faster |
-    | `spec.border` | `affine.for` | The short part of a loop that was split |
+    | `spec.border` | `affine.for` | A loop that is known to be short, such as a part that was split off |
     | `spec.lanes = N` | `affine.for` | Run N iterations side by side in vectors |
     | `spec.jam = N` | `affine.for` | Unroll N iterations and jam their inner loops |
     | `spec.threads` | `affine.for`, `scf.for` | Share the iterations among threads. It asserts that they are independent |

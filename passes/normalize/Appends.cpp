@@ -139,6 +139,8 @@ static void hoist(spec::DistinctOp test) {
                           loop.getLowerBoundMap(), loop.getUpperBoundOperands(),
                           loop.getUpperBoundMap(), loop.getStepAsInt());
   ahead.getInductionVar().setLoc(loop.getInductionVar().getLoc());
+  // A decimation factor is small.
+  around.back()->setAttr(spec::borderAttrName, b.getUnitAttr());
   around.back()->moveBefore(ahead.getBody()->getTerminator());
   replaceAllUsesInRegionWith(loop.getInductionVar(), ahead.getInductionVar(),
                              ahead.getRegion());

@@ -48,8 +48,8 @@ MATH_SHARE = 0.1
 # widened reaches the scheduler, and gets any of its verdicts.
 _SCHEDULED = r"remark: (vectorized|unrolled|(skewed and )?tiled|interchanged|fused|cut)"
 SIGNS = {
-    "widening": rf"{_SCHEDULED}|remark: rebuilt|must keep its order|cannot run in|no other order"
-    "|too short to gain",
+    "widening": rf"{_SCHEDULED}|remark: rebuilt|must keep its order|cannot run in"
+    "|no other order|too short to gain",
     "scheduling": _SCHEDULED,
     "threads": "among threads, where",
     "mapping": "remark: shared the loop|remark: partitioned|by DMA",
