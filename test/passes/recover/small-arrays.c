@@ -3,7 +3,7 @@
 // RUN: %same-output %s -O2 -fdspc-force
 // RUN: %same-output %s -O2 -fdspc-force -fdspc-verify
 // RUN: dspc -O2 -fdspc-force -Rpass=dspc -Rpass-missed=dspc -c %s -o %t.o 2>&1 | FileCheck %s
-// RUN: dspc -O2 -fdspc-force -fdspc-disable=split-small-arrays -Rpass=dspc -c %s -o %t.o 2>&1 \
+// RUN: dspc -O2 -fdspc-force -fdspc-disable=split-small-arrays,privatize-arrays -Rpass=dspc -c %s -o %t.o 2>&1 \
 // RUN:   | not grep "vectorized loop 'o'"
 
 // Following each piece of advice changes the verdict.
