@@ -49,7 +49,9 @@ static std::string explainAccess(const MemoryAccess &access, AffineForOp loop) {
              " may set errno; pass -fno-math-errno";
     if (access.isExact() &&
         vague.getArrays().size() > (vague.getWrites() ? 1 : 0))
-      return own + " may touch " + name + "; declare the pointers restrict";
+      return (Twine(own) + " may touch " + name +
+              "; declare the pointers restrict")
+          .str();
     return vague.getReason()->str();
   }
   return "its iterations depend on each other through " + name;
