@@ -135,9 +135,7 @@ private:
     auto entry =
         LLVM::LoadOp::create(b, bits, step(offsets.getTable(), bits, position));
     entry.setAliasScopes(b.getArrayAttr(array.tableScope));
-    if (offsets.getEntry().isUnsignedInteger())
-      return arith::IndexCastUIOp::create(b, b.getIndexType(), entry);
-    return arith::IndexCastOp::create(b, b.getIndexType(), entry);
+    return entryToIndex(b, entry, offsets.getEntry());
   }
 
   Value addressOf(const Array &array, ValueRange given) {

@@ -201,6 +201,12 @@ Value dspc::testRowsOutside(ImplicitLocOpBuilder &b, const Rows &rows,
   return tester.compare(Predicate::sge, walk.getResult(0), rows.count);
 }
 
+Value dspc::entryToIndex(ImplicitLocOpBuilder &b, Value bits, Type entry) {
+  if (entry.isUnsignedInteger())
+    return arith::IndexCastUIOp::create(b, b.getIndexType(), bits);
+  return arith::IndexCastOp::create(b, b.getIndexType(), bits);
+}
+
 std::pair<Value, Value> dspc::findExtremes(ImplicitLocOpBuilder &b, Value table,
                                            IntegerType entry, Value first,
                                            Value last, Type address) {
@@ -229,11 +235,6 @@ std::pair<Value, Value> dspc::findExtremes(ImplicitLocOpBuilder &b, Value table,
   most = tester.select(tester.compare(below, most, now), now, most);
   scf::YieldOp::create(b, ValueRange{least, most});
   b.setInsertionPointAfter(loop);
-  auto index = [&](Value value) -> Value {
-    if (entry.isUnsigned())
-      return arith::IndexCastUIOp::create(b, b.getIndexType(), value);
-    return arith::IndexCastOp::create(b, b.getIndexType(), value);
-  };
-  least = index(loop.getResult(0));
-  return {least, index(loop.getResult(1))};
+  return {entryToIndex(b, loop.getResult(0), entry),
+          entryToIndex(b, loop.getResult(1), entry)};
 }

@@ -22,6 +22,10 @@ mlir::Value testRowsApart(mlir::ImplicitLocOpBuilder &b, const Rows &lhs,
 mlir::Value testRowsOutside(mlir::ImplicitLocOpBuilder &b, const Rows &rows,
                             mlir::Value begin, mlir::Value end);
 
+/// `bits`, loaded from a table of offsets of the type `entry`, as an index.
+mlir::Value entryToIndex(mlir::ImplicitLocOpBuilder &b, mlir::Value bits,
+                         mlir::Type entry);
+
 /// The least and the greatest entry of `table` from the index `first` to
 /// `last`, as indices. `address` is as wide as a pointer.
 std::pair<mlir::Value, mlir::Value>

@@ -1,6 +1,5 @@
 //===- Appends.cpp - A history that grows by a variable number of samples -===//
 
-#include "mlir/Transforms/RegionUtils.h"
 #include "passes/normalize/Passes.h"
 #include "passes/normalize/Slice.h"
 #include "passes/polyhedral/Dependences.h"
@@ -10,6 +9,7 @@
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_HOISTAPPENDSPASS
@@ -119,10 +119,7 @@ static void hoist(spec::DistinctOp test) {
   if (!margin)
     return;
   ImplicitLocOpBuilder b(test.getLoc(), loop);
-  Value room = IslExprs(isl, b, b.getLoc())
-                   .value(isl::ast_build::from_context(
-                              isl::set::universe(margin->domain().space()))
-                              .expr_from(*margin));
+  Value room = IslExprs(isl, b, b.getLoc()).value(*margin);
   if (isl.failed())
     return;
   for (Operation *require : llvm::make_early_inc_range(test->getUsers()))

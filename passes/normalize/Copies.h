@@ -44,7 +44,7 @@ private:
 
     mlir::affine::AffineForOp model;
     mlir::Block *block;
-    /// The carried values that it starts from; null where it needs none.
+    /// The carried values that it starts from.
     llvm::SmallVector<mlir::Value> inputs;
     llvm::DenseMap<mlir::Block *, mlir::Block *> blocks;
     llvm::DenseSet<std::pair<mlir::Value, mlir::Value>> values;

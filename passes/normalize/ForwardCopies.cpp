@@ -1,7 +1,6 @@
 //===- ForwardCopies.cpp - Read the source of a scratch copy --------------===//
 
 #include "dialects/spec/Spec.h"
-#include "mlir/Transforms/RegionUtils.h"
 #include "passes/normalize/Passes.h"
 #include "passes/normalize/Ranges.h"
 #include "passes/normalize/Slice.h"
@@ -9,6 +8,7 @@
 #include "support/Remarks.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace dspc {
 #define GEN_PASS_DEF_FORWARDCOPIESPASS

@@ -158,7 +158,7 @@ static void join(AffineForOp tiles, Block &code) {
   remarkDone(tiles, "joined the tiles of " + describeLoop(counter));
   AppliedMap first = lowerBoundOf(tiles),
              last = differences(upperBoundOf(tiles),
-                                {OpBuilder(tiles).getConstantAffineMap(1), {}});
+                                constantMap(1, tiles.getContext()));
   for (AffineForOp loop : points) {
     AppliedMap upper = {AffineMap::get(loop.getContext()), {}};
     for (unsigned position : llvm::seq(last.map.getNumResults()))

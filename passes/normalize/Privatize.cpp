@@ -1,5 +1,4 @@
-//===- Privatize.cpp - Scratch rows of their own for neighbouring iterations
-//===//
+//===- Privatize.cpp - A scratch row for each iteration -------------------===//
 
 #include "passes/normalize/Passes.h"
 #include "passes/normalize/Ranges.h"
@@ -129,14 +128,7 @@ static std::optional<Layout> chooseLayout(ArrayRef<Scratch> rows) {
                                                      : std::optional(wide);
 }
 
-static AppliedMap listOf(const AppliedMap &row, const AppliedMap &column) {
-  return combineMaps(row, column,
-                     [](ArrayRef<AffineExpr> lhs, ArrayRef<AffineExpr> rhs) {
-                       return SmallVector<AffineExpr>{lhs.front(), rhs.front()};
-                     });
-}
-
-/// The array of `row` with `placeOf` each of its elements instead.
+/// Sends the accesses of `loop` to `row` to `placeOf` their element in `array`.
 static void redirect(const Scratch &row, AffineForOp loop, Value array,
                      function_ref<AppliedMap(const AppliedMap &)> placeOf) {
   for (const MemoryAccess &access : accessesTo(row.array, loop)) {

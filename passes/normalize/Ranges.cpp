@@ -34,14 +34,7 @@ std::optional<LoopRange> dspc::findRange(Isl &isl, const isl::set &values,
       continue;
     OpBuilder symbols(nestOf(at));
     IslExprs exprs(isl, symbols, at->getLoc());
-    auto convert = [&](ArrayRef<isl::pw_aff> functions) {
-      return exprs.map(
-          llvm::map_to_vector(functions, [](const isl::pw_aff &function) {
-            return isl::ast_build::from_context(function.domain())
-                .expr_from(function);
-          }));
-    };
-    LoopRange range = {convert(bounds[0]), convert(bounds[1])};
+    LoopRange range = {exprs.map(bounds[0]), exprs.map(bounds[1])};
     return isl.failed() ? std::nullopt : std::optional(range);
   }
   return std::nullopt;
@@ -84,10 +77,6 @@ isl::set dspc::findAlwaysWritten(Isl &isl, ArrayRef<MemoryAccess> stores,
                                               : isl::set();
 }
 
-AppliedMap dspc::constantMap(int64_t number, MLIRContext *context) {
-  return {AffineMap::getConstantMap(number, context), {}};
-}
-
 bool dspc::isPlainLoop(AffineForOp loop) {
   return loop.getStepAsInt() == 1 &&
          loop.getLowerBoundMap().getNumResults() == 1 &&
@@ -98,13 +87,9 @@ AffineForOp dspc::cutIntoTiles(AffineForOp loop, int64_t size) {
   OpBuilder b(loop);
   AppliedMap first = lowerBoundOf(loop),
              trips = differences(upperBoundOf(loop), first),
-             count = combineMaps(
-                 trips, trips,
-                 [&](ArrayRef<AffineExpr> all, ArrayRef<AffineExpr>) {
-                   return llvm::map_to_vector(all, [&](AffineExpr each) {
-                     return (each + size - 1).floorDiv(size);
-                   });
-                 });
+             count = mapResults(trips, [&](AffineExpr each) {
+               return (each + size - 1).floorDiv(size);
+             });
   auto tiles = AffineForOp::create(
       b, loop.getLoc(), ValueRange(), b.getConstantAffineMap(0), count.operands,
       count.map, 1, loop.getInits(),

@@ -27,8 +27,6 @@ void simplifyBounds(mlir::affine::AffineForOp loop);
 isl::set findAlwaysWritten(Isl &isl, llvm::ArrayRef<MemoryAccess> stores,
                            mlir::affine::AffineForOp loop);
 
-AppliedMap constantMap(int64_t number, mlir::MLIRContext *context);
-
 /// Whether `loop` has one lower bound and a step of 1, and runs to its end.
 bool isPlainLoop(mlir::affine::AffineForOp loop);
 

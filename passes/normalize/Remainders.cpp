@@ -1,9 +1,10 @@
 //===- Remainders.cpp - Join the remainder of an unrolled loop to it ------===//
 
-#include "mlir/Transforms/RegionUtils.h"
 #include "passes/normalize/Copies.h"
 #include "passes/normalize/Ranges.h"
 #include "passes/normalize/Slice.h"
+
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -84,11 +85,7 @@ static AffineIfOp unnest(AffineIfOp branch) {
     return nullptr;
   SmallVector<bool> equalities(branch.getIntegerSet().getEqFlags());
   llvm::append_range(equalities, inner.getIntegerSet().getEqFlags());
-  auto [map, operands] = combineMaps(
-      constraintsOf(branch), constraintsOf(inner),
-      [](ArrayRef<AffineExpr> lhs, ArrayRef<AffineExpr> rhs) {
-        return llvm::to_vector(llvm::concat<const AffineExpr>(lhs, rhs));
-      });
+  auto [map, operands] = listOf(constraintsOf(branch), constraintsOf(inner));
   if (llvm::SmallDenseSet<Value>(llvm::from_range, last->given).size() !=
           last->given.size() ||
       llvm::any_of(last->given,

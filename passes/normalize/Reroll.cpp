@@ -75,12 +75,7 @@ static Value afterFirstCopy(AffineForOp loop, unsigned position,
 static void divideSteps(AffineForOp loop, int64_t count) {
   Value counter = loop.getInductionVar();
   auto scaled = [&](const AppliedMap &map) {
-    return combineMaps(map, map,
-                       [&](ArrayRef<AffineExpr> all, ArrayRef<AffineExpr>) {
-                         return llvm::map_to_vector(all, [&](AffineExpr each) {
-                           return each * count;
-                         });
-                       });
+    return mapResults(map, [&](AffineExpr each) { return each * count; });
   };
   rewriteMapsIn(loop, counter, [&](const AppliedMap &map) {
     return combineMaps(
@@ -113,9 +108,9 @@ static AffineForOp reroll(AffineForOp loop, int64_t count) {
   std::optional<Copies> copies =
       Copies::find(rolled, *loop.getBody(), loop.getRegionIterArgs(),
                    loop.getYieldedValues());
-  Isl isl(defaultRaisingBudget);
   if (copies && copies->count() == count) {
     divideSteps(rolled, count);
+    Isl isl(defaultRaisingBudget);
     if (copies->runFrom(isl, isl.index(loop.getInductionVar()).scale(count))) {
       loop->replaceAllUsesWith(rolled);
       loop.erase();

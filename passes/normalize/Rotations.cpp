@@ -1,12 +1,13 @@
 //===- Rotations.cpp - Samples that rotate through variables --------------===//
 
-#include "mlir/Transforms/RegionUtils.h"
 #include "passes/normalize/Passes.h"
 #include "passes/normalize/Ranges.h"
 #include "passes/normalize/Slice.h"
 #include "passes/polyhedral/Dependences.h"
 #include "support/Cleanup.h"
 #include "support/Remarks.h"
+
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace dspc {

@@ -353,6 +353,12 @@ dspc::piecesOf(const isl::pw_aff &function) {
   return pieces;
 }
 
+bool dspc::involvesDivision(const isl::pw_aff &function) {
+  return llvm::any_of(piecesOf(function), [](const auto &piece) {
+    return piece.second.as_aff().involves_locals().is_true();
+  });
+}
+
 std::optional<Coefficients> dspc::coefficientsOf(const isl::pw_aff &function) {
   auto pieces = piecesOf(function);
   if (pieces.size() != 1)

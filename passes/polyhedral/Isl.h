@@ -128,6 +128,9 @@ std::optional<Coefficients> coefficientsOf(const isl::pw_aff &function);
 llvm::SmallVector<std::pair<isl::set, isl::pw_aff>>
 piecesOf(const isl::pw_aff &function);
 
+/// Whether one of those values has a division or a remainder in it.
+bool involvesDivision(const isl::pw_aff &function);
+
 /// `size` consecutive integers from a function of the parameters on.
 struct Window {
   isl::pw_aff first;

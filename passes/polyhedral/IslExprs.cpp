@@ -156,6 +156,12 @@ AppliedMap IslExprs::map(ArrayRef<isl::ast_expr> results) {
       results, [&](const isl::ast_expr &expr) { return convert(expr); }));
 }
 
+AppliedMap IslExprs::map(ArrayRef<isl::pw_aff> functions) {
+  return map(llvm::map_to_vector(functions, [](const isl::pw_aff &function) {
+    return isl::ast_build::from_context(function.domain()).expr_from(function);
+  }));
+}
+
 AppliedMap IslExprs::lowerBound(const isl::ast_expr &start) {
   SmallVector<isl::ast_expr> terms;
   flatten(start, isl_ast_expr_op_max, terms);
@@ -240,6 +246,11 @@ Value IslExprs::value(const isl::ast_expr &expr) {
     return result.operands.front();
   return affine::AffineApplyOp::create(symbols, location, result.map,
                                        result.operands);
+}
+
+Value IslExprs::value(const isl::pw_aff &function) {
+  isl::set anywhere = isl::set::universe(function.domain().space());
+  return value(isl::ast_build::from_context(anywhere).expr_from(function));
 }
 
 Value IslExprs::truth(const isl::ast_expr &condition) {

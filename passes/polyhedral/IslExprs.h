@@ -36,6 +36,8 @@ public:
   }
 
   AppliedMap map(llvm::ArrayRef<isl::ast_expr> results);
+  /// Each of `functions`, as it is within its own domain.
+  AppliedMap map(llvm::ArrayRef<isl::pw_aff> functions);
   /// The terms of a maximum, as a loop's lower bound.
   AppliedMap lowerBound(const isl::ast_expr &start);
   /// The terms of a minimum, from a loop's condition `i < ...` or `i <= ...`.
@@ -45,6 +47,7 @@ public:
 
   /// An index, for any expression over symbols alone.
   mlir::Value value(const isl::ast_expr &expr);
+  mlir::Value value(const isl::pw_aff &function);
   /// An i1, for any condition over symbols alone.
   mlir::Value truth(const isl::ast_expr &condition);
 

@@ -47,11 +47,23 @@ dspc::combineMaps(const AppliedMap &lhs, const AppliedMap &rhs,
   return applyExprs(results, values, lhs.map.getContext());
 }
 
-AppliedMap dspc::concatenate(const AppliedMap &lhs, const AppliedMap &rhs) {
-  AppliedMap result = combineMaps(
+AppliedMap dspc::mapResults(const AppliedMap &map,
+                            function_ref<AffineExpr(AffineExpr)> change) {
+  return combineMaps(map, map,
+                     [&](ArrayRef<AffineExpr> results, ArrayRef<AffineExpr>) {
+                       return llvm::map_to_vector(results, change);
+                     });
+}
+
+AppliedMap dspc::listOf(const AppliedMap &lhs, const AppliedMap &rhs) {
+  return combineMaps(
       lhs, rhs, [](ArrayRef<AffineExpr> left, ArrayRef<AffineExpr> right) {
         return llvm::to_vector(llvm::concat<const AffineExpr>(left, right));
       });
+}
+
+AppliedMap dspc::concatenate(const AppliedMap &lhs, const AppliedMap &rhs) {
+  AppliedMap result = listOf(lhs, rhs);
   llvm::SetVector<AffineExpr> unique(llvm::from_range, result.map.getResults());
   result.map =
       AffineMap::get(result.map.getNumDims(), result.map.getNumSymbols(),
@@ -82,10 +94,7 @@ AppliedMap dspc::subtract(const AppliedMap &lhs, const AppliedMap &rhs) {
 }
 
 AppliedMap dspc::composed(const AppliedMap &map) {
-  return combineMaps(map, map,
-                     [](ArrayRef<AffineExpr> results, ArrayRef<AffineExpr>) {
-                       return llvm::to_vector(results);
-                     });
+  return mapResults(map, [](AffineExpr result) { return result; });
 }
 
 AppliedSet dspc::nonNegative(const AppliedMap &applied) {
@@ -94,6 +103,10 @@ AppliedSet dspc::nonNegative(const AppliedMap &applied) {
                           map.getResults(),
                           SmallVector<bool>(map.getNumResults(), false)),
           applied.operands};
+}
+
+AppliedMap dspc::constantMap(int64_t number, MLIRContext *context) {
+  return {AffineMap::getConstantMap(number, context), {}};
 }
 
 AppliedMap dspc::plus(Value value, int64_t offset) {

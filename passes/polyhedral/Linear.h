@@ -104,6 +104,8 @@ AppliedMap composed(const AppliedMap &map);
 /// Each result of `lhs` minus the one of `rhs` at the same position.
 AppliedMap subtract(const AppliedMap &lhs, const AppliedMap &rhs);
 
+AppliedMap constantMap(int64_t number, mlir::MLIRContext *context);
+
 /// `value + offset`.
 AppliedMap plus(mlir::Value value, int64_t offset);
 
@@ -113,6 +115,14 @@ AppliedMap combineMaps(
     llvm::function_ref<llvm::SmallVector<mlir::AffineExpr>(
         llvm::ArrayRef<mlir::AffineExpr>, llvm::ArrayRef<mlir::AffineExpr>)>
         combine);
+
+/// `map` with `change` applied to each of its results.
+AppliedMap
+mapResults(const AppliedMap &map,
+           llvm::function_ref<mlir::AffineExpr(mlir::AffineExpr)> change);
+
+/// The results of `lhs`, then all those of `rhs`.
+AppliedMap listOf(const AppliedMap &lhs, const AppliedMap &rhs);
 
 /// The results of `lhs`, then those of `rhs` that are new.
 AppliedMap concatenate(const AppliedMap &lhs, const AppliedMap &rhs);

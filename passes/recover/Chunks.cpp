@@ -1,9 +1,7 @@
 //===- Chunks.cpp - Loops that take what is left in chunks ----------------===//
 //
-// while (n > 0) {                 for (i = 0; i < (n + 63) / 64; i++) {
-//     size = min(n, 64);      =>      size = min(n - 64 * i, 64);
-//     n -= size;                    }
-//   }
+// A loop `while (n > 0) { size = min(n, 64); n -= size; }` gets a counter `i`
+// that runs to `(n + 63) / 64`, and `size` becomes `min(n - 64 * i, 64)`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,15 +15,15 @@ using namespace dspc;
 
 /// The size of a full chunk, if `chunk` is the least of that and `left`.
 static const SCEVConstant *fullSize(const SCEV *chunk, const SCEV *left,
-                                    bool isSigned, ScalarEvolution &evolution) {
+                                    ScalarEvolution &evolution) {
   if (!isa<SCEVSMinExpr, SCEVUMinExpr>(chunk) || chunk->operands().size() != 2)
     return nullptr;
   const auto *size = dyn_cast<SCEVConstant>(chunk->operands().front());
   if (!size || !size->getAPInt().isStrictlyPositive() ||
       !size->getAPInt().isIntN(24))
     return nullptr;
-  return chunk == (isSigned ? evolution.getSMinExpr(size, left)
-                            : evolution.getUMinExpr(size, left))
+  return chunk == (isa<SCEVSMinExpr>(chunk) ? evolution.getSMinExpr(size, left)
+                                            : evolution.getUMinExpr(size, left))
              ? size
              : nullptr;
 }
@@ -58,8 +56,7 @@ bool dspc::countChunks(Loop &loop, ScalarEvolution &evolution) {
     gap = evolution.getNegativeSCEV(gap);
     step = evolution.getNegativeSCEV(step);
   }
-  bool isSigned = isa<SCEVSMinExpr>(step);
-  const SCEVConstant *size = fullSize(step, gap, isSigned, evolution);
+  const SCEVConstant *size = fullSize(step, gap, evolution);
   if (!size || CmpInst::isTrueWhenEqual(stays))
     return false;
 

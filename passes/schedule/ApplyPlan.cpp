@@ -86,8 +86,7 @@ private:
     AffineForOp loop = loops.front();
     if (fault == Fault::Bound) {
       AppliedMap upper =
-          differences(upperBoundOf(loop),
-                      {AffineMap::getConstantMap(1, loop.getContext()), {}});
+          differences(upperBoundOf(loop), constantMap(1, loop.getContext()));
       loop.setUpperBound(upper.operands, upper.map);
     } else if (fault == Fault::Threads) {
       loop->setAttr(spec::threadsAttrName, UnitAttr::get(loop.getContext()));

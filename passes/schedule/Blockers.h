@@ -7,8 +7,8 @@
 
 namespace dspc {
 
-/// Says for each loop with others inside it, or else for the only ones, all
-/// that keeps its iterations from running side by side.
+/// Says for each loop, except inner sums, all that keeps its iterations from
+/// running side by side.
 void remarkBlockers(spec::VersionOp version);
 
 } // namespace dspc

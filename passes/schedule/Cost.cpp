@@ -113,14 +113,15 @@ static std::optional<double> guessTrips(AffineForOp loop) {
   Value counter = loop.getInductionVar();
   SmallVector<Value> outer = countersAround(loop);
   bool isUsed = false, isWindow = false;
+  SmallVector<MemoryAccess> accesses = accessesIn(loop);
   // The loop over the outputs may also be inside.
   auto isOutput = [&](Value other) {
-    return llvm::any_of(accessesIn(loop), [&](const MemoryAccess &access) {
+    return llvm::any_of(accesses, [&](const MemoryAccess &access) {
       return access.isStore() && access.dependsOn(other);
     });
   };
   bool placesStores = isOutput(counter);
-  for (const MemoryAccess &access : accessesIn(loop)) {
+  for (const MemoryAccess &access : accesses) {
     isUsed |= access.dependsOn(counter);
     isWindow |=
         !access.isStore() &&

@@ -33,8 +33,9 @@ struct Payoff {
   /// The counter of a loop that was planned to be short and may not be, if that
   /// matters.
   mlir::Value window = {};
-  /// Whether the plan can gain at all where that loop is long.
+  /// The count from which that loop is long.
   int64_t longFrom = longWindow;
+  /// Whether the plan can gain at all where that loop is long.
   bool gainsIfLong = true;
   /// For a second plan, the counter that must stay below `limit`.
   mlir::Value thin = {};

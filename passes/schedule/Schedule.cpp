@@ -1,6 +1,5 @@
 //===- Schedule.cpp - Choose the order of iterations ----------------------===//
 
-#include "mlir/IR/IRMapping.h"
 #include "passes/schedule/Blockers.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
@@ -10,6 +9,7 @@
 #include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace dspc {

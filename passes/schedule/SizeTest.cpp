@@ -143,12 +143,8 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
     spec::RequireOp::create(b, atLeast(value, bound), reason.str(),
                             /*profit=*/true);
   };
-  SmallVector<Value> values =
-      llvm::map_to_vector(extents, [&](const isl::pw_aff &extent) {
-        auto build = isl::ast_build::from_context(
-            isl::set::universe(extent.domain().space()));
-        return exprs.value(build.expr_from(extent));
-      });
+  SmallVector<Value> values = llvm::map_to_vector(
+      extents, [&](const isl::pw_aff &extent) { return exprs.value(extent); });
   auto productOf = [&](function_ref<bool(Value)> isFactor) {
     Value product;
     for (auto [counter, value] : llvm::zip_equal(unknown, values))

@@ -70,7 +70,7 @@ public:
 
     Operation *start = &body->front();
     if (!slack.empty())
-      start = keepUnpackedCopy(nonNegative(convert(slack)));
+      start = keepUnpackedCopy(nonNegative(exprs.map(slack)));
     for (const Operand &operand : operands)
       pack(operand, start);
     return failure(isl.failed());
@@ -162,14 +162,6 @@ private:
     return slack;
   }
 
-  AppliedMap convert(ArrayRef<isl::pw_aff> functions) {
-    return exprs.map(
-        llvm::map_to_vector(functions, [](const isl::pw_aff &function) {
-          return isl::ast_build::from_context(function.domain())
-              .expr_from(function);
-        }));
-  }
-
   /// Puts the body under `fits`, and a copy under its `else`. Returns the
   /// body's first op.
   Operation *keepUnpackedCopy(const AppliedSet &fits) {
@@ -201,7 +193,7 @@ private:
     Value buffer = spec::ScratchOp::create(
         b, NameLoc::get(b.getStringAttr("packed"), location),
         MemRefType::get(operand.shape, operand.load.type().getElementType()));
-    AppliedMap origins = convert(operand.origins);
+    AppliedMap origins = exprs.map(operand.origins);
     auto placeOf = [&](const AppliedMap &counters) {
       return subtract(counters, origins);
     };

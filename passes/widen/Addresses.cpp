@@ -139,8 +139,8 @@ optional<Terms> Formulas::travelOf(BlockArgument carried) {
     if (optional<int64_t> number = toInteger(each)) {
       step.index = done.scale(*number);
     } else if (!step.varies) {
-      step.factors.insert(llvm::lower_bound(step.factors, addFactor(each)),
-                          addFactor(each));
+      auto factor = addFactor(each);
+      step.factors.insert(llvm::lower_bound(step.factors, factor), factor);
       step.index = done;
     } else {
       return nullopt;

@@ -371,9 +371,7 @@ isl::set Guard::image(const isl::pw_aff &function, const isl::set &domain,
   isl::pw_aff plain =
       isl::manage(isl_pw_aff_drop_unused_params(function.copy()));
   isl::set where = isl::manage(isl_set_drop_unused_params(domain.copy()));
-  bool hasRemainder = llvm::any_of(piecesOf(plain), [](const auto &piece) {
-    return piece.second.as_aff().involves_locals().is_true();
-  });
+  bool hasRemainder = involvesDivision(plain);
   bool isUnrolled = llvm::any_of(unrolled, [&](Value counter) {
     return plain.involves_param(isl.id(counter)).is_true();
   });
@@ -395,7 +393,5 @@ Value Guard::compute(const isl::pw_aff &function) {
     simple = isl.constant(0);
   if (std::optional<int64_t> number = toInteger(simple))
     return place(arith::ConstantIndexOp::create(end, *number), true);
-  auto build =
-      isl::ast_build::from_context(isl::set::universe(simple.domain().space()));
-  return IslExprs(isl, end, version.getLoc()).value(build.expr_from(simple));
+  return IslExprs(isl, end, version.getLoc()).value(simple);
 }

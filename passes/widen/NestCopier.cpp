@@ -31,11 +31,7 @@ double NestRaiser::magnitudeOf(AffineExpr expr, unsigned dims,
 }
 
 AppliedMap NestRaiser::convert(ArrayRef<isl::pw_aff> functions) {
-  AppliedMap result = exprs.map(
-      llvm::map_to_vector(functions, [&](const isl::pw_aff &function) {
-        return isl::ast_build::from_context(function.domain())
-            .expr_from(function);
-      }));
+  AppliedMap result = exprs.map(functions);
   for (AffineExpr expr : result.map.getResults())
     magnitudeOf(expr, result.map.getNumDims(), result.operands);
   return result;

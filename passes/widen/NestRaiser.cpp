@@ -61,9 +61,7 @@ bool NestRaiser::fitBounds(scf::ForOp loop, const isl::pw_aff &trips,
   isl::set started = around.domain.intersect(counter.ge_set(isl.constant(0)));
   isl::set exact = started.intersect(counter.lt_set(trips));
   isl.weigh(exact);
-  bool isDivided = llvm::any_of(piecesOf(trips), [](const auto &piece) {
-    return piece.second.as_aff().involves_locals().is_true();
-  });
+  bool isDivided = involvesDivision(trips);
   if (isDivided)
     guard.noteUnrolled(loop.getInductionVar());
   // An unrolled inner loop may leave all of the work to its remainder.
