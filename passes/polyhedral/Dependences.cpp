@@ -150,7 +150,8 @@ bool dspc::covers(Isl &isl, const MemoryAccess &store,
          isUnconditional(store.operation(), scope) &&
          accessRelation(isl, access, scope)
              .is_subset(accessRelation(isl, store, scope))
-             .is_true();
+             .is_true() &&
+         !isl.failed();
 }
 
 bool dspc::isWrittenFirst(Isl &isl, const MemoryAccess &load,
