@@ -1,6 +1,7 @@
 //===- Map.cpp - Map a whole program onto a machine's cores and banks -----===//
 
 #include "passes/pipeline/Map.h"
+#include "passes/pipeline/NormalForm.h"
 
 #include "passes/map/find/FindParallel.h"
 #include "support/Markers.h"
@@ -62,11 +63,24 @@ static void absorb(Module &from, Module &program) {
 
 static map::Mapping findLoops(Module &program, Session &session) {
   const PipelineOptions &options = session.options;
+  PipelineOptions plain = {.force = options.force,
+                           .rewrites = options.rewrites,
+                           .tuning = options.tuning,
+                           .quota = options.quota,
+                           .machine = options.machine,
+                           .normalizesOnly = true,
+                           .explains = false};
+  plain.rewrites.maxVersions = 0;
+  Session normal(session.fam, plain, session.names);
   return map::findParallelLoops(
       program, session.fam, session.context(),
       {*options.machine, options.cores, options.force,
        [&](const DILocation *at) { return session.names.lookup(at); },
-       options.quota});
+       options.quota,
+       [&](Function &function, const Folding &folding,
+           function_ref<bool(Loop &)> isHidden) {
+         return normalizeNests(function, normal, folding, isHidden);
+       }});
 }
 
 std::string dspc::printParallelLoops(Module &program, Session &session) {

@@ -69,6 +69,8 @@ struct PipelineOptions {
   std::optional<Stage> stop = {};
   /// Stop the scheduled stage once each version has its plan.
   bool plansOnly = false;
+  /// Let that stage only make the normal form, where it has a parallel loop.
+  bool normalizesOnly = false;
   /// Give a verdict on each loop.
   bool judges = false;
   /// Whether anyone will read why a loop is left to clang.

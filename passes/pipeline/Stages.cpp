@@ -79,6 +79,10 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
       passes.addPass(createHoistAppendsPass());
     if (options.rewrites.has(Rewrite::PrivatizeArrays))
       passes.addPass(createPrivatizeArraysPass());
+    if (options.normalizesOnly) {
+      passes.addPass(createIsolateParallelPass({options.force}));
+      return;
+    }
     passes.addPass(createAddLevelsPass());
     if (options.rewrites.has(Rewrite::SplitBorders))
       passes.addPass(createSplitBordersPass());

@@ -1,6 +1,7 @@
 dspc_library(dspcSchedule MLIR
   SOURCES ApplyPlan.cpp Blockers.cpp Blocking.cpp Checker.cpp ComputeCost.cpp
-          Cost.cpp InOrderCost.cpp Kernels.cpp PlanText.cpp Payoff.cpp
+          Cost.cpp InOrderCost.cpp IsolateParallel.cpp
+          Kernels.cpp PlanText.cpp Payoff.cpp
           Planner.cpp ReportPlan.cpp Schedule.cpp SizeTest.cpp Skewing.cpp
           SplitBorders.cpp Threads.cpp UnrollShortLoops.cpp
   LINKS dspcVectorize)

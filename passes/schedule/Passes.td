@@ -29,6 +29,20 @@ def UnrollShortLoopsPass : Pass<"dspc-unroll-short-loops", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::affine::AffineDialect"];
 }
 
+def IsolateParallelPass : Pass<"dspc-isolate-parallel", "::mlir::ModuleOp"> {
+  let summary = "Give the parallel statements an outer loop of their own";
+  let description = [{
+    This takes the place of scheduling where a nest is to be mapped onto cores.
+    The outermost loop is distributed if only some of its statements can run side
+    by side, and nothing else moves. A version is given back unless such a loop
+    has most of the work, and enough to share.
+  }];
+  let options = [
+    Option<"force", "force", "bool", "false", "Take every loop to be long">];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect"];
+}
+
 def SchedulePass : Pass<"dspc-schedule", "::mlir::ModuleOp"> {
   let summary = "Choose the order of iterations, or give the nest back";
   let description = [{

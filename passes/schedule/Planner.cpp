@@ -218,6 +218,17 @@ Planner::Choice Planner::original() {
   return {std::move(plan), cost};
 }
 
+SmallVector<Planner::Choice, 0> Planner::parts() {
+  Scope scope = {0, 0, costs.fullExtents()};
+  Choice whole = price(inTextOrder(model.whole(), 0), scope);
+  if (whole.plan.loop && whole.plan.loop->isParallel)
+    return {whole};
+  SmallVector<Choice, 0> all;
+  for (const Group &part : model.whole().components())
+    all.push_back(price(inTextOrder(part, 0), scope));
+  return all;
+}
+
 Planner::Choice Planner::best() {
   return distribute(model.whole(), {0, 0, costs.fullExtents()});
 }

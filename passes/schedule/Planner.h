@@ -34,6 +34,9 @@ public:
   /// The order of the text.
   Choice original();
   Choice best();
+  /// That order, with an outermost loop for each part that no cycle of
+  /// dependences holds together, unless one loop for all is parallel.
+  llvm::SmallVector<Choice, 0> parts();
   /// The order that `text` gives.
   llvm::Expected<Choice> given(llvm::StringRef text);
 

@@ -197,14 +197,20 @@ bool Guard::isInvariant(Value value) {
   return invariants[value] = result;
 }
 
+Operation *Guard::findPlaced(Operation *op) const {
+  const auto *found = llvm::find_if(placed, [&](Operation *other) {
+    return OperationEquivalence::isEquivalentTo(
+        op, other, OperationEquivalence::exactValueMatch, nullptr,
+        OperationEquivalence::IgnoreLocations);
+  });
+  return found == placed.end() ? nullptr : *found;
+}
+
 Value Guard::place(Operation *op, bool isSpeculatable) {
-  for (Operation *other : placed)
-    if (OperationEquivalence::isEquivalentTo(
-            op, other, OperationEquivalence::exactValueMatch, nullptr,
-            OperationEquivalence::IgnoreLocations)) {
-      op->erase();
-      return other->getResult(0);
-    }
+  if (Operation *other = findPlaced(op)) {
+    op->erase();
+    return other->getResult(0);
+  }
   placed.push_back(op);
   // What needs no check goes ahead of all checks, where a size test can use it.
   if (firstRequirement && isSpeculatable &&
@@ -233,11 +239,13 @@ Value Guard::hoist(Value value) {
   IRMapping operands;
   for (Value operand : op->getOperands())
     operands.map(operand, hoist(operand));
-  if (!maySpeculate(op)) {
+  Operation *copy = op->clone(operands);
+  // If the guard runs the same already, this one may lie in an empty remainder.
+  if (!maySpeculate(op) && !findPlaced(copy)) {
     insistOn(whenSafe(op));
     requireAssumptions();
   }
-  result = place(end.clone(*op, operands), maySpeculate(op));
+  result = place(end.insert(copy), maySpeculate(op));
   if (!isa<LLVM::LoadOp>(op) && !op->hasTrait<OpTrait::ConstantLike>())
     result = place(LLVM::FreezeOp::create(end, value.getLoc(), result), true);
   return hoisted[value] = result;

@@ -134,6 +134,7 @@ private:
   /// slow down all that is done with it.
   isl::set assumptionsOn(const isl::space &space);
   bool isSpecialCase(const isl::set &narrowed) const;
+  mlir::Operation *findPlaced(mlir::Operation *op) const;
   /// Inserts `op`, or returns the result of an equal op that is there already.
   mlir::Value place(mlir::Operation *op, bool isSpeculatable);
 

@@ -4,7 +4,8 @@
 host      a random nest, at some vector width: plain, with every legal
           transformation forced, with threads, under AddressSanitizer, with
           its own profile, or with -fdspc-verify
-spellings a sum of products that is tiled, unrolled or wrapped by hand
+spellings a sum of products that is tiled, unrolled or wrapped by hand, on the host or
+          on several cores
 cross     a random nest with subnormal inputs, on another host under qemu-user; the
           seeds take the hosts in turn
 csmith    a program of Csmith's, plain or forced

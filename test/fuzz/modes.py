@@ -217,6 +217,10 @@ def spelling_case(seed: int) -> Case:
     draw = random.Random(f"spellings/{seed}")
     text = respell.program(seed, respell.draw_spelling(seed))
     force = [FORCE] * draw.randint(0, 1)
+    if seed % 20 == 19:
+        check = on_machine(draw.choice(["quad-dsp", "octo-tile"]), force)
+        small = respell.program(seed, respell.draw_spelling(seed), longest=24)
+        return Case("cores", small, check, ("mapping",))
     flags = ["-O3", "-fno-dspc-race", *draw.choice(flags_for_each_width()), *force]
     mode = "forced" if force else "plain"
     return Case(mode, text, on_host(flags), ("widening", "scheduling"))

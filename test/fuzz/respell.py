@@ -37,7 +37,7 @@ HEAD = """#include <stdint.h>
 #include <time.h>
 typedef {type} T;
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
-enum {{ Size = 1 << 18 }};
+enum {{ Size = {size} }};
 typedef struct {{ T *at; int room, backwards; }} Handle;
 static inline T get(const T *x, int at, int room) {{
   if (at < 0 || at >= room) {{
@@ -220,15 +220,16 @@ def write_kernel(how: Spelling, left: str, right: str) -> str:
     )
 
 
-def program(seed: int, how: Spelling) -> str:
+def program(seed: int, how: Spelling, longest: int = 150) -> str:
     """With an argument it prints the time of one large call, and no results."""
     draw = random.Random(f"spelled kernel/{seed}")
-    head = HEAD.format(type=draw.choice(["float", "float", "double", "uint32_t"]))
+    element = draw.choice(["float", "float", "double", "uint32_t"])
+    head = HEAD.format(type=element, size=1 << (2 * longest.bit_length() + 2))
     kernel = write_kernel(how, *draw.choice(SUBSCRIPTS))
     calls = []
     for number in range(14):
         m, n, p = (
-            draw.choice([draw.randint(0, 9), draw.randint(10, 150)]) for _ in "mnp"
+            draw.choice([draw.randint(0, 9), draw.randint(10, longest)]) for _ in "mnp"
         )
         # The last calls have arrays that overlap, and an index that is refused.
         room = "Size" if number < 13 else n + p - draw.randint(1, 3)

@@ -13,6 +13,7 @@
 #include "dialects/dsp/Dsp.h"
 #include "machines/Machine.h"
 #include "passes/map/find/Probe.h"
+#include "passes/prepare/Folding.h"
 #include "support/Quota.h"
 
 #include "llvm/IR/PassManager.h"
@@ -76,6 +77,12 @@ struct Options {
   /// The source's text at a location, or nothing.
   std::function<llvm::StringRef(const llvm::DILocation *)> spell;
   Quota quota = {};
+  /// Puts the normal form in front of each nest of a function whose spelling
+  /// hides a parallel loop. It asks whether a loop is in need of that, and
+  /// returns whether anything has changed.
+  std::function<bool(llvm::Function &, const Folding &,
+                     llvm::function_ref<bool(llvm::Loop &)>)>
+      normalize = nullptr;
 };
 
 class Candidate {

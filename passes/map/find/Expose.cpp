@@ -141,6 +141,15 @@ static void inlineInto(Function &function, scc_iterator<CallGraph *> &cycle,
             SimplifyCFGPass());
 }
 
+void map::restateLoops(Function &function, FunctionAnalysisManager &fam) {
+  runPasses(function, fam, LoopSimplifyPass(), LCSSAPass(),
+            createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                            /*UseMemorySSA=*/true));
+  rewriteResults(function, fam);
+  narrowComparisons(function);
+  runPasses(function, fam, InstSimplifyPass(), LoopSimplifyPass(), LCSSAPass());
+}
+
 SmallVector<Function *> map::exposeLoops(Module &program,
                                          FunctionAnalysisManager &fam,
                                          const Quota &quota) {
@@ -169,13 +178,7 @@ SmallVector<Function *> map::exposeLoops(Module &program,
                quota.take("the restating of the loops of " +
                               function->getName(),
                           startOf(*function))) {
-      runPasses(*function, fam, LoopSimplifyPass(), LCSSAPass(),
-                createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
-                                                /*UseMemorySSA=*/true));
-      rewriteResults(*function, fam);
-      narrowComparisons(*function);
-      runPasses(*function, fam, InstSimplifyPass(), LoopSimplifyPass(),
-                LCSSAPass());
+      restateLoops(*function, fam);
       exposed.push_back(function);
     }
   }

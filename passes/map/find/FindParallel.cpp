@@ -9,6 +9,7 @@
 
 #include "passes/map/find/FindParallel.h"
 #include "dialects/dsp/Chip.h"
+#include "support/Markers.h"
 
 #include "machines/Banks.h"
 #include "passes/map/find/Swap.h"
@@ -55,9 +56,15 @@ public:
 
   void run(Function &function) {
     int64_t room = static_cast<int64_t>(freeBankBytes(options.machine));
+    room = std::max(room - spareBytes, room / 2);
+    if (options.cores > 1 && !function.hasSection() &&
+        options.normalize(function, folding, [&](Loop &loop) {
+          return !Candidate(loop, /*isParallel=*/true, room, fam, options)
+                      .obstacle.empty();
+        }))
+      restateLoops(function, fam);
     for (BasicBlock *header : headersOf(loopsOf(function).getTopLevelLoops()))
-      visit(header, options.cores > 1, std::max(room - spareBytes, room / 2),
-            {});
+      visit(header, options.cores > 1, room, {});
   }
 
 private:
@@ -195,7 +202,8 @@ private:
   /// `phase` is set inside the body of a mapped loop.
   void visit(BasicBlock *header, bool mayFork, int64_t room,
              std::optional<unsigned> phase) {
-    if (isTurnedOff(loopAt(header)))
+    if (isTurnedOff(loopAt(header)) ||
+        getBooleanLoopAttribute(&loopAt(header), standbyMarker))
       return;
     std::unique_ptr<Candidate> candidate =
         mayFork ? chooseParallel(loopAt(header), room) : nullptr;

@@ -51,6 +51,9 @@ llvm::SmallVector<llvm::Function *>
 exposeLoops(llvm::Module &program, llvm::FunctionAnalysisManager &fam,
             const Quota &quota);
 
+/// The second half of that, for one function.
+void restateLoops(llvm::Function &function, llvm::FunctionAnalysisManager &fam);
+
 /// Leaves the analyses of the loop's function stale.
 Outlined outline(Candidate &candidate, Mapping &mapping, unsigned phase,
                  std::optional<int64_t> room);
