@@ -36,20 +36,25 @@ enum class Rewrite : std::uint8_t {
   OffsetTables,
   ChainCases,
   CountChunks,
-  HoistAppends
+  HoistAppends,
+  ExpandMathCalls,
+  HoistCalls,
+  ResolveCallbacks,
+  SinkTests
 };
 
 /// As flags spell them, in the order of `Rewrite`.
 constexpr llvm::StringLiteral rewriteNames[] = {
-    "inline-helpers",    "model-calls",      "expand-memory-calls",
-    "version-constants", "hoist-loads",      "unwrap-counters",
-    "fold-exits",        "row-tables",       "may-accesses",
-    "split-borders",     "assume-checks",    "follow-resets",
-    "split-flat-loops",  "join-tiles",       "forward-copies",
-    "narrow-loops",      "merge-offsets",    "split-small-arrays",
-    "reroll-loops",      "follow-rotations", "privatize-arrays",
-    "split-sums",        "offset-tables",    "chain-cases",
-    "count-chunks",      "hoist-appends"};
+    "inline-helpers",    "model-calls",       "expand-memory-calls",
+    "version-constants", "hoist-loads",       "unwrap-counters",
+    "fold-exits",        "row-tables",        "may-accesses",
+    "split-borders",     "assume-checks",     "follow-resets",
+    "split-flat-loops",  "join-tiles",        "forward-copies",
+    "narrow-loops",      "merge-offsets",     "split-small-arrays",
+    "reroll-loops",      "follow-rotations",  "privatize-arrays",
+    "split-sums",        "offset-tables",     "chain-cases",
+    "count-chunks",      "hoist-appends",     "expand-math-calls",
+    "hoist-calls",       "resolve-callbacks", "sink-tests"};
 
 class Rewrites {
 public:

@@ -2,6 +2,7 @@
 
 #include "conversions/lower/Passes.h"
 #include "dialects/spec/Spec.h"
+#include "support/Calls.h"
 #include "support/Markers.h"
 #include "support/Subscripts.h"
 
@@ -81,7 +82,7 @@ static void lowerRoot(spec::SqrtOp op) {
       arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, value, zero);
   op.replaceAllUsesWith(LLVM::SqrtOp::create(b, value).getResult());
   b.setInsertionPointToStart(
-      scf::IfOp::create(b, anyLane(b, isNegative)).thenBlock());
+      scf::IfOp::create(b, markRare(anyLane(b, isNegative), b)).thenBlock());
   // LLVM would take the root of a literal ahead of the loop, and so raise an
   // exception that the source does not.
   if (isa<VectorType>(value.getType()))

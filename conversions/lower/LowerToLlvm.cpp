@@ -21,6 +21,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -35,10 +36,25 @@ namespace dspc {
 using namespace mlir;
 using namespace dspc;
 
+static LogicalResult lowerErrno(spec::ErrnoOp op) {
+  OpBuilder b(op);
+  FailureOr<LLVM::LLVMFuncOp> find = LLVM::lookupOrCreateFn(
+      b, op->getParentOfType<ModuleOp>(), "__errno_location", {}, op.getType());
+  if (failed(find))
+    return failure();
+  op->replaceAllUsesWith(
+      LLVM::CallOp::create(b, op.getLoc(), *find, ValueRange()));
+  op.erase();
+  return success();
+}
+
 namespace {
 struct LowerToLlvm : dspc::impl::LowerToLlvmPassBase<LowerToLlvm> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (module.walk([](spec::ErrnoOp op) { return WalkResult(lowerErrno(op)); })
+            .wasInterrupted())
+      return signalPassFailure();
     hasUpstream = hasUpstreamOps(module);
     if ((hasUpstream && failed(expandUpstreamOps(module,
                                                  [&](OpPassManager &passes) {

@@ -221,7 +221,7 @@ struct LowerVersions : dspc::impl::LowerVersionsPassBase<LowerVersions> {
         lower(version, /*handBack=*/!chain.empty(), symbols);
       for (StringRef name :
            {spec::nestAttrName, spec::widerAttrName, spec::declinedAttrName,
-            spec::easedAttrName, spec::cloneAttrName})
+            spec::easedAttrName, spec::errnoAttrName, spec::cloneAttrName})
         function->removeAttr(name);
     }
   }

@@ -1,5 +1,6 @@
 //===- LowerViews.cpp - Views and their accesses to pointer code ----------===//
 
+#include "conversions/lower/BlockTests.h"
 #include "conversions/lower/Passes.h"
 #include "conversions/lower/RowTests.h"
 #include "dialects/spec/Layout.h"
@@ -321,6 +322,9 @@ private:
     Value below = compare(Predicate::ule, narrow(lhs.end), narrow(rhs.begin));
     Value above = compare(Predicate::ule, narrow(rhs.end), narrow(lhs.begin));
     Value apart = arith::OrIOp::create(b, below, above);
+    if (isBlock(one) && isBlock(other) && sizeOf(one) == sizeOf(other))
+      apart = orSideBySide(apart, {one, narrow(lhs.begin)},
+                           {other, narrow(rhs.begin)}, sizeOf(one), b);
     return both(apart, both(lhs.isSound, rhs.isSound));
   }
 

@@ -113,7 +113,7 @@ LogicalResult SpecDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<FunctionOpInterface>(op) &&
                       isa<CloneAttr>(attr.getValue()),
                   "to be a function with a #spec.clone");
-  if (name == easedAttrName)
+  if (name == easedAttrName || name == errnoAttrName)
     return expect(isa<UnitAttr>(attr.getValue()), "no value");
   if (name == declinedAttrName)
     return expect(isa<StringAttr>(attr.getValue()), "a reason");
@@ -469,6 +469,12 @@ LogicalResult CandidateOp::verify() {
 LogicalResult BoundsOp::verify() {
   if (getMin() > getMax())
     return emitOpError("needs a min that is no more than its max");
+  return success();
+}
+
+LogicalResult ErrnoOp::verify() {
+  if (getType() != LLVM::LLVMPointerType::get(getContext()))
+    return emitOpError("gives an !llvm.ptr");
   return success();
 }
 

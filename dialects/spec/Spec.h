@@ -37,6 +37,7 @@ constexpr llvm::StringLiteral cloneAttrName = "spec.clone";
 constexpr llvm::StringLiteral declinedAttrName = "spec.declined";
 constexpr llvm::StringLiteral easedAttrName = "spec.eased";
 constexpr llvm::StringLiteral nestAttrName = "spec.nest";
+constexpr llvm::StringLiteral errnoAttrName = "spec.finds_errno";
 constexpr llvm::StringLiteral aliveAttrName = "spec.alive";
 constexpr llvm::StringLiteral tripsAttrName = "spec.trips";
 constexpr llvm::StringLiteral unrolledAttrName = "spec.unrolled";

@@ -27,6 +27,7 @@ def Spec_Dialect : Dialect {
     | `spec.clone` | function | The function that it is a clone of, and the constants |
     | `spec.declined = "WHY"` | `spec.nest` function, `spec.version` | It is modelled, but not worth the scheduler's time |
     | `spec.eased` | `spec.nest` function, `spec.version` | Divisions or idle iterations of the source are gone, so the original takes longer than this code shows |
+    | `spec.finds_errno` | `spec.nest` function | The C library has what `spec.errno` calls |
     | `spec.nest` | function | A copy of a loop nest. It returns `true` when it has done the nest's work. It may instead write nothing and return `false`, and its caller then runs the loops itself |
     | `spec.alive = N` | `affine.for` | Once its carried value N is false, the iterations that remain change nothing and are skipped |
     | `spec.trips = N` | `scf.for`, `affine.for` | It is to be planned for N iterations. Any number may come |
@@ -424,6 +425,17 @@ def Spec_ElsewhereOp : Spec_Op<"elsewhere", [Pure, HasParent<"VersionOp">]> {
   let summary = "Stand, in a `spec.may_access`, for the memory outside all views";
   let results = (outs MemRefRankOf<[I8], [0]>:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Spec_ErrnoOp : Spec_Op<"errno", [Pure]> {
+  let summary = "The address of this thread's errno";
+  let description = [{
+    A guard makes a view of it, to test that no array holds it. It becomes a
+    call of `__errno_location`.
+  }];
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+  let hasVerifier = 1;
 }
 
 def Spec_SqrtOp : Spec_Op<"sqrt", [SameOperandsAndResultType]> {

@@ -184,3 +184,42 @@ def SplitSumsPass : Pass<"dspc-split-sums", "::mlir::ModuleOp"> {
            "Leave loops alone whose buffer threads would have to share">];
   let dependentDialects = ["::mlir::affine::AffineDialect"];
 }
+
+def HoistCallsPass : Pass<"dspc-hoist-calls", "::mlir::ModuleOp"> {
+  let summary = "Make a math call once if its operands never change";
+  let description = [{
+    Such a call may set `errno`, which keeps LLVM from moving it. It goes in
+    front of a nest that is sure to make it, and that cannot see `errno`. If
+    other calls of a single loop set `errno` too, the last iteration stays as it
+    was, so that the same call has the last word.
+
+    ```mlir
+    // Before                       // After
+    affine.for %i = 0 to %n {       %p = powf(%a, %b)
+      %p = powf(%a, %b)             affine.for %i = 0 to %n - 1 { ... %p ... }
+      %y[%i] = sqrtf(%x[%i]) / %p   %y[%n - 1] = sqrtf(%x[%n - 1]) / powf(%a, %b)
+    }
+    ```
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect"];
+}
+
+def SinkTestsPass : Pass<"dspc-sink-tests", "::mlir::ModuleOp"> {
+  let summary = "Turn a test on data around an inner loop into a choice of values";
+  let description = [{
+    The loop then always runs, and stores the old value where the test fails.
+    That leaves a perfect nest, whose results can stay in registers. The guard
+    makes sure that the source touches every element that the new nest does: for
+    each row of each array, it looks for one iteration that passes the test.
+
+    ```mlir
+    // Before                         // After
+    scf.if %nonzero {                 affine.for %j {
+      affine.for %j {                   %c[%i, %j] = %nonzero ? %c[%i, %j] + ...
+        %c[%i, %j] += %a * %b[%k, %j]                         : %c[%i, %j]
+    } }                               }
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect"];
+}

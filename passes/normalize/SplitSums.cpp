@@ -72,6 +72,12 @@ static bool gainsFromSplit(AffineForOp loop, const Ops &head) {
   Value counter = loop.getInductionVar();
   if (Varying(head.getArrayRef(), counter).obstacle())
     return false;
+  // A loop around may run all of it side by side, which a buffer would prevent.
+  if (auto outer = dyn_cast<AffineForOp>(loop->getParentOp());
+      outer && loop.getNumResults() != 0 &&
+      !Varying({outer}, outer.getInductionVar()).obstacle() &&
+      !whyNotParallel(outer))
+    return false;
   Isl isl(defaultRaisingBudget);
   return loop.getNumResults() != 0 || Varying(rest, counter).obstacle() ||
          llvm::any_of(

@@ -2,6 +2,7 @@
 
 #include "passes/pipeline/NestRunner.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "passes/recover/PlainLoops.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 
 #include "conversions/import/Targets.h"
@@ -11,14 +12,13 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace mlir;
@@ -28,33 +28,9 @@ NestRunner::NestRunner(Session &session, Nest &nest)
     : session(session), options(session.options), nest(nest),
       parent(*nest.blocks.front()->getParent()), name(nest.copy->getName()) {}
 
-/// Whether the copy is one loop with nothing in it that LLVM needs help with:
-/// no expectation, candidate or call, no pointer or offset from memory, and no
-/// index that is chosen.
 bool NestRunner::isPlain() const {
-  using namespace llvm;
-  if (options.force || options.machine || options.tuning.threads)
-    return false;
-  const Function &copy = *nest.copy;
-  llvm::SmallVector<std::pair<const BasicBlock *, const BasicBlock *>>
-      backEdges;
-  FindFunctionBackedges(copy, backEdges);
-  auto isIndex = [](const User *user) {
-    return llvm::isa<GetElementPtrInst, SExtInst, ZExtInst>(user);
-  };
-  return backEdges.size() == 1 &&
-         none_of(instructions(copy), [&](const Instruction &instruction) {
-           return (llvm::isa<CallInst>(instruction) &&
-                   !llvm::isa<IntrinsicInst>(instruction)) ||
-                  (llvm::isa<LoadInst>(instruction) &&
-                   (instruction.getType()->isPointerTy() ||
-                    (instruction.getType()->isIntegerTy() &&
-                     llvm::isa<Argument>(
-                         instruction.getOperand(0)
-                             ->stripInBoundsConstantOffsets())))) ||
-                  (llvm::isa<SelectInst>(instruction) &&
-                   any_of(instruction.users(), isIndex));
-         });
+  return !options.force && !options.machine && !options.tuning.threads &&
+         isPlainLoop(*nest.copy, session.fam);
 }
 
 bool NestRunner::skipPlainLoop() {
@@ -90,6 +66,8 @@ void NestRunner::import() {
     return;
   Operation *function = module->lookupSymbol(name);
   function->setAttr(spec::nestAttrName, UnitAttr::get(&context));
+  if (hasKnownLibm(parent))
+    function->setAttr(spec::errnoAttrName, UnitAttr::get(&context));
   if (nest.isEased)
     function->setAttr(spec::easedAttrName, UnitAttr::get(&context));
   SmallVector<Attribute> targets = describeLevels(
@@ -248,6 +226,9 @@ void NestRunner::applyQuota() {
 }
 
 void dspc::markTuned(llvm::Function &function) {
+  // Clang's pipeline is past this pass, which asks for no analysis.
+  llvm::FunctionAnalysisManager none;
+  llvm::LowerExpectIntrinsicPass().run(function, none);
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   for (llvm::Loop *loop : loops.getLoopsInPreorder()) {

@@ -83,6 +83,10 @@ void dspc::addStage(OpPassManager &passes, Stage stage,
       passes.addPass(createIsolateParallelPass({options.force}));
       return;
     }
+    if (options.rewrites.has(Rewrite::SinkTests))
+      passes.addPass(createSinkTestsPass());
+    if (options.rewrites.has(Rewrite::HoistCalls))
+      passes.addPass(createHoistCallsPass());
     passes.addPass(createAddLevelsPass());
     if (options.rewrites.has(Rewrite::SplitBorders))
       passes.addPass(createSplitBordersPass());

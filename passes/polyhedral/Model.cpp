@@ -18,6 +18,10 @@ static SmallVector<Operation *> opsOf(Block &block) {
 
 Model::Model(Isl &isl, Block &block)
     : isl(isl), block(block), top(opsOf(block)) {
+  // A guard may have loops of its own.
+  top.erase(top.begin(), std::find_if(top.rbegin(), top.rend(),
+                                      llvm::IsaPred<spec::RequireOp>)
+                             .base());
   top.erase(top.begin(), llvm::find_if(top, [](Operation *op) {
               return op->getNumRegions() != 0 ||
                      isa<AffineLoadOp, AffineStoreOp>(op);

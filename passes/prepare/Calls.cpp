@@ -227,3 +227,9 @@ void dspc::keepOutOfLine(CallBase &call, FunctionAnalysisManager &fam) {
   if (!call.isNoInline() && forecastInlining(call, fam) == Inlining::Unlikely)
     call.setIsNoInline();
 }
+
+bool dspc::hasKnownLibm(const Function &function) {
+  const Triple &triple = function.getParent()->getTargetTriple();
+  return triple.isOSLinux() && (triple.isGNUEnvironment() || triple.isMusl()) &&
+         !function.hasFnAttribute("no-builtins");
+}

@@ -20,6 +20,10 @@ llvm::SmallVector<llvm::Function *> calleesFirst(llvm::Module &module);
 /// Whether the source asks that `function` stay as it is, or stay small.
 bool isLeftAlone(const llvm::Function &function);
 
+/// Whether `function` runs on glibc or musl, where `__errno_location` finds
+/// `errno` and rounding to an integer never sets it.
+bool hasKnownLibm(const llvm::Function &function);
+
 /// Why a clone of `function` could behave differently, if it could.
 std::optional<std::string> whyNotClonable(const llvm::Function &function);
 

@@ -77,6 +77,23 @@ static bool scalesExactly(const Value *factor) {
   return exponent >= -maxExponent && exponent <= maxExponent;
 }
 
+/// Whether each constant that `base` can be is one for whose powers LLVM has no
+/// other formula, as it has for 1, 2 and 10.
+static bool isOrdinaryBase(const Value *base) {
+  const auto *parameter = dyn_cast<Argument>(base);
+  auto passesOrdinary = [&](const Use &use) {
+    const auto *call = dyn_cast<CallBase>(use.getUser());
+    const auto *literal =
+        call && call->isCallee(&use) && parameter->getArgNo() < call->arg_size()
+            ? dyn_cast<ConstantFP>(call->getArgOperand(parameter->getArgNo()))
+            : nullptr;
+    return literal && literal->getValue().isNormal() &&
+           literal->getValue().getExactLog2Abs() == INT_MIN &&
+           !literal->isExactlyValue(10);
+  };
+  return parameter && all_of(parameter->getParent()->uses(), passesOrdinary);
+}
+
 /// Whether `known` allows LLVM to fold `call`, which it would do inexactly.
 static bool mayFold(const CallBase &call, const KnownValues &known) {
   auto isKnown = [&](const Use &use) {
@@ -98,6 +115,12 @@ static bool mayFold(const CallBase &call, const KnownValues &known) {
     return all_of(
         drop_end(call.args(), isSurelyUnfused(*call.getFunction()) ? 0 : 1),
         isKnown);
+  if (StringRef name = call.getCalledFunction()->getName();
+      (name == "pow" || name == "powf") && call.arg_size() == 2 &&
+      !isa<Constant>(call.getArgOperand(1)) &&
+      !isKnown(call.getArgOperandUse(1)) && !call.hasApproxFunc() &&
+      isOrdinaryBase(call.getArgOperand(0)))
+    return false;
   // Every copy has the literal operands too.
   bool seesZero = call.getIntrinsicID() == Intrinsic::is_constant;
   return any_of(call.args(), [&](const Use &use) {

@@ -48,6 +48,10 @@ public:
   llvm::StringRef whySizeMatters(const llvm::Function &function) const;
   /// Why `loop` must not be rewritten.
   llvm::StringRef whyFixed(const llvm::Loop &loop) const;
+  /// Whether `function` has an exposed operation, or may call one.
+  bool holdsExposed(const llvm::Function &function) const {
+    return inCallees.contains(&function);
+  }
   bool isAnyExposed() const { return !inFunction.empty(); }
 
   /// Keeps LLVM from folding anything in `copy`, which is that of a nest that

@@ -65,6 +65,9 @@ public:
       if (BranchInst *test = exitTestOf(*loop))
         if (auto *compare = dyn_cast<ICmpInst>(test->getCondition()))
           scanTest(*compare, *loop);
+    for (Value *stride : windowStrides)
+      if (!sizes.contains(stride))
+        factors.insert(stride);
   }
 
   /// For each access without a constant step, the strides that it has.
@@ -128,6 +131,7 @@ private:
   void scanAfresh(Value *value) {
     hasUnitStep = false;
     found.clear();
+    scaled.clear();
     seen.clear();
     scan(value, nullptr, 0);
   }
@@ -170,6 +174,11 @@ private:
       Value *other = op->getOpcode() == Instruction::Mul
                          ? op->getOperand(1 - operand.getOperandNo())
                          : nullptr;
+      if (Value *stride =
+              other && isa<PHINode>(operand) ? variableOf(other) : nullptr;
+          stride &&
+          scaled.try_emplace(stride, operand).first->second != operand)
+        windowStrides.insert(stride);
       scan(operand, other && !isa<Constant>(other) && !scale ? other : scale,
            depth + 1);
     }
@@ -190,6 +199,10 @@ private:
 
   const LoopInfo &loops;
   SmallVector<Value *> variables, found;
+  /// For each stride of an address, a counter that it multiplies directly.
+  SmallDenseMap<Value *, Value *> scaled;
+  /// Those that multiply two, as in `in[(y * s + dy) * w + x * s + dx]`.
+  SmallSetVector<Value *, 2> windowStrides;
   SmallPtrSet<Value *, 16> seen;
   bool hasUnitStep = false;
 };

@@ -26,7 +26,7 @@
 using namespace llvm;
 using namespace dspc;
 
-static constexpr unsigned maxInlinedCalls = 64;
+static constexpr unsigned maxInlinedCalls = 64, maxCallbackDepth = 2;
 static constexpr unsigned maxRecomputedDepth = 6;
 
 /// Whether the copy computes `value` again instead of being given it. That
@@ -164,7 +164,8 @@ struct Surroundings {
       return;
     if (inputs.contains(value) || depth == maxRecomputedDepth ||
         !(isRecomputed(value) || divisions.contains(value)) ||
-        mayBeInOtherNest(instruction->getParent())) {
+        (mayBeInOtherNest(instruction->getParent()) &&
+         any_of(instruction->operand_values(), IsaPred<Instruction>))) {
       inputs.insert(value);
       return;
     }
@@ -446,7 +447,20 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   Function *copy = copyVerbatim(nest, fam, &fatalExits);
   if (rewrites.has(Rewrite::InlineHelpers))
     inlineHelpers(*copy, parent, fam);
+  auto fits = [&](CallBase &call) {
+    return !options.folding.holdsExposed(*call.getCalledFunction()) &&
+           !findObstacleBehind(call, parent, fam, options);
+  };
+  // A target may only pass the call on, through another pointer.
+  for (unsigned round = 0;
+       round < maxCallbackDepth && rewrites.has(Rewrite::ResolveCallbacks) &&
+       resolveCallbacks(*copy, fits);
+       ++round)
+    if (rewrites.has(Rewrite::InlineHelpers))
+      inlineHelpers(*copy, parent, fam);
   dropHints(*copy);
+  if (rewrites.has(Rewrite::ExpandMathCalls))
+    expandMathCalls(*copy);
   summarizeCalls(*copy);
   if (options.verifies)
     makeComparable(*copy);
@@ -456,6 +470,8 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   // InstCombine is absent on purpose: it turns subscripts into byte offsets.
   fam.invalidate(*copy, PreservedAnalyses::none());
   runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());
+  if (rewrites.has(Rewrite::ExpandMathCalls))
+    splitComplexNumbers(*copy, fam);
   if (rewrites.has(Rewrite::AssumeChecks))
     assumeChecks(*copy, fatalExits, fam);
   // A machine's own unroller knows its registers.

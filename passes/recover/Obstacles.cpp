@@ -153,3 +153,28 @@ Obstacle dspc::findObstacle(const Instruction &instruction,
                        "pointers; use single numbers");
   return std::nullopt;
 }
+
+Obstacle dspc::findObstacleBehind(CallBase &call, const Function &parent,
+                                  FunctionAnalysisManager &fam,
+                                  const RecoverOptions &options,
+                                  unsigned depth) {
+  constexpr unsigned maxLookAhead = 3;
+  const Rewrites &rewrites = options.rewrites;
+  if ((rewrites.has(Rewrite::ExpandMathCalls) && isExpandedMathCall(call)) ||
+      (rewrites.has(Rewrite::ResolveCallbacks) &&
+       !possibleTargets(call).empty()))
+    return std::nullopt;
+  if (!rewrites.has(Rewrite::InlineHelpers) ||
+      !isSmallHelper(call, parent, fam))
+    return findObstacle(call, options);
+  if (depth < maxLookAhead)
+    for (Instruction &instruction : instructions(call.getCalledFunction()))
+      // What a helper calls through a parameter is known once it is inlined.
+      if (auto *inner = dyn_cast<CallBase>(&instruction);
+          inner && !isa<Argument>(inner->getCalledOperand()) &&
+          !isFatal(*inner->getParent()))
+        if (Obstacle obstacle =
+                findObstacleBehind(*inner, parent, fam, options, depth + 1))
+          return obstacle;
+  return std::nullopt;
+}

@@ -22,7 +22,6 @@ static constexpr unsigned maxNestDepth = 8;
 static constexpr unsigned maxNestSize = 4000;
 /// A copy has local arrays of its own, beside those of the original.
 static constexpr uint64_t maxLocalBytes = 32 << 10;
-static constexpr unsigned maxLookAhead = 3;
 /// The most that one remark names.
 static constexpr unsigned maxObstacles = 4;
 /// The most neighbouring nests that are taken together, to be fused.
@@ -134,6 +133,14 @@ std::vector<LoopRun> dspc::findRuns(Function &function,
   return runs;
 }
 
+static bool isComplexPart(const Instruction &at) {
+  return !at.isVolatile() && !at.isAtomic() &&
+         (isComplexType(at.getType()) ||
+          any_of(at.operand_values(), [](const Value *operand) {
+            return isComplexType(operand->getType());
+          }));
+}
+
 static void eraseCopy(Nest &nest, FunctionAnalysisManager &fam) {
   fam.clear(*nest.copy, nest.copy->getName());
   std::exchange(nest.copy, nullptr)->eraseFromParent();
@@ -163,22 +170,6 @@ public:
   }
 
 private:
-  /// Looks ahead into helpers, which is cheaper than inlining them.
-  Obstacle checkCall(CallBase &call, unsigned depth) {
-    if (!options.rewrites.has(Rewrite::InlineHelpers) ||
-        !isSmallHelper(call, function, fam))
-      return findObstacle(call, options);
-    if (depth < maxLookAhead)
-      for (Instruction &instruction : instructions(call.getCalledFunction()))
-        // What a helper calls through a parameter is known once it is inlined.
-        if (auto *inner = dyn_cast<CallBase>(&instruction);
-            inner && !isa<Argument>(inner->getCalledOperand()) &&
-            !isFatal(*inner->getParent()))
-          if (Obstacle obstacle = checkCall(*inner, depth + 1))
-            return obstacle;
-    return std::nullopt;
-  }
-
   Obstacle checkOriginal(const Nest &nest) {
     auto isOutside = [&](Value *value) {
       auto *other = dyn_cast<Instruction>(value);
@@ -186,8 +177,12 @@ private:
     };
     auto check = [&](Instruction &instruction) -> Obstacle {
       auto *call = dyn_cast<CallBase>(&instruction);
+      if (!call && isComplexPart(instruction) &&
+          options.rewrites.has(Rewrite::ExpandMathCalls))
+        return std::nullopt;
       if (Obstacle obstacle =
-              call ? checkCall(*call, 0) : findObstacle(instruction, options))
+              call ? findObstacleBehind(*call, function, fam, options)
+                   : findObstacle(instruction, options))
         return obstacle;
       // The copy has such an array to itself.
       if (servesFixedArrays(instruction) &&

@@ -39,6 +39,33 @@ std::optional<llvm::MemoryEffects> summarizeCall(const llvm::CallBase &call);
 Obstacle findObstacle(const llvm::Instruction &instruction,
                       const RecoverOptions &options);
 
+/// The same for `call` and the helpers that would be inlined for it, which is
+/// cheaper than to inline them.
+Obstacle findObstacleBehind(llvm::CallBase &call, const llvm::Function &parent,
+                            llvm::FunctionAnalysisManager &fam,
+                            const RecoverOptions &options, unsigned depth = 0);
+
+/// Whether `type` is one in which clang passes a complex number.
+bool isComplexType(const llvm::Type *type);
+
+/// Whether `call` is a complex product, or rounds to an integer.
+bool isExpandedMathCall(const llvm::CallBase &call);
+
+/// Leaves of each such call only what rare numbers need.
+void expandMathCalls(llvm::Function &copy);
+
+/// Makes the two parts of each complex number values of their own.
+void splitComplexNumbers(llvm::Function &copy,
+                         llvm::FunctionAnalysisManager &fam);
+
+/// What `call` is likely to reach, if it goes through a pointer for a result.
+llvm::SmallVector<llvm::Function *> possibleTargets(llvm::CallBase &call);
+
+/// Expects each such call to reach a target for which it `fits`, and makes it
+/// direct. Returns whether there was any.
+bool resolveCallbacks(llvm::Function &copy,
+                      llvm::function_ref<bool(llvm::CallBase &)> fits);
+
 /// Whether a copy of `nest` can have its own instance of the variable `local`.
 bool isPrivateTo(const Nest &nest, const llvm::AllocaInst &local);
 

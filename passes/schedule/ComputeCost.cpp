@@ -2,7 +2,9 @@
 
 #include "passes/schedule/Variance.h"
 #include "passes/vectorize/Lanes.h"
+#include "passes/vectorize/RowSums.h"
 #include "passes/vectorize/Shuffles.h"
+#include "support/Calls.h"
 #include "support/Work.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -139,6 +141,7 @@ bool dspc::wouldLlvmVectorize(ArrayRef<Operation *> ops,
   return isReduction && llvm::all_of(ops, [&](Operation *op) {
            if (!isa<AffineLoadOp, AffineStoreOp>(op))
              return !costOf(op, target).isScalar && !isa<spec::SqrtOp>(op) &&
+                    !isRareBranch(op) &&
                     (!isa<AffineIfOp>(op) || op->getNumResults() == 0);
            std::optional<int64_t> stride =
                MemoryAccess(op).strideAlong(around.innermost);
@@ -261,11 +264,14 @@ private:
       unitsFor(variance).arithmetic += 0.33 * vectors;
       return cycles * (0.5 * natural / around.lanes);
     }
+    // Pieces of narrow elements are no longer, and so take as many loads.
     if (!around.isLeftToLlvm &&
         crossesLanes(access, around.vector, around.innermost))
       return findEarlierAccess(access, around.innermost)
                  ? 0
-                 : plain * transposeFactor;
+                 : std::max(plain, vectors * each * 32 /
+                                       bitsOf(access.type().getElementType())) *
+                       transposeFactor;
     if (stride && std::abs(*stride) <= maxInterleave &&
         (around.isLeftToLlvm || !access.isStore() ||
          !findInterleavedStores(access, around.vector).empty()))
@@ -308,9 +314,43 @@ private:
 };
 } // namespace
 
+/// For one iteration, if each lane adds up its row `width` iterations at a
+/// time.
+static double rowSumCycles(ArrayRef<Operation *> ops,
+                           const Surroundings &around, unsigned width,
+                           const Target &target) {
+  // The rows share a loop and some loads, and each has a part in the last tree.
+  constexpr double sharing = 0.6, treeCycles = 1.2;
+  Surroundings row;
+  row.vector = row.innermost = around.innermost;
+  row.lanes = width;
+  row.trips = INFINITY;
+  row.isSequential = row.isLeftToLlvm = true;
+  double each = sharing * WorkCounter(row, target).run(ops) *
+                    std::ceil(around.trips / width) +
+                treeCycles;
+  return (around.lanes * around.rows * each + loopStartCycles) / around.trips;
+}
+
 double dspc::computeCycles(ArrayRef<Operation *> ops,
                            const Surroundings &around, const Target &target) {
   if (target.core)
     return inOrderCycles(ops, around, target);
-  return WorkCounter(around, target).run(ops);
+  AffineForOp inner =
+      around.vector ? getForInductionVarOwner(around.innermost) : nullptr;
+  if (!inner || around.vector == around.innermost || !around.packed.empty() ||
+      ops.front()->getParentOp() != inner)
+    return WorkCounter(around, target).run(ops);
+  if (unsigned width =
+          findRowSumWidth(inner, around.vector, around.lanes, around.rows))
+    return rowSumCycles(ops, around, width, target);
+  // With too many lanes for that, one row's steps are transposed, which is
+  // never faster.
+  unsigned width =
+      around.rows == 1
+          ? findRowSumWidth(inner, around.vector, naturalLanes({inner}, target))
+          : 0;
+  return std::max(WorkCounter(around, target).run(ops),
+                  width != 0 ? 2 * rowSumCycles(ops, around, width, target)
+                             : 0);
 }

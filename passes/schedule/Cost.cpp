@@ -1,6 +1,9 @@
 //===- Cost.cpp - Estimated cycles of a plan ------------------------------===//
 
 #include "passes/schedule/Cost.h"
+#include "passes/vectorize/Reductions.h"
+#include "passes/vectorize/RowSums.h"
+#include "passes/vectorize/Shuffles.h"
 
 #include "passes/vectorize/Lanes.h"
 
@@ -35,6 +38,8 @@ static constexpr double rampStepCycles = 20;
 static constexpr double waitForLastLane = 2;
 /// The source of an eased nest takes at least this many times as long.
 static constexpr double easedFactor = 2;
+/// Cycles to put together what the lanes have of one extreme, and of one sum.
+static constexpr double combiningCycles = 40, lastSumCycles = 4;
 /// A vector loop is priced with its remainder if it has fewer steps than this.
 static constexpr double fewSteps = 4;
 
@@ -106,6 +111,21 @@ Footprint::Shape Footprint::shape(const Extents &extents, double pitch) const {
   return result;
 }
 
+/// A filter that skips outputs does not slide, but its taps are as few, and its
+/// rows lie close together.
+static bool isStridedFilter(AffineForOp loop) {
+  SmallVector<Value> outer = countersAround(loop);
+  return outer.size() == 1 && isIntegerSum(loop) && !plainTrips(loop) &&
+         llvm::any_of(accessesIn(loop),
+                      [&](const MemoryAccess &access) {
+                        return !access.dependsOn(outer.front()) &&
+                               bitsOf(access.type().getElementType()) <= 16;
+                      }) &&
+         llvm::any_of(accessesIn(loop), [&](const MemoryAccess &access) {
+           return crossesLanes(access, outer.front(), loop.getInductionVar());
+         });
+}
+
 /// Nothing for the side of an array, which may have any size.
 static std::optional<double> guessTrips(AffineForOp loop) {
   if (loop->hasAttr(spec::aliveAttrName))
@@ -134,6 +154,7 @@ static std::optional<double> guessTrips(AffineForOp loop) {
   }
   if (!isUsed)
     return repeatTrips;
+  isWindow |= isStridedFilter(loop);
   if (isWindow && llvm::none_of(outer, [&](Value other) {
         return boundsDependOn(loop, other);
       }))
@@ -174,7 +195,9 @@ CostModel::CostModel(const Model &model, bool assumeLong)
                                     : most ? std::max<double>(*most, 1)
                                            : guessTrips(loop);
       full[loop.getInductionVar()] = trips.value_or(sideTrips);
-      isAssuming |= hint != nullptr;
+      isAssuming |= hint || isStridedFilter(loop);
+      if (needsOwnLanes(loop))
+        reducing.insert(loop);
       if (!most && !loop->hasAttr(spec::borderAttrName))
         guessed.insert(loop.getInductionVar());
       if (!trips)
@@ -370,8 +393,19 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
                  around.trips <= maxUnrolled &&
                  getForInductionVarOwner(around.innermost).hasConstantBounds();
   around.isUnrolled = isShort && isOriginal;
-  if (isInnermost && !isShared && llvmVectorizes && !around.vector &&
-      processor.getVectorBits() != 0 &&
+  AffineForOp own =
+      isInnermost ? getForInductionVarOwner(around.innermost) : nullptr;
+  bool reduces = own && own.getNumResults() != 0 && !around.vector &&
+                 reducing.contains(own);
+  if (reduces && !isOriginal && around.rows == 1) {
+    around.vector = around.innermost;
+    around.lanes = reductionLanes(own);
+    around.vectorExtent = around.trips;
+    around.trips = std::ceil(around.trips / around.lanes);
+    around.combining = combiningCycles * own.getNumResults();
+  }
+  if (isInnermost && !isShared && !reduces && llvmVectorizes &&
+      !around.vector && processor.getVectorBits() != 0 &&
       wouldLlvmVectorize(plan.ops, around, costs)) {
     unsigned lanes = naturalLanes(plan.ops, processor.getTarget());
     around.isUnrolled = isShort;
@@ -382,6 +416,7 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     if (around.trips >= lanes) {
       // It leaves a remainder, and outside our code interleaves four vectors.
       around.isLeftToLlvm = true;
+      around.combining = lastSumCycles * own.getNumResults() * around.rows;
       around.vector = around.innermost;
       around.lanes = lanes * (isOriginal && around.trips >= 16 * lanes ? 4 : 1);
       around.trips = std::ceil(around.trips / around.lanes) / 2;
@@ -462,7 +497,7 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
         return getForInductionVarOwner(counter)->hasAttr(spec::aliveAttrName);
       }))
     compute *= waitForLastLane;
-  compute += fronts * 2 * around.ramp * rampStepCycles;
+  compute += fronts * (2 * around.ramp * rampStepCycles + around.combining);
   double memory = 0;
   for (Operation *op : plan.ops)
     if (isa<AffineLoadOp, AffineStoreOp>(op))

@@ -68,6 +68,8 @@ struct Surroundings {
   bool knowsTrips = false;
   /// The steps that a wavefront takes until all its rows run, or else 0.
   double ramp = 0;
+  /// The cycles that end each run of a vector loop with reductions.
+  double combining = 0;
   /// Whether any store may, for all that LLVM knows, change what is loaded.
   bool mayAlias = false;
   /// The counters inside the loop that packs, if there is one.
@@ -189,6 +191,8 @@ private:
   /// The counters whose extent is only a stand-in for any size, and those whose
   /// extent is no more than likely.
   llvm::DenseSet<mlir::Value> unlimited, guessed;
+  /// The loops whose reductions dspc splits over lanes, and LLVM does not.
+  llvm::DenseSet<mlir::Operation *> reducing;
   llvm::DenseMap<mlir::Operation *, Footprint> footprints;
   llvm::SmallVector<Level, 0> levels;
   llvm::DenseSet<llvm::hash_code> charged;

@@ -16,10 +16,9 @@ static constexpr double maxScalarShare = 0.9;
 /// Less where the gain rests on LLVM failing to vectorize, which is a guess.
 static constexpr double maxInformedShare = 0.3;
 
-/// The original must take this many cycles before a guard and a call pay, and
-/// before threads do where nothing else is gained.
-static constexpr double minCycles = 2000, minThreadedCycles = 100000;
-
+/// The original must take this many cycles before threads pay where nothing
+/// else is gained.
+static constexpr double minThreadedCycles = 100000;
 /// The trip counts at which a plan is weighed, and how many of them in a row
 /// show that it also gains at all longer ones.
 static constexpr int64_t probes[] = {1,  2,  3,  4,  6,   8,   12,  16, 24,
@@ -112,7 +111,7 @@ bool Comparison::gains() const {
 }
 
 Payoff Comparison::payoff(bool isShared) const {
-  Payoff payoff = {gains() || !isShared ? minCycles : minThreadedCycles};
+  Payoff payoff = {gains() || !isShared ? minPayingCycles : minThreadedCycles};
   if (!gains() || costs.target().getCore())
     return payoff;
   // Where only misses are saved, there have to be some.

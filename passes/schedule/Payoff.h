@@ -22,6 +22,8 @@ struct Size {
 /// A window, such as a filter's taps, is long from here on. LLVM may then
 /// vectorize along it, and leave less to gain.
 constexpr int64_t longWindow = 64;
+/// The original must take this many cycles before a guard and a call pay.
+constexpr double minPayingCycles = 2000;
 
 /// From what size on a plan gains.
 struct Payoff {

@@ -1,6 +1,9 @@
 //===- Planner.cpp - Distribution, fusion and interchange -----------------===//
 
 #include "passes/schedule/Planner.h"
+#include "support/Calls.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -51,7 +54,8 @@ Plan Planner::describe(ArrayRef<Operation *> ops) {
     }
     for (Region &region : op->getRegions())
       for (Operation &nested : region.getOps())
-        add(&nested);
+        if (!isRareBranch(op) || isa<scf::YieldOp>(nested))
+          add(&nested);
     plan.ops.push_back(op);
   };
   llvm::for_each(ops, add);

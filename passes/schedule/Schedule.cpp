@@ -3,8 +3,11 @@
 #include "passes/schedule/Blockers.h"
 #include "passes/schedule/Passes.h"
 #include "passes/schedule/Planner.h"
+#include "passes/schedule/SingleLoops.h"
 #include "passes/schedule/SizeTest.h"
 #include "passes/schedule/Threads.h"
+#include "passes/vectorize/Reductions.h"
+#include "support/Calls.h"
 #include "support/Cleanup.h"
 #include "support/Remarks.h"
 
@@ -140,18 +143,19 @@ private:
   /// A lone loop is worth no analysis unless LLVM lacks something for it.
   bool mayGain(Block &block) {
     unsigned loops = 0;
-    bool hasRoot = false;
+    bool hasLibraryCall = false, reduces = false;
     block.walk([&](Operation *op) {
       loops += isa<AffineForOp>(op) ? 1 : 0;
-      hasRoot |= isa<spec::SqrtOp>(op);
+      reduces |= isa<AffineForOp>(op) && needsOwnLanes(cast<AffineForOp>(op));
+      hasLibraryCall |= isa<spec::SqrtOp>(op) || isRareCall(op);
     });
     // A scalar core overlaps iterations once it is known that they are apart.
     bool mayOverlap = spec::targetOf(version).getCore() &&
                       !block.getOps<spec::DisjointOp>().empty();
-    return loops > 1 || (loops == 1 && options.threads) ||
+    return loops > 1 || reduces || (loops == 1 && options.threads) ||
            (loops == 1 && mayOverlap) ||
-           (loops == 1 && (hasRoot || (version.getInformed() &&
-                                       &block == &version.getCode())));
+           (loops == 1 && (hasLibraryCall || (version.getInformed() &&
+                                              &block == &version.getCode())));
   }
 
   LogicalResult schedule(Block &block) {
@@ -159,7 +163,7 @@ private:
                      [](Operation &op) { return op.getNumRegions() == 0; }))
       return success();
     if (!options.force && !mayGain(block))
-      return success();
+      return scheduleSingleLoop(block);
     if (StringAttr why = whyDeclined(version); why && !options.force) {
       obstacle = why.str();
       return success();
@@ -189,6 +193,8 @@ private:
       if (!options.force)
         return success();
     } else if (!gains && !isShared) {
+      if (succeeded(takeAwkwardLoop(model)))
+        return success();
       // Loops inside a statement can still be ordered among themselves.
       bool changedBefore = std::exchange(changed, false);
       if (failed(scheduleInside(model)))
@@ -233,6 +239,35 @@ private:
                      model.dependsOnData() ? " if no iteration skips work" : "",
                      describe(costs.target()))
                      .str());
+    return success();
+  }
+
+  LogicalResult scheduleSingleLoop(Block &block) {
+    if (&block == &version.getCode() && !whyDeclined(version) &&
+        !options.planOnly) {
+      Isl isl(options.budget);
+      (void)takeAwkwardLoop(Model(isl, block));
+    }
+    return success();
+  }
+
+  LogicalResult takeAwkwardLoop(const Model &model) {
+    AffineForOp loop =
+        &model.block == &version.getCode() && model.obstacle().empty()
+            ? findAwkwardLoop(model)
+            : nullptr;
+    if (!loop || model.whole().statements.empty())
+      return failure();
+    CostModel costs(model, options.force);
+    Planner::Choice before = Planner(model, costs).original();
+    if (model.isl.failed() ||
+        (!options.force &&
+         failed(requireSize(model, before.plan, before.cost, {minPayingCycles},
+                            options.race))))
+      return failure();
+    requestLanesFor(loop);
+    version.setCycles(APFloat(before.cost.total / before.cost.iterations));
+    hasSizeTest = changed = true;
     return success();
   }
 

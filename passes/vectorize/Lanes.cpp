@@ -1,6 +1,7 @@
 //===- Lanes.cpp - What the planner and the later passes must agree on ----===//
 
 #include "passes/vectorize/Lanes.h"
+#include "support/Calls.h"
 
 #include "support/Remarks.h"
 #include "support/Speculation.h"
@@ -41,6 +42,20 @@ static bool hasVectorForm(Operation *op) {
   return maySpeculate(op) || isFloatArithmetic(op) || isa<spec::SqrtOp>(op);
 }
 
+bool dspc::isLookup(Operation *op) {
+  auto access = dyn_cast<spec::MayAccessOp>(op);
+  return access && isa<LLVM::LoadOp>(access.getBody().front().front()) &&
+         op->getResult(0).getType().isIntOrFloat();
+}
+
+/// Whether `op` only helps to make the address of lookups.
+static bool servesLookups(Operation *op) {
+  return isa<LLVM::GEPOp>(op) &&
+         llvm::all_of(op->getUsers(), [](Operation *user) {
+           return isLookup(user->getParentOp()) || servesLookups(user);
+         });
+}
+
 bool dspc::isContiguous(const MemoryAccess &access, Value counter) {
   std::optional<int64_t> stride = access.strideAlong(counter);
   return stride && std::abs(*stride) == 1 &&
@@ -77,6 +92,11 @@ bool dspc::isWorthPacking(const MemoryAccess &access, Value counter,
 Varying::Varying(ArrayRef<Operation *> ops, Value counter)
     : ops(ops), counter(counter) {
   add(counter);
+  // Where the loop itself runs in lanes, each has a part of its reductions.
+  if (AffineForOp loop = getForInductionVarOwner(counter);
+      llvm::is_contained(ops, loop))
+    for (Value carried : loop.getRegionIterArgs())
+      add(carried);
 }
 
 void Varying::add(Value value) {
@@ -92,7 +112,8 @@ void Varying::add(Value value) {
         add(loop.getRegionIterArgs()[position]);
     };
     if (user->hasTrait<OpTrait::IsTerminator>()) {
-      carry(user->getParentOp(), use.getOperandNumber());
+      if (user->getParentOp() != getForInductionVarOwner(counter))
+        carry(user->getParentOp(), use.getOperandNumber());
     } else if (auto loop = dyn_cast<AffineForOp>(user)) {
       if (use.getOperandNumber() >= loop.getNumControlOperands())
         carry(loop, use.getOperandNumber() - loop.getNumControlOperands());
@@ -135,7 +156,11 @@ SmallVector<std::string, 0> Varying::obstacles() const {
         loop && boundsDependOn(loop, counter))
       why.push_back("the bounds of " + describeLoop(loop.getInductionVar()) +
                     " depend on it");
-    if (!anyOf(op->getOperands()) && !anyOf(op->getResults()))
+    if ((!anyOf(op->getOperands()) && !anyOf(op->getResults())) ||
+        isRareCall(op) || isRareCall(op->getParentOp()))
+      return;
+    if (servesLookups(op) || isLookup(op->getParentOp()) ||
+        (isLookup(op) && fitsLane(op->getResult(0).getType())))
       return;
     auto vague = dyn_cast<spec::MayAccessOp>(
         isa<spec::MayAccessOp>(op) ? op : op->getParentOp());
@@ -144,7 +169,8 @@ SmallVector<std::string, 0> Varying::obstacles() const {
       if (!fitsLane(access.type().getElementType()))
         why.push_back(quoted(op->getLoc(), "an access") +
                       " has a type that no vector holds");
-      else if (isMasked(op) && !isContiguous(access, counter))
+      else if (isMasked(op) && !isContiguous(access, counter) &&
+               !isInterleavedLoad(access, counter))
         why.push_back(quoted(op->getLoc(), "an access") +
                       " is both conditional and strided");
     } else if (vague) {
@@ -167,14 +193,19 @@ SmallVector<std::string, 0> Varying::obstacles() const {
   return why;
 }
 
+bool dspc::canMask(const MemoryAccess &access, spec::TargetAttr target) {
+  return target.getMaskedBits() != 0 &&
+         bitsOf(access.type().getElementType()) >= target.getMaskedBits();
+}
+
 bool Varying::suitsMasks(spec::TargetAttr target) const {
   return target.getMaskedBits() != 0 && llvm::all_of(ops, [&](Operation *root) {
            return llvm::all_of(
                accessesIn(root), [&](const MemoryAccess &access) {
                  return !access.isExact() || !access.dependsOn(counter) ||
-                        (isContiguous(access, counter) &&
-                         bitsOf(access.type().getElementType()) >=
-                             target.getMaskedBits());
+                        ((isContiguous(access, counter) ||
+                          isInterleavedLoad(access, counter)) &&
+                         canMask(access, target));
                });
          });
 }

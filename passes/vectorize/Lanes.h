@@ -19,12 +19,18 @@ unsigned bitsOf(mlir::Type type);
 unsigned naturalLanes(llvm::ArrayRef<mlir::Operation *> ops,
                       const Target &target);
 
+/// Whether `op` is a `spec.may_access` that loads one number.
+bool isLookup(mlir::Operation *op);
+
 /// Whether the iterations along `counter` touch neighbours, in either
 /// direction.
 bool isContiguous(const MemoryAccess &access, mlir::Value counter);
 
 /// Whether they load every second, third or fourth element.
 bool isInterleavedLoad(const MemoryAccess &access, mlir::Value counter);
+
+/// Whether the target has a masked instruction for the elements of `access`.
+bool canMask(const MemoryAccess &access, spec::TargetAttr target);
 
 /// Whether `access`, which runs in lanes along `counter`, gains from a dense
 /// copy that is made outside the loops of `inner`.
@@ -50,9 +56,11 @@ public:
   /// Whether they can, with some lanes switched off by the target's own masks.
   bool suitsMasks(spec::TargetAttr target) const;
 
+  /// Whether a test lets only some lanes run `op`.
+  bool isMasked(mlir::Operation *op) const;
+
 private:
   void add(mlir::Value value);
-  bool isMasked(mlir::Operation *op) const;
 
   llvm::SmallVector<mlir::Operation *> ops;
   mlir::Value counter;

@@ -3,6 +3,7 @@
 #include "dialects/spec/Spec.h"
 #include "passes/polyhedral/Dependences.h"
 #include "passes/vectorize/Passes.h"
+#include "passes/vectorize/Reductions.h"
 #include "passes/vectorize/Shuffles.h"
 
 #include "mlir/IR/PatternMatch.h"
@@ -76,21 +77,6 @@ static void testFirst(AffineForOp loop, const AppliedSet &isEntered) {
   AffineYieldOp::create(b, loop.getLoc(), loop.getResults());
   b.setInsertionPointToEnd(branch.getElseBlock());
   AffineYieldOp::create(b, loop.getLoc(), loop.getInits());
-}
-
-/// Gives `loop` one more carried value, the last, which it passes on unchanged.
-static AffineForOp addCarried(AffineForOp loop, Value start) {
-  IRRewriter rewriter(loop);
-  DictionaryAttr requests = loop->getDiscardableAttrDictionary();
-  Location name = loop.getInductionVar().getLoc();
-  auto carry = [&](OpBuilder &, Location, ArrayRef<BlockArgument> added) {
-    return SmallVector<Value>{added.front()};
-  };
-  loop = cast<AffineForOp>(
-      *loop.replaceWithAdditionalYields(rewriter, start, false, carry));
-  loop->setDiscardableAttrs(requests);
-  loop.getInductionVar().setLoc(name);
-  return loop;
 }
 
 namespace {

@@ -64,7 +64,16 @@ SmallVector<Operation *> dspc::findInterleavedStores(const MemoryAccess &store,
   return llvm::to_vector(llvm::make_second_range(byOffset));
 }
 
-static bool fitsSignedHalf(Value value) {
+bool dspc::isStoreWithGaps(const MemoryAccess &store, Value counter) {
+  spec::TargetAttr target = spec::targetOf(store.operation());
+  return store.isStore() && store.isExact() &&
+         store.strideAlong(counter) == 2 &&
+         store.type().isLastDimUnitStride() &&
+         target.getVectorBits() >= shiftedBits && canMask(store, target) &&
+         findInterleavedStores(store, counter).empty();
+}
+
+bool dspc::fitsSignedHalf(Value value) {
   Operation *op = value.getDefiningOp();
   return isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(op) &&
          op->getOperand(0).getType().getIntOrFloatBitWidth() <=

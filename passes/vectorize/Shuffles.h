@@ -48,6 +48,13 @@ int64_t runLength(llvm::ArrayRef<MemoryAccess> crossing, int64_t natural);
 std::optional<MemoryAccess> findEarlierAccess(const MemoryAccess &load,
                                               mlir::Value counter);
 
+/// Whether `store` writes every second element, the others are not its
+/// neighbour's, and the target can mask them cheaply.
+bool isStoreWithGaps(const MemoryAccess &store, mlir::Value counter);
+
+/// Whether `value` is extended from what a signed 16-bit number can hold.
+bool fitsSignedHalf(mlir::Value value);
+
 } // namespace dspc
 
 #endif

@@ -1,7 +1,9 @@
 //===- Vectorize.cpp - Run the iterations of parallel loops side by side --===//
 
 #include "passes/polyhedral/Dependences.h"
+#include "passes/vectorize/LaneOrder.h"
 #include "passes/vectorize/Passes.h"
+#include "passes/vectorize/Reductions.h"
 #include "passes/vectorize/Vectorizer.h"
 #include "support/Cleanup.h"
 #include "support/Remarks.h"
@@ -30,6 +32,7 @@ struct Request {
   unsigned lanes;
   int64_t maxTrips;
   Prefetches prefetches;
+  std::optional<Reductions> reductions = {};
 };
 
 /// A loop that takes as many iterations as it can, `lanes` at a time.
@@ -71,16 +74,6 @@ static SmallVector<Step> chooseSteps(const Request &request,
   return steps;
 }
 
-/// Keeps LLVM from unrolling or vectorizing `loop` again.
-static void markFinished(scf::ForOp loop) {
-  MLIRContext *context = loop.getContext();
-  BoolAttr yes = BoolAttr::get(context, true);
-  auto unroll = LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {});
-  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
-                                       context, {}, {}, {}, unroll, {}, {}, {},
-                                       {}, {}, {}, {}, yes, {}, {}, {}));
-}
-
 static void vectorize(const Request &request) {
   AffineForOp loop = request.loop;
   Varying varying({loop}, loop.getInductionVar());
@@ -98,6 +91,7 @@ static void vectorize(const Request &request) {
                    loopsWith(loop->getParentOfType<spec::VersionOp>().getCode(),
                              spec::threadsAttrName)
                        .empty();
+  SmallVector<Value> carried = loop.getInits();
   for (const Step &step : chooseSteps(request, varying)) {
     Value stop = end;
     if (!step.isMasked && step.lanes > 1) {
@@ -114,23 +108,31 @@ static void vectorize(const Request &request) {
       start = stop;
       continue;
     }
-    auto part = scf::ForOp::create(b, std::exchange(start, stop), stop,
-                                   number(step.lanes));
+    if (request.reductions)
+      carried = request.reductions->spread(carried, step.lanes, b);
+    auto part = scf::ForOp::create(
+        b, std::exchange(start, stop), stop, number(step.lanes), carried,
+        [](OpBuilder &, Location, Value, ValueRange) {});
     markFinished(part);
     if (Attribute threads = loop->removeAttr(spec::threadsAttrName))
       part->setAttr(spec::threadsAttrName, threads);
     Value first = part.getInductionVar();
     first.setLoc(loop.getInductionVar().getLoc());
-    OpBuilder inside = OpBuilder::atBlockTerminator(part.getBody());
+    OpBuilder inside = OpBuilder::atBlockEnd(part.getBody());
     Value active;
     if (step.isMasked) {
       Value left = arith::SubIOp::create(inside, loop.getLoc(), end, first);
       active =
           arith::MinSIOp::create(inside, loop.getLoc(), left, part.getStep());
     }
-    Vectorizer(loop, varying, step.lanes, first, request.prefetches, inside)
-        .run(active);
+    scf::YieldOp::create(
+        inside, loop.getLoc(),
+        Vectorizer(loop, varying, step.lanes, first, request.prefetches, inside)
+            .carry(part.getRegionIterArgs(), active));
+    if (request.reductions)
+      carried = request.reductions->combine(part.getResults(), b);
   }
+  loop->replaceAllUsesWith(carried);
   loop.erase();
 }
 
@@ -144,15 +146,30 @@ static std::optional<std::string> findObstacle(AffineForOp loop) {
           ->walk([](spec::ScratchOp) { return WalkResult::interrupt(); })
           .wasInterrupted())
     return "it has a buffer of its own";
-  if (std::optional<std::string> why = whyNotParallel(loop))
-    return why;
+  if (std::optional<std::string> why = whyNotParallel(loop);
+      why && !needsOwnLanes(loop))
+    if (std::optional<LaneOrder> order = findLaneOrder(loop);
+        !order || !order->isTextOrder)
+      return why;
   return Varying({loop}, loop.getInductionVar()).obstacle();
+}
+
+/// No plan reaches the loops inside a statement.
+static void requestForReductions(AffineForOp loop) {
+  auto hasLanes = [](AffineForOp other) {
+    return other->hasAttr(spec::lanesAttrName);
+  };
+  if (loop.getNumResults() != 0 && !hasLanes(loop) &&
+      llvm::none_of(loopsAround(loop), hasLanes) && needsOwnLanes(loop))
+    loop->setAttr(spec::lanesAttrName,
+                  Builder(loop).getI64IntegerAttr(reductionLanes(loop)));
 }
 
 namespace {
 struct Vectorize : dspc::impl::VectorizePassBase<Vectorize> {
   void runOnOperation() override {
     for (spec::VersionOp version : spec::versionsIn(getOperation())) {
+      version.getCode().walk(requestForReductions);
       // All analysis comes first, while the loops are still affine.
       SmallVector<Request> requests;
       SmallVector<AffineForOp> loops =
@@ -172,8 +189,12 @@ struct Vectorize : dspc::impl::VectorizePassBase<Vectorize> {
         int64_t most = plainTrips(loop) == lanes
                            ? lanes
                            : maxTrips(isl, loop).value_or(INT64_MAX);
-        requests.push_back(
-            {loop, lanes, most, findPrefetches(loop, lanes, most <= lanes)});
+        std::optional<Reductions> reductions = Reductions::find(loop);
+        if (reductions)
+          loop = reductions->addStamps(loop);
+        requests.push_back({loop, lanes, most,
+                            findPrefetches(loop, lanes, most <= lanes),
+                            reductions});
       }
       llvm::for_each(requests, vectorize);
       eraseDeadOps(version);

@@ -20,8 +20,7 @@ static int64_t lanesOf(Value vector) {
   return cast<VectorType>(vector.getType()).getNumElements();
 }
 
-/// `parts`, of which there is a power of two, end to end.
-static Value join(ImplicitLocOpBuilder &b, ArrayRef<Value> parts) {
+Value dspc::join(ImplicitLocOpBuilder &b, ArrayRef<Value> parts) {
   if (parts.size() == 1)
     return parts.front();
   Value low = join(b, parts.take_front(parts.size() / 2)),
@@ -55,6 +54,27 @@ Value Vectorizer::gather(Type type, function_ref<Value(int64_t)> element) {
   return result;
 }
 
+Value Vectorizer::loadEachLane(spec::MayAccessOp op) {
+  auto load = cast<LLVM::LoadOp>(op.getBody().front().front());
+  std::function<Value(Value)> addressOf = [&](Value pointer) -> Value {
+    auto step = pointer.getDefiningOp<LLVM::GEPOp>();
+    if (!varying.contains(pointer))
+      return copies.lookupOrDefault(pointer);
+    IRMapping operands;
+    operands.map(step.getBase(), addressOf(step.getBase()));
+    for (Value index : step.getDynamicIndices())
+      operands.map(index, copies.lookupOrDefault(index));
+    Value result = b.clone(*step, operands)->getResult(0);
+    result.setType(wide(pointer.getType()));
+    return result;
+  };
+  Value addresses = addressOf(load.getAddr());
+  return LLVM::masked_gather::create(
+      b, wide(load.getType()), addresses, mask ? mask : splat(b.getI1Type(), 1),
+      splat(load.getType(), 0),
+      static_cast<uint32_t>(load.getAlignment().value_or(1)));
+}
+
 Value Vectorizer::reversed(Value value) {
   return vector::ShuffleOp::create(
       b, value, value,
@@ -72,9 +92,19 @@ Value Vectorizer::loadInterleaved(const MemoryAccess &access) {
     SmallVector<Value> start = lowest;
     start.back() = arith::AddIOp::create(
         b, start.back(), arith::ConstantIndexOp::create(b, offset));
-    Value part =
-        vector::LoadOp::create(b, wide(access.type().getElementType()),
-                               copies.lookupOrDefault(access.array()), start);
+    Type element = access.type().getElementType();
+    Value array = copies.lookupOrDefault(access.array()), part;
+    if (mask) {
+      Value isRead =
+          shuffle(b, mask, splat(b.getI1Type(), 0), lanes, [&](int64_t at) {
+            int64_t distance = at + offset - (stride < 0 ? span : 0);
+            return distance % stride == 0 ? distance / stride : lanes;
+          });
+      part = vector::MaskedLoadOp::create(b, wide(element), array, start,
+                                          isRead, splat(element, 0));
+    } else {
+      part = vector::LoadOp::create(b, wide(element), array, start);
+    }
     auto picks = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
       int64_t position = stride * lane + (stride < 0 ? span : 0) - offset;
       return position >= 0 && position < lanes ? lanes + position : lane;
@@ -110,6 +140,15 @@ void Vectorizer::widenAccess(const MemoryAccess &access) {
           return op->isBeforeInBlock(other);
         }))
       storeInterleaved(stores);
+    return;
+  }
+  if (isStoreWithGaps(access, counter) && lanes > 1) {
+    Value isWritten =
+        shuffle(b, splat(b.getI1Type(), 1), splat(b.getI1Type(), 0), 2 * lanes,
+                [&](int64_t at) { return at % 2 * lanes; });
+    vector::MaskedStoreOp::create(b, array, evaluateInLane(map, 0), isWritten,
+                                  shuffle(b, stored, stored, 2 * lanes,
+                                          [](int64_t at) { return at / 2; }));
     return;
   }
   if (!isContiguous(access, counter)) {

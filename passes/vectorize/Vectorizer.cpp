@@ -1,6 +1,8 @@
 //===- Vectorizer.cpp - A loop's body for several iterations at once ------===//
 
 #include "passes/vectorize/Vectorizer.h"
+#include "passes/vectorize/RowSums.h"
+#include "support/Calls.h"
 
 #include "support/Speculation.h"
 
@@ -19,18 +21,46 @@ static bool isFloatVector(Value value) {
   return type && isa<FloatType>(type.getElementType());
 }
 
+void dspc::markFinished(scf::ForOp loop) {
+  MLIRContext *context = loop.getContext();
+  BoolAttr yes = BoolAttr::get(context, true);
+  auto unroll = LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unroll, {}, {}, {},
+                                       {}, {}, {}, {}, yes, {}, {}, {}));
+}
+
 void Vectorizer::run(Value active, const Occupancy *counts) {
   occupancy = counts;
-  if (active) {
-    Type narrow = b.getI32Type();
-    mask = arith::CmpIOp::create(
-        b, arith::CmpIPredicate::slt, laneNumbers(narrow),
-        broadcast(arith::IndexCastOp::create(b, narrow, active)));
-  }
+  if (active)
+    mask = lanesBelow(active);
+  mapCounter();
+  widenBlock(*loop.getBody());
+}
+
+SmallVector<Value> Vectorizer::carry(ValueRange vectors, Value active) {
+  copies.map(loop.getRegionIterArgs(), vectors);
+  run(active);
+  SmallVector<Value> results;
+  for (auto [next, before] : llvm::zip_equal(loop.getYieldedValues(), vectors))
+    results.push_back(
+        mask ? arith::SelectOp::create(b, mask, vectorOf(next), before)
+             : vectorOf(next));
+  return results;
+}
+
+void Vectorizer::mapCounter() {
   copies.map(counter, arith::AddIOp::create(b, broadcast(first),
                                             laneNumbers(b.getIndexType()))
                           .getResult());
-  widenBlock(*loop.getBody());
+}
+
+Value Vectorizer::lanesBelow(Value count) {
+  Type narrow = b.getI32Type();
+  Value numbers = laneNumbers(narrow);
+  return arith::CmpIOp::create(
+      b, arith::CmpIPredicate::slt, numbers,
+      broadcast(arith::IndexCastOp::create(b, narrow, count)));
 }
 
 VectorType Vectorizer::wide(Type type) const {
@@ -86,14 +116,27 @@ void Vectorizer::widen(Operation *op) {
   if (isa<scf::IfOp, AffineIfOp>(op) && varying.anyOf(op->getOperands()))
     return flattenBranch(op);
   if (auto inner = dyn_cast<AffineForOp>(op); inner && !mask) {
+    if (unsigned width = findRowSumWidth(inner, counter, lanes);
+        width != 0 && llvm::all_of(inner.getResults(), [&](Value sum) {
+          return varying.contains(sum);
+        }))
+      return sumAlongRows(inner, width);
     SmallVector<MemoryAccess> crossing = findCrossing(inner, counter);
     int64_t length = std::max<int64_t>(runLength(crossing, natural),
                                        findNarrowSums(inner).empty() ? 1 : 2);
     if (length > 1 && lanes >= natural)
       return widenInRuns(inner, crossing, length);
   }
+  if (isRareCall(op) && varying.anyOf(op->getResults()))
+    return copies.map(op->getResult(0), callInEachLane(op));
+  if (isLookup(op) && varying.anyOf(op->getResults()))
+    return copies.map(op->getResult(0),
+                      loadEachLane(cast<spec::MayAccessOp>(op)));
   if (op->getNumRegions() != 0)
     return keepStructure(op);
+  // Only a lookup takes an address that varies, and computes it by itself.
+  if (isa<LLVM::GEPOp>(op) && varying.contains(op->getResult(0)))
+    return;
   if (!varying.anyOf(op->getOperands())) {
     b.clone(*op, copies);
     return;
@@ -105,7 +148,9 @@ void Vectorizer::widen(Operation *op) {
   bool isRisky = mask && !maySpeculate(op);
   Operation *copy = op->clone();
   for (OpOperand &operand : op->getOpOperands()) {
-    Value vector = vectorOf(operand.get());
+    Value vector = isa<arith::SelectOp>(op) && operand.getOperandNumber() == 0
+                       ? maskOf(operand.get())
+                       : vectorOf(operand.get());
     std::optional<int64_t> idle =
         isRisky ? harmlessValue(operand) : std::nullopt;
     copy->setOperand(operand.getOperandNumber(),
@@ -120,6 +165,54 @@ void Vectorizer::widen(Operation *op) {
   if (rejectsOrdinaryNumbers(op))
     return copies.map(op->getResult(0), fillRegister(copy));
   copies.map(op->getResults(), copy->getResults());
+}
+
+Value Vectorizer::maskOf(Value condition) {
+  auto test = condition.getDefiningOp<arith::CmpFOp>();
+  if (!test || varying.contains(condition) || !loop->isAncestor(test))
+    return vectorOf(condition);
+  // LLVM would compare the scalars, and take long to make a mask of that.
+  Value lhs = spec::FenceOp::create(b, vectorOf(test.getLhs()));
+  return arith::CmpFOp::create(b, test.getPredicate(), lhs,
+                               vectorOf(test.getRhs()));
+}
+
+Value Vectorizer::callInEachLane(Operation *op) {
+  Operation *call =
+      op->getNumRegions() == 0 ? op : &op->getRegion(0).front().front();
+  auto operands = llvm::map_to_vector(
+      call->getOperands(), [&](Value operand) { return vectorOf(operand); });
+  auto index = [&](int64_t number) -> Value {
+    return arith::ConstantIndexOp::create(b, number);
+  };
+  Value start = splat(call->getResult(0).getType(), 0), zero = index(0),
+        end = index(lanes);
+  auto each = scf::ForOp::create(b, zero, end, index(1), start);
+  markFinished(each);
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToEnd(each.getBody());
+  Value lane = each.getInductionVar(), results = each.getRegionIterArg(0);
+  if (mask) {
+    // LLVM is poor at picking a lane of booleans by a variable.
+    Value flags = arith::ExtUIOp::create(b, wide(b.getI32Type()), mask);
+    Value isOn = arith::TruncIOp::create(
+        b, b.getI1Type(), vector::ExtractOp::create(b, flags, lane));
+    auto test =
+        scf::IfOp::create(b, results.getType(), isOn, /*withElseRegion=*/true);
+    scf::YieldOp::create(b, test.getResults());
+    b.setInsertionPointToEnd(test.elseBlock());
+    scf::YieldOp::create(b, results);
+    b.setInsertionPointToEnd(test.thenBlock());
+  }
+  IRMapping numbers;
+  for (auto [operand, vector] : llvm::zip_equal(call->getOperands(), operands))
+    numbers.map(operand,
+                vector::ExtractOp::create(b, vector, lane).getResult());
+  scf::YieldOp::create(
+      b, vector::InsertOp::create(b, b.clone(*call, numbers)->getResult(0),
+                                  results, lane)
+             .getResult());
+  return each.getResult(0);
 }
 
 Value Vectorizer::fillRegister(Operation *op) {
@@ -290,47 +383,68 @@ bool Vectorizer::needsActiveLane(Block &block) const {
       .wasInterrupted();
 }
 
-SmallVector<Value> Vectorizer::widenMasked(Block &block, Operation *branch) {
-  auto widenAndYield = [&] {
+void Vectorizer::widenMasked(Block &block, Operation *branch, Value condition,
+                             SmallVectorImpl<Value> &results) {
+  auto widenAndChoose = [&] {
     widenBlock(block);
-    return passedTo(block.getTerminator()->getOperands(), branch->getResults());
+    SmallVector<Value> own =
+        passedTo(block.getTerminator()->getOperands(), branch->getResults());
+    for (auto [value, earlier] : llvm::zip(own, results))
+      value = arith::SelectOp::create(b, condition, value, earlier);
+    return own;
   };
-  if (!needsActiveLane(block))
-    return widenAndYield();
+  // A single loop has nothing else to hide idle loads and stores behind.
+  bool isWorthSkipping =
+      isa<spec::VersionOp>(loop->getParentOp()) &&
+      branch->getParentOfType<AffineForOp>() == loop &&
+      block
+          .walk([](Operation *op) {
+            return WalkResult(failure(isa<AffineLoadOp, AffineStoreOp>(op)));
+          })
+          .wasInterrupted();
+  if (!needsActiveLane(block) && !isWorthSkipping) {
+    results = widenAndChoose();
+    return;
+  }
   Value any = vector::ReductionOp::create(b, vector::CombiningKind::OR, mask);
+  if (isRareBranch(branch))
+    any = markRare(any, b);
   auto types = llvm::map_to_vector(
       branch->getResultTypes(), [&](Type type) -> Type { return wide(type); });
   auto test = scf::IfOp::create(b, types, any, /*addThenBlock=*/true,
                                 /*addElseBlock=*/true);
   OpBuilder::InsertionGuard restore(b);
   b.setInsertionPointToEnd(test.thenBlock());
-  scf::YieldOp::create(b, widenAndYield());
+  scf::YieldOp::create(b, widenAndChoose());
   b.setInsertionPointToEnd(test.elseBlock());
-  scf::YieldOp::create(
-      b, llvm::map_to_vector(branch->getResultTypes(),
-                             [&](Type type) { return splat(type, 0); }));
-  return test.getResults();
+  if (results.empty())
+    for (Type type : branch->getResultTypes())
+      results.push_back(splat(type, 0));
+  scf::YieldOp::create(b, results);
+  results.assign(test.result_begin(), test.result_end());
 }
 
 void Vectorizer::flattenBranch(Operation *branch) {
   Value condition = conditionOf(branch);
-  SmallVector<Value> results[2];
-  for (Region &region : branch->getRegions())
-    for (Block &block : region) {
-      unsigned side = region.getRegionNumber();
-      Value taken = side == 0 ? condition
-                              : arith::XOrIOp::create(b, condition,
-                                                      splat(b.getI1Type(), 1));
+  SmallVector<Region *, 2> sides =
+      llvm::to_vector<2>(llvm::make_pointer_range(branch->getRegions()));
+  // A side that may be skipped comes last, and then so does the choice.
+  if (!sides.back()->empty() &&
+      sides.back()->front().without_terminator().empty())
+    std::swap(sides.front(), sides.back());
+  SmallVector<Value> results;
+  for (Region *side : sides)
+    for (Block &block : *side) {
+      Value own =
+          side->getRegionNumber() == 0
+              ? condition
+              : arith::XOrIOp::create(b, condition, splat(b.getI1Type(), 1));
       // Unlike `and`, a select hides poison in the lanes that are off.
-      if (mask)
-        taken =
-            arith::SelectOp::create(b, mask, taken, splat(b.getI1Type(), 0));
-      llvm::SaveAndRestore narrower(mask, taken);
-      results[side] = widenMasked(block, branch);
+      llvm::SaveAndRestore narrower(
+          mask,
+          mask ? arith::SelectOp::create(b, mask, own, splat(b.getI1Type(), 0))
+               : own);
+      widenMasked(block, branch, own, results);
     }
-  for (auto [result, then, otherwise] :
-       llvm::zip(branch->getResults(), results[0], results[1]))
-    copies.map(
-        Value(result),
-        arith::SelectOp::create(b, condition, then, otherwise).getResult());
+  copies.map(branch->getResults(), results);
 }

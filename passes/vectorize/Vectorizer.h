@@ -8,9 +8,17 @@
 #include "passes/vectorize/Prefetches.h"
 #include "passes/vectorize/Shuffles.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace dspc {
+
+/// Keeps LLVM from unrolling or vectorizing `loop` again.
+void markFinished(mlir::scf::ForOp loop);
+
+/// `parts`, of which there is a power of two, end to end.
+mlir::Value join(mlir::ImplicitLocOpBuilder &b,
+                 llvm::ArrayRef<mlir::Value> parts);
 
 class Vectorizer {
 public:
@@ -26,17 +34,30 @@ public:
   /// Writes the body. With `active`, only that many lanes take effect.
   void run(mlir::Value active, const Occupancy *counts = nullptr);
 
+  /// The same for a loop that carries `vectors`, which it returns anew.
+  llvm::SmallVector<mlir::Value> carry(mlir::ValueRange vectors,
+                                       mlir::Value active);
+
 private:
+  void mapCounter();
+  /// The mask of the first `count` lanes.
+  mlir::Value lanesBelow(mlir::Value count);
   mlir::VectorType wide(mlir::Type type) const;
   mlir::Value broadcast(mlir::Value scalar);
   mlir::Value splat(mlir::Type type, int64_t number);
   mlir::Value laneNumbers(mlir::Type type);
   mlir::Value vectorOf(mlir::Value value);
+  /// The same for the condition of a select.
+  mlir::Value maskOf(mlir::Value condition);
   /// The copies of `values`, as vectors where their `receivers` vary.
   llvm::SmallVector<mlir::Value> passedTo(mlir::ValueRange values,
                                           mlir::ValueRange receivers);
   void widenBlock(mlir::Block &block);
   void widen(mlir::Operation *op);
+  /// The result of a load whose address is no formula.
+  mlir::Value loadEachLane(spec::MayAccessOp op);
+  /// The result of a rare call, which is made for each lane that is on.
+  mlir::Value callInEachLane(mlir::Operation *op);
   /// The result of `op`, which gets harmless operands in the lanes that its
   /// register has beyond those of the loop.
   mlir::Value fillRegister(mlir::Operation *op);
@@ -55,12 +76,19 @@ private:
   bool isMaskable(mlir::Operation *op) const;
   /// Whether `block` has an op of which that is not known.
   bool needsActiveLane(mlir::Block &block) const;
-  /// Runs `block` for the lanes of `mask`, and returns what it yields.
-  llvm::SmallVector<mlir::Value> widenMasked(mlir::Block &block,
-                                             mlir::Operation *branch);
+  /// Runs `block` for the lanes of `mask`. Where `condition` holds, what it
+  /// yields replaces `results`, which are empty for the first side.
+  void widenMasked(mlir::Block &block, mlir::Operation *branch,
+                   mlir::Value condition,
+                   llvm::SmallVectorImpl<mlir::Value> &results);
   void flattenBranch(mlir::Operation *branch);
 
-  // WidenAccesses.cpp
+  // RowSums.cpp
+  void sumAlongRows(mlir::affine::AffineForOp inner, int64_t width);
+  /// What the body adds to each sum, or zero in lanes that are not `counted`.
+  llvm::SmallVector<mlir::Value> widenTerms(mlir::Value counted);
+
+  // VectorizeAccesses.cpp
   mlir::Value gather(mlir::Type type,
                      llvm::function_ref<mlir::Value(int64_t)> element);
   mlir::Value reversed(mlir::Value value);

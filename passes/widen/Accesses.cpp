@@ -1,6 +1,7 @@
 //===- Accesses.cpp - How each load, store and call is modelled -----------===//
 
 #include "passes/widen/Accesses.h"
+#include "support/Calls.h"
 
 #include "support/Remarks.h"
 
@@ -93,9 +94,7 @@ Accesses::checkAssumedUnwritten(ArrayRef<Operation *> ops) {
       // Only the overlap of two different views can be tested.
       if (!shapes.contains(load) || !shapes.contains(writer) ||
           shapes.shareArray(load, writer) ||
-          (guard.hoistedLoad(load) &&
-           (accessedType(load).isInteger() || tabled.contains(writer)) &&
-           !shapes.canTestCountFirst(writer)))
+          (guard.hoistedLoad(load) && !shapes.canTestWriterFirst(writer)))
         return Reason{
             Blocker::Aliasing,
             nameOf(writer) + " may overwrite " + nameOf(load) +
@@ -169,6 +168,14 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
 
 void Accesses::finishGuard() {
   shapes.createViews();
+  Operation *function = guard.builder()
+                            .getBlock()
+                            ->getParentOp()
+                            ->getParentOfType<LLVM::LLVMFuncOp>();
+  testsErrno = function->hasAttr(spec::errnoAttrName) &&
+               llvm::any_of(all, setsOnlyErrno);
+  if (testsErrno)
+    shapes.requireApartFromErrno(mayBeErrno);
   if (llvm::any_of(inexact,
                    [](const auto &entry) { return !entry.second.isBounded; }))
     elsewhere = spec::ElsewhereOp::create(
@@ -180,25 +187,20 @@ const Shapes::Element *Accesses::elementOf(Operation *op) const {
                                                       : &shapes.elementOf(op);
 }
 
-/// Whether `call` is the library's square root, whose one error is always the
-/// same, and nothing else in the nest sees when it sets `errno`.
-bool Accesses::isPlainRoot(Operation *call) const {
-  auto isRoot = [](Operation *op) {
-    auto callee = isa<LLVM::CallOp>(op) && setsErrno(op)
-                      ? cast<LLVM::CallOp>(op).getCallee()
-                      : std::nullopt;
-    return (callee == "sqrt" || callee == "sqrtf") &&
-           op->getNumOperands() == 1 && op->getNumResults() == 1 &&
-           isa<FloatType>(op->getResult(0).getType()) &&
-           op->getOperand(0).getType() == op->getResult(0).getType();
+bool Accesses::mayMeet(Operation *lhs, Operation *rhs) const {
+  auto isTested = [&](Operation *call, Operation *access) {
+    return testsErrno && setsOnlyErrno(call) && shapes.contains(access);
   };
-  return isRoot(call) && llvm::all_of(all, [&](Operation *other) {
-           return isRoot(other) || !mayConflict(call, other);
-         });
+  return mayConflict(lhs, rhs) && !isTested(lhs, rhs) && !isTested(rhs, lhs);
 }
 
 Operation *Accesses::approximate(Operation *op, Operation *copy, OpBuilder &b) {
-  if (isPlainRoot(op)) {
+  // A root's one error is always the same, so its time only matters to others.
+  if (isRootCall(op) && llvm::all_of(all, [&](Operation *other) {
+        return isRootCall(other) ||
+               (guard.hoistedLoad(other) && guard.comesFirst(other)) ||
+               !mayMeet(op, other);
+      })) {
     auto root = spec::SqrtOp::create(b, op->getLoc(), copy->getOperand(0),
                                      cast<LLVM::CallOp>(op).getCalleeAttr());
     copy->erase();
@@ -209,7 +211,7 @@ Operation *Accesses::approximate(Operation *op, Operation *copy, OpBuilder &b) {
   if (entry.isBounded)
     arrays.insert(shapes.elementOf(op).view);
   for (Operation *other : all) {
-    if (entry.isBounded || guard.hoistedLoad(other) || !mayConflict(op, other))
+    if (entry.isBounded || guard.hoistedLoad(other) || !mayMeet(op, other))
       continue;
     arrays.insert(shapes.contains(other) ? shapes.elementOf(other).view
                                          : elsewhere);

@@ -44,7 +44,8 @@ private:
   bool repaysScan(const Address &address);
   std::optional<Reason>
   checkAssumedUnwritten(llvm::ArrayRef<mlir::Operation *> ops);
-  bool isPlainRoot(mlir::Operation *call) const;
+  /// Whether two ops may conflict once the guard has passed.
+  bool mayMeet(mlir::Operation *lhs, mlir::Operation *rhs) const;
 
   Isl &isl;
   Guard &guard;
@@ -58,6 +59,8 @@ private:
   /// Loads that the model takes to give the same value every time.
   llvm::SetVector<mlir::Operation *> unwritten;
   mlir::Value elsewhere;
+  /// Whether the guard shows that no view holds `errno`.
+  bool testsErrno = false;
 };
 
 } // namespace dspc

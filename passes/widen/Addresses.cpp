@@ -220,17 +220,7 @@ Formulas::alignedAddress(Value pointer, const isl::set &domain, int64_t size) {
       }))
     return nullopt;
   for (Term &term : llvm::make_filter_range(result->offset, isOdd)) {
-    isl::pw_aff pitch = factors[term.factors.front()],
-                quotient = pitch.scale_down(size).floor();
-    if (!findFactor(quotient)) {
-      ImplicitLocOpBuilder &b = guard.builder();
-      Value rest = guard.compute(pitch.mod(size)),
-            zero = guard.compute(isl.constant(0));
-      guard.require(
-          arith::CmpIOp::create(b, arith::CmpIPredicate::eq, rest, zero),
-          "a row's bytes are whole elements");
-    }
-    term.factors = {addFactor(quotient)};
+    divideFactor(term, size, "a row's bytes are whole elements");
     term.scale *= size;
   }
   return result;
@@ -339,4 +329,49 @@ Reason Formulas::explain() const {
   return {Blocker::NonAffine,
           "is not a sum of counters times fixed amounts, or may wrap around; "
           "write it as such a sum in int or long"};
+}
+
+void Formulas::divideFactor(Term &term, int64_t divisor, const Twine &reason) {
+  isl::pw_aff pitch = factors[term.factors.front()],
+              quotient = pitch.scale_down(divisor).floor();
+  if (!findFactor(quotient)) {
+    ImplicitLocOpBuilder &b = guard.builder();
+    Value rest = guard.compute(pitch.mod(divisor)),
+          zero = guard.compute(isl.constant(0));
+    guard.require(
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, rest, zero), reason);
+  }
+  term.factors = {addFactor(quotient)};
+}
+
+/// `(i * n + 32 * j) / 32`, for rows that are made of whole groups.
+optional<Terms> Formulas::divideRows(Operation *op) {
+  APInt number;
+  if (!isa<arith::DivSIOp, arith::DivUIOp>(op) ||
+      guard.isInvariant(op->getResult(0)) ||
+      !matchPattern(op->getOperand(1), m_ConstantInt(&number)) ||
+      !number.isStrictlyPositive() || !number.isIntN(16))
+    return nullopt;
+  int64_t divisor = number.getSExtValue();
+  optional<Formula> dividend = evaluate(op->getOperand(0));
+  auto isWhole = [&](const Term &term) {
+    return term.scale % divisor == 0 || toInteger(term.index) == 0;
+  };
+  if (!dividend || flatten(dividend->terms) ||
+      llvm::none_of(
+          dividend->terms,
+          [&](const Term &term) { return term.varies && isWhole(term); }) ||
+      !llvm::all_of(dividend->terms, [&](const Term &term) {
+        return isWhole(term) || term.factors.size() == 1;
+      }))
+    return nullopt;
+  optional<Terms> terms = exact(op->getOperand(0), isa<arith::DivUIOp>(op));
+  if (!terms)
+    return nullopt;
+  for (Term &term : *terms)
+    if (isWhole(term))
+      term.scale /= divisor;
+    else
+      divideFactor(term, divisor, "a row is made of whole groups");
+  return terms;
 }

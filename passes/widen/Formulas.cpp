@@ -280,6 +280,8 @@ optional<Formulas::Formula> Formulas::evaluateOp(Operation *op) {
     return result;
   }
 
+  if (optional<Terms> quotient = divideRows(op))
+    return Formula{*quotient, isa<arith::DivSIOp>(op), isa<arith::DivUIOp>(op)};
   bool isUnsigned = false;
   optional<isl::pw_aff> function = evaluatePiecewise(op, isUnsigned);
   if (!function)

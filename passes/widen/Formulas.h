@@ -122,6 +122,9 @@ private:
   std::optional<isl::pw_aff> exactAffine(mlir::Value value, bool isUnsigned);
   std::optional<isl::pw_aff> remainderByVariable(mlir::Operation *op,
                                                  bool isUnsigned);
+  /// Divides the one factor of `term`, and tests that nothing is left over.
+  void divideFactor(Term &term, int64_t divisor, const llvm::Twine &reason);
+  std::optional<Terms> divideRows(mlir::Operation *op);
   std::optional<Address> evaluateAddress(mlir::Value pointer, bool allowRows);
   /// What a branch gives for `value` throughout the domain; else `value`.
   mlir::Value settle(mlir::Value value);

@@ -151,6 +151,79 @@ Value Shapes::createView(const Array &array) {
                               alignment, /*opaque=*/false, array.hasRows);
 }
 
+/// If the constant `period` divides every distance between the addresses of
+/// `accesses`, returns the offset of one. Both count elements.
+static int64_t findChannel(ArrayRef<Shapes::Access> accesses, int64_t &period) {
+  std::optional<int64_t> first;
+  for (const Shapes::Access &access : accesses) {
+    int64_t offset = 0;
+    for (const Term &term : access.offset)
+      if (std::optional<int64_t> number =
+              term.factors.empty() ? toInteger(term.index) : std::nullopt)
+        offset += *number * term.scale;
+      else
+        period = std::gcd(period, term.scale);
+    first = first.value_or(offset);
+    period = std::gcd(period, offset - *first);
+  }
+  return *first;
+}
+
+Value Shapes::orOtherChannel(Value isApart, const Array &lhs,
+                             const Array &rhs) {
+  constexpr int64_t maxChannels = 64;
+  if (lhs.element != rhs.element || lhs.hasRows || rhs.hasRows || lhs.offsets ||
+      rhs.offsets)
+    return isApart;
+  int64_t period = 0, size = accessedBytes(lhs.accesses.front().op);
+  int64_t gap =
+      findChannel(rhs.accesses, period) - findChannel(lhs.accesses, period);
+  if (period < 2 || period > maxChannels)
+    return isApart;
+  ImplicitLocOpBuilder &b = guard.builder();
+  Type wide = b.getI64Type();
+  auto number = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(b, wide, value);
+  };
+  auto placeInPeriod = [&](Value base) -> Value {
+    return arith::RemUIOp::create(b, LLVM::PtrToIntOp::create(b, wide, base),
+                                  number(period * size));
+  };
+  // From the end of an element of `lhs` to the start of the next one of `rhs`.
+  Value from = placeInPeriod(lhs.base),
+        room = arith::SubIOp::create(b, placeInPeriod(rhs.base), from);
+  room = arith::AddIOp::create(
+      b, room,
+      number(period * size +
+             llvm::mod((gap - 1) * size + rhs.skew - lhs.skew, period * size)));
+  room = arith::RemUIOp::create(b, room, number(period * size));
+  return arith::OrIOp::create(
+      b, isApart,
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ule, room,
+                            number((period - 2) * size)));
+}
+
+void Shapes::requireApartFromErrno(function_ref<bool(Operation *)> mayBeIt) {
+  ImplicitLocOpBuilder &b = guard.builder();
+  Value zero = guard.compute(isl.constant(0)),
+        one = guard.compute(isl.constant(1)), own;
+  for (const Array &array : arrays) {
+    if (llvm::none_of(array.accesses,
+                      [&](const Access &access) { return mayBeIt(access.op); }))
+      continue;
+    if (!own)
+      own = spec::ViewOp::create(
+          b,
+          MemRefType::get({ShapedType::kDynamic}, b.getI32Type(),
+                          StridedLayoutAttr::get(b.getContext(), 0, 1)),
+          spec::ErrnoOp::create(b, LLVM::LLVMPointerType::get(b.getContext())),
+          zero, zero, one, /*alignment=*/4, /*opaque=*/false, /*rows=*/false);
+    Value view = elementOf(array.accesses.front().op).view;
+    guard.require(spec::DisjointOp::create(b, view, own),
+                  quoted(view.getLoc(), "an array") + " does not hold errno");
+  }
+}
+
 void Shapes::createViews() {
   ImplicitLocOpBuilder &b = guard.builder();
   SmallVector<Value> views;
@@ -181,7 +254,9 @@ void Shapes::createViews() {
     for (size_t j : earlier)
       if (auto [one, other] = std::minmax(i, j);
           mayOverlap(arrays[other], arrays[one]))
-        guard.require(spec::DisjointOp::create(b, views[one], views[other]),
+        guard.require(orOtherChannel(
+                          spec::DisjointOp::create(b, views[one], views[other]),
+                          arrays[one], arrays[other]),
                       name(one) + " and " + name(other) + " do not overlap");
   };
   // The same goes for what counts the rows, which is never in a row itself.
@@ -198,7 +273,7 @@ void Shapes::createViews() {
   }
 }
 
-bool Shapes::canTestCountFirst(Operation *writer) const {
+bool Shapes::canTestWriterFirst(Operation *writer) const {
   auto overwrites = [&](const Array &array) {
     return (array.hasRows || array.offsets) &&
            llvm::any_of(array.accesses,
@@ -207,7 +282,9 @@ bool Shapes::canTestCountFirst(Operation *writer) const {
   const auto *array = llvm::find_if(arrays, overwrites);
   if (array == arrays.end())
     return true;
-  if (array->offsets)
+  // The extent of a view with offsets takes a scan of its whole table.
+  if (llvm::any_of(arrays,
+                   [](const Array &any) { return any.offsets.has_value(); }))
     return false;
   isl::pw_aff first = array->ranges.front().dim_min(0);
   return toInteger(first.gist(first.domain()).coalesce()) &&

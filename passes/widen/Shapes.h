@@ -23,6 +23,9 @@ public:
   /// The pairs of arrays that the guard would have to test.
   size_t countOverlapTests();
   void createViews();
+  /// After that, tests each array that has an access which `mayBeIt`.
+  void
+  requireApartFromErrno(llvm::function_ref<bool(mlir::Operation *)> mayBeIt);
 
   /// The subscripts that hold if `condition` does and no earlier case's.
   struct Case {
@@ -39,9 +42,9 @@ public:
   const Element &elementOf(mlir::Operation *access) const {
     return elements.at(access);
   }
-  /// Whether the guard would find that `writer` overwrites a count of
-  /// rows before it reads a table of rows up to that count.
-  bool canTestCountFirst(mlir::Operation *writer) const;
+  /// Whether the guard would find that `writer` overwrites a hoisted count or
+  /// pointer before it reads more of a table by that than the source does.
+  bool canTestWriterFirst(mlir::Operation *writer) const;
   bool isWritten(mlir::Operation *access) const;
   bool shareArray(mlir::Operation *lhs, mlir::Operation *rhs) const;
 
@@ -87,6 +90,9 @@ private:
   static bool mayOverlap(const Array &lhs, const Array &rhs);
   llvm::SmallVector<mlir::Operation *> dropClashes();
   mlir::Value createView(const Array &array);
+  /// Whether `isApart`, or else the two are different channels of one stream.
+  mlir::Value orOtherChannel(mlir::Value isApart, const Array &lhs,
+                             const Array &rhs);
 
   Isl &isl;
   Guard &guard;

@@ -62,7 +62,8 @@ func.func @runs_to_its_count(%n: index, %flag: i1) -> i1 {
 //  CHECK-SAME:     (%[[X:.+]]: f32)
 //       CHECK:   %[[NEGATIVE:.+]] = arith.cmpf olt, %[[X]]
 //       CHECK:   %[[ROOT:.+]] = llvm.intr.sqrt(%[[X]])
-//       CHECK:   scf.if %[[NEGATIVE]] {
+//       CHECK:   %[[RARELY:.+]] = llvm.intr.expect.with.probability %[[NEGATIVE]]
+//       CHECK:   scf.if %[[RARELY]] {
 //       CHECK:     llvm.call @sqrtf(%[[X]])
 //       CHECK:   return %[[ROOT]]
 func.func @root(%x: f32) -> f32 {
@@ -74,7 +75,8 @@ func.func @root(%x: f32) -> f32 {
 // CHECK-LABEL: func @roots_in_lanes
 //       CHECK:   llvm.intr.sqrt({{.+}} -> vector<4xf32>
 //       CHECK:   %[[ANY:.+]] = vector.reduction <or>
-//       CHECK:   scf.if %[[ANY]] {
+//       CHECK:   %[[RARELY:.+]] = llvm.intr.expect.with.probability %[[ANY]]
+//       CHECK:   scf.if %[[RARELY]] {
 //       CHECK:     %[[LEAST:.+]] = vector.reduction <minnumf>
 //       CHECK:     llvm.call @sqrtf(%[[LEAST]])
 //   CHECK-NOT:   llvm.call

@@ -6,6 +6,7 @@ host      a random nest, at some vector width: plain, with every legal
           its own profile, or with -fdspc-verify
 spellings a sum of products that is tiled, unrolled or wrapped by hand, on the host or
           on several cores
+idioms    a kernel of a library's kind: an extreme, a callback, complex products
 cross     a random nest with subnormal inputs, on another host under qemu-user; the
           seeds take the hosts in turn
 csmith    a program of Csmith's, plain or forced

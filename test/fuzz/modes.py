@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "utils"))
 
 import bounds
 import edges
+import idioms
 import kernels
 import nests
 import recurrences
@@ -226,6 +227,15 @@ def spelling_case(seed: int) -> Case:
     return Case(mode, text, on_host(flags), ("widening", "scheduling"))
 
 
+def idiom_case(seed: int) -> Case:
+    draw = random.Random(f"idioms/{seed}")
+    force = [FORCE] * draw.randint(0, 1)
+    flags = ["-O3", "-fwrapv"] if draw.random() < 0.1 else ["-O3"]
+    flags += ["-fno-dspc-race", *draw.choice(flags_for_each_width()), *force]
+    mode = "forced" if force else "plain"
+    return Case(mode, idioms.program(seed), on_host(flags), ("widening", "scheduling"))
+
+
 def cross_case(seed: int) -> Case:
     draw = random.Random(f"cross/{seed}")
     name = list(cross.TARGETS)[seed % len(cross.TARGETS)]
@@ -299,6 +309,7 @@ def machine_case(seed: int) -> Case:
 KINDS = {
     "host": host_case,
     "spellings": spelling_case,
+    "idioms": idiom_case,
     "cross": cross_case,
     "csmith": csmith_case,
     "machines": machine_case,

@@ -54,10 +54,11 @@ KERNEL root_and_logarithm(int n, float *to, float *from) {
     to[i] = sqrtf(from[i]) + logf(fabsf(from[i]));
 }
 
-// So it does in a loop that reads errno.
+// The guard tests that the loop does not read errno.
 // CHECK-LABEL: func internal @reads_errno.nest(
-//       CHECK:   spec.may_access writes %{{.+}}, %error
-//  CHECK-NEXT:     llvm.call @sqrtf
+//       CHECK:   spec.errno
+//       CHECK:   spec.require {{.*}} does not hold errno
+//       CHECK:   spec.sqrt
 KERNEL reads_errno(int n, float *to, float *from, int *error) {
   for (int i = 0; i < n; i++) {
     float root = sqrtf(from[i]);

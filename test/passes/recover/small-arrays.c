@@ -47,7 +47,7 @@ void turn(float _Complex *y, const float _Complex *x, int n, int m) {
   // CHECK: :[[@LINE+1]]:3: remark: loop left to clang: it multiplies or divides complex numbers, {{.*}} -fcx-limited-range
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++)
-      y[i] *= x[j];
+      y[i] /= x[j];
 }
 
 int main(int argc, char **argv) {

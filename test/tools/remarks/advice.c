@@ -21,15 +21,15 @@ void scatter(int n, int m, const float *RESTRICT h, const float *RESTRICT x,
   }
 }
 
-// An int could be errno itself.
-void roots(int n, int m, const int *x, int *y) {
-  // BEFORE: :[[@LINE+2]]:3: remark: loop left to clang: loop 'i' must keep its order, since 'sqrtf' may set errno; pass -fno-math-errno
+// The logarithm is the same for all lanes, but the root has another error.
+void roots(int n, int m, const float *x, float *y) {
+  // BEFORE: :[[@LINE+2]]:3: remark: loop left to clang: loop 'i' must keep its order, since '{{.*}}' may set errno; pass -fno-math-errno
   // ERRNO: :[[@LINE+1]]:3: remark: vectorized loop 'i'
   for (int i = 0; i < n; i++) {
     float sum = 0;
     for (int k = 0; k < m; k++)
-      sum += sqrtf((float)x[i + k]);
-    y[i] = (int)sum;
+      sum += sqrtf(x[i + k] + logf(x[k]));
+    y[i] = sum;
   }
 }
 
@@ -40,7 +40,7 @@ void mix(int n, int m, const _Complex float *h, const _Complex float *x,
   for (int i = 0; i < n; i++) {
     _Complex float sum = 0;
     for (int k = 0; k < m; k++)
-      sum += h[k] * x[i + k];
+      sum += x[i + k] / h[k];
     y[i] = sum;
   }
 }
