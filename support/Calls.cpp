@@ -55,3 +55,7 @@ bool dspc::isRootCall(Operation *op) {
          isa<FloatType>(op->getResult(0).getType()) &&
          op->getOperand(0).getType() == op->getResult(0).getType();
 }
+
+bool dspc::isFailedAssert(Operation *op) {
+  return calleeOf(op) == failedAssertName;
+}

@@ -26,6 +26,11 @@ bool setsOnlyErrno(mlir::Operation *op);
 /// Whether it is such a call of the library's square root.
 bool isRootCall(mlir::Operation *op);
 
+/// What a failed `assert` calls in a nest. It never returns, so it changes
+/// nothing that the nest could see, but all earlier stores must have happened.
+constexpr llvm::StringLiteral failedAssertName = "dspc.assert.fail";
+bool isFailedAssert(mlir::Operation *op);
+
 } // namespace dspc
 
 #endif

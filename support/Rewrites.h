@@ -40,7 +40,9 @@ enum class Rewrite : std::uint8_t {
   ExpandMathCalls,
   HoistCalls,
   ResolveCallbacks,
-  SinkTests
+  SinkTests,
+  InterleaveSums,
+  CutAtResets
 };
 
 /// As flags spell them, in the order of `Rewrite`.
@@ -54,12 +56,14 @@ constexpr llvm::StringLiteral rewriteNames[] = {
     "reroll-loops",      "follow-rotations",  "privatize-arrays",
     "split-sums",        "offset-tables",     "chain-cases",
     "count-chunks",      "hoist-appends",     "expand-math-calls",
-    "hoist-calls",       "resolve-callbacks", "sink-tests"};
+    "hoist-calls",       "resolve-callbacks", "sink-tests",
+    "interleave-sums",   "cut-at-resets"};
 
 class Rewrites {
 public:
   bool has(Rewrite rewrite) const { return !off[static_cast<size_t>(rewrite)]; }
 
+  void switchOff(Rewrite rewrite) { off.set(static_cast<size_t>(rewrite)); }
   /// Returns whether `name` is that of a rewrite.
   bool switchOff(llvm::StringRef name) {
     for (size_t i = 0; i < off.size(); ++i)

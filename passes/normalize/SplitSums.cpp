@@ -65,9 +65,11 @@ static bool gainsFromSplit(AffineForOp loop, const Ops &head) {
     if (!head.contains(&op))
       rest.push_back(&op);
   }
+  Isl isl(defaultRaisingBudget);
   for (const MemoryAccess &one : early)
     for (const MemoryAccess &other : late)
-      if (one.array() == other.array() && (one.isStore() || other.isStore()))
+      if ((one.isStore() || other.isStore()) &&
+          mayMeet(isl, one, other, loop->getBlock()))
         return false;
   Value counter = loop.getInductionVar();
   if (Varying(head.getArrayRef(), counter).obstacle())
@@ -78,7 +80,6 @@ static bool gainsFromSplit(AffineForOp loop, const Ops &head) {
       !Varying({outer}, outer.getInductionVar()).obstacle() &&
       !whyNotParallel(outer))
     return false;
-  Isl isl(defaultRaisingBudget);
   return loop.getNumResults() != 0 || Varying(rest, counter).obstacle() ||
          llvm::any_of(
              findCarriedAccesses(isl, loop), [&](const MemoryAccess &carried) {

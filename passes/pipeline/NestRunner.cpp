@@ -312,7 +312,7 @@ void NestRunner::report() {
         say(remark);
 }
 
-void NestRunner::verify() {
+void dspc::verify(Nest &nest, Session &session) {
   std::optional<std::string> whyNot =
       verifyNest(nest, session.fam, [&](const llvm::DILocation *at) {
         return session.names.lookup(at);

@@ -50,7 +50,6 @@ public:
   bool lower();
   /// Makes LLVM remarks of what the passes have said.
   void report();
-  void verify();
 
   /// The nest as it was where the pipeline is to stop; null if there is nothing
   /// to show.
@@ -80,6 +79,9 @@ private:
   /// The `when` of each version at the last stage that counts, general first.
   std::vector<std::string> survivors;
 };
+
+/// Has the optimized `nest` run both ways, and says whether it can.
+void verify(Nest &nest, Session &session);
 
 } // namespace dspc
 

@@ -8,6 +8,7 @@
 
 #include "passes/pipeline/Pipeline.h"
 #include "passes/pipeline/Instrument.h"
+#include "passes/recover/Irregular.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -18,6 +19,7 @@
 #include "passes/pipeline/NestRunner.h"
 #include "passes/pipeline/Printout.h"
 
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -80,6 +82,55 @@ static StringRef whyFutile(const LoopRun &run, Session &session) {
                                                            : StringRef();
 }
 
+/// Whether the loop of `run` has one loop in it, which adds up floats.
+static bool hasOneSum(const LoopRun &run) {
+  ArrayRef<Loop *> inner = run.front()->getSubLoops();
+  return inner.size() == 1 && inner.front()->isInnermost() &&
+         any_of(inner.front()->getHeader()->phis(), [](PHINode &phi) {
+           return phi.getType()->isFloatingPointTy();
+         });
+}
+
+/// Tries what can be done for a nest that has no exact model.
+static bool optimizeIrregular(const LoopRun &run, Shared &shared) {
+  Session &session = shared.session;
+  const PipelineOptions &options = session.options;
+  if (run.size() > 1 || options.machine || options.records() || options.stop ||
+      !options.rewrites.has(Rewrite::InterleaveSums) || !hasOneSum(run))
+    return false;
+  // There will be no guard to test an expectation.
+  RecoverOptions recovery = shared.recovery;
+  for (Rewrite rewrite : {Rewrite::AssumeChecks, Rewrite::ResolveCallbacks,
+                          Rewrite::HoistLoads, Rewrite::ExpandMemoryCalls})
+    recovery.rewrites.switchOff(rewrite);
+  Nest nest;
+  if (prepareNest(run, nest, session.fam, recovery))
+    return false;
+  unsigned count = interleaveSums(
+      *nest.copy, session.fam,
+      options.tuning.vectors &&
+          !session.fam
+               .getResult<TargetIRAnalysis>(*nest.blocks.front()->getParent())
+               .isFPVectorizationPotentiallyUnsafe());
+  if (count == 0 || !options.quota.take("the nest", nest.location)) {
+    eraseCopy(nest, session.fam);
+    return false;
+  }
+  session.say(/*isMissed=*/false,
+              "ran the sums of " + std::to_string(count) +
+                  " iterations at once",
+              nest.location, *nest.blocks.front());
+  nest.copy->addFnAttr(Attribute::NoInline);
+  nest.parts = {nest.copy};
+  adoptFunction(*nest.copy, nest);
+  markTuned(*nest.copy);
+  session.fam.clear(*nest.copy, nest.copy->getName());
+  if (options.verifies)
+    verify(nest, session);
+  shared.nests.push_back(std::move(nest));
+  return true;
+}
+
 /// Takes `run` from the source's loops to optimized code. Without `wantsCode`,
 /// it stops once it has the verdicts.
 static Settled optimizeNest(const LoopRun &run, bool wantsCode,
@@ -105,8 +156,9 @@ static Settled optimizeNest(const LoopRun &run, bool wantsCode,
   Obstacle why = prepareNest(run, nest, session.fam, recovery);
   why = why ? why : recoverNest(nest, session.fam, recovery);
   if (why) {
-    leave(*why, wantsCode);
-    return {};
+    bool isDone = wantsCode && optimizeIrregular(run, shared);
+    leave(*why, wantsCode && !isDone);
+    return {isDone};
   }
   NestRunner runner(session, nest);
   if (runner.skipPlainLoop())
@@ -139,20 +191,23 @@ static Settled optimizeNest(const LoopRun &run, bool wantsCode,
 
   // Lower.
   bool isKept = runner.lower();
-  runner.report();
+  bool isDone = !isKept && !model.isExact && optimizeIrregular(run, shared);
+  if (!isDone)
+    runner.report();
   if (runner.obstacle())
-    leave(*runner.obstacle(), /*isSaid=*/!isKept);
+    leave(*runner.obstacle(), /*isSaid=*/!isKept && !isDone);
   if (!isKept && runner.obstacle() &&
       runner.obstacle()->text.starts_with(overBudget))
     waste.add(nest);
   if (isKept && options.verifies)
-    runner.verify();
+    verify(nest, session);
   // Neighbours that are tried again, each alone, leave no trace.
   if (isKept || !innerMayGain || run.size() == 1)
     printout.addNest(nest, runner.takeSnapshot(), isKept);
   if (nest.copy)
     nests.push_back(std::move(nest));
-  return {isKept || !innerMayGain, model.isExact && (isKept || !innerMayGain)};
+  return {isKept || isDone || !innerMayGain,
+          model.isExact && (isKept || !innerMayGain)};
 }
 
 /// Tries the largest nests first, and then what is inside those that have

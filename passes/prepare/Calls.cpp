@@ -233,3 +233,9 @@ bool dspc::hasKnownLibm(const Function &function) {
   return triple.isOSLinux() && (triple.isGNUEnvironment() || triple.isMusl()) &&
          !function.hasFnAttribute("no-builtins");
 }
+
+bool dspc::mayBeCalledAtLink(const Function &function) {
+  // Clang sets this flag for -flto.
+  return !function.hasLocalLinkage() &&
+         function.getParent()->getModuleFlag("EnableSplitLTOUnit");
+}

@@ -24,6 +24,10 @@ bool isLeftAlone(const llvm::Function &function);
 /// `errno` and rounding to an integer never sets it.
 bool hasKnownLibm(const llvm::Function &function);
 
+/// Whether link-time optimization may pass `function` constants from other
+/// files.
+bool mayBeCalledAtLink(const llvm::Function &function);
+
 /// Why a clone of `function` could behave differently, if it could.
 std::optional<std::string> whyNotClonable(const llvm::Function &function);
 

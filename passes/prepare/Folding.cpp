@@ -91,7 +91,8 @@ static bool isOrdinaryBase(const Value *base) {
            literal->getValue().getExactLog2Abs() == INT_MIN &&
            !literal->isExactlyValue(10);
   };
-  return parameter && all_of(parameter->getParent()->uses(), passesOrdinary);
+  return parameter && !mayBeCalledAtLink(*parameter->getParent()) &&
+         all_of(parameter->getParent()->uses(), passesOrdinary);
 }
 
 /// Whether `known` allows LLVM to fold `call`, which it would do inexactly.
@@ -413,6 +414,45 @@ Folding::Folding(Module &module, FunctionAnalysisManager &fam) : fam(fam) {
 
 StringRef Folding::whyNotCloned(const Function &function) const {
   return byConstants.lookup_or(&function, whySizeMatters(function));
+}
+
+/// Whether `value` is plain arithmetic on a floating-point parameter.
+static bool followsParameter(const Value *value, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 6;
+  if (isa<Argument>(value))
+    return value->getType()->isFloatingPointTy();
+  return depth < maxDepth &&
+         isa<BinaryOperator, UnaryOperator, FPExtInst, FPTruncInst>(value) &&
+         any_of(
+             cast<Instruction>(value)->operand_values(),
+             [&](const Value *operand) {
+               return followsParameter(operand, depth + 1);
+             });
+}
+
+bool Folding::foldsByItself(const Function &function) const {
+  return inCallees.contains(&function) &&
+         any_of(instructions(function), [&](const Instruction &at) {
+           // Behind such a test the parameter is known.
+           if (const auto *test = dyn_cast<FCmpInst>(&at))
+             return test->isEquality();
+           const auto *call = dyn_cast<CallBase>(&at);
+           if (!exposed.contains(&at))
+             return call && inCallees.contains(call->getCalledFunction());
+           auto follows = [](const Value *operand) {
+             return followsParameter(operand);
+           };
+           return !call || (call->getIntrinsicID() == Intrinsic::fmuladd
+                                ? none_of(drop_end(call->args()), follows)
+                                : !all_of(call->args(), follows));
+         });
+}
+
+bool Folding::knowsFloatArgument(const CallBase &call) const {
+  return known && any_of(call.args(), [&](const Use &use) {
+           return use->getType()->isFloatingPointTy() &&
+                  known->at(use) >= Knowledge::InOneArm;
+         });
 }
 
 StringRef Folding::whyResultMatters(const Function &function) const {

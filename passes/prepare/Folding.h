@@ -48,10 +48,11 @@ public:
   llvm::StringRef whySizeMatters(const llvm::Function &function) const;
   /// Why `loop` must not be rewritten.
   llvm::StringRef whyFixed(const llvm::Loop &loop) const;
-  /// Whether `function` has an exposed operation, or may call one.
-  bool holdsExposed(const llvm::Function &function) const {
-    return inCallees.contains(&function);
-  }
+  /// Whether clang may fold something in `function` or its callees, even where
+  /// it knows none of its floating-point arguments.
+  bool foldsByItself(const llvm::Function &function) const;
+  /// Whether it may know one of those of `call`.
+  bool knowsFloatArgument(const llvm::CallBase &call) const;
   bool isAnyExposed() const { return !inFunction.empty(); }
 
   /// Keeps LLVM from folding anything in `copy`, which is that of a nest that

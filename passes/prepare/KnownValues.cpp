@@ -63,14 +63,11 @@ KnownValues::KnownValues(Module &module, FunctionAnalysisManager &fam,
   for (const GlobalVariable &global : module.globals())
     if (isTable(global))
       values[&global] = Knowledge::Any;
-  // Clang sets this flag for -flto, where other files may pass constants.
-  bool isLinkedLater = module.getModuleFlag("EnableSplitLTOUnit");
   SmallVector<Function *> order = calleesFirst(module);
   erase_if(order, std::mem_fn(&Function::isDeclaration));
   for (Function *function : order) {
     // A call through a pointer may become a direct one.
-    if (function->hasAddressTaken() ||
-        (isLinkedLater && !function->hasLocalLinkage()))
+    if (function->hasAddressTaken() || mayBeCalledAtLink(*function))
       for (const Argument &parameter : function->args())
         if (!parameter.getType()->isPointerTy())
           values[&parameter] = Knowledge::Any;

@@ -22,7 +22,7 @@
 using namespace llvm;
 using namespace dspc;
 
-static constexpr size_t maxTargets = 4, maxTried = 16;
+static constexpr size_t maxTargets = 8, maxTried = 16;
 
 /// Such a target might change the pointer, or what the sums read.
 static bool storesElsewhere(const Function &function) {
@@ -56,7 +56,11 @@ bool dspc::resolveCallbacks(Function &copy,
   DominatorTree dominators(copy);
   LoopInfo loops(dominators);
   erase_if(calls, [&](CallBase *call) {
-    return !loopsBehind(call->getCalledOperand(), loops).empty();
+    return !loopsBehind(call->getCalledOperand(), loops).empty() ||
+           any_of(call->args(), [&](Value *argument) {
+             return argument->getType()->isFloatingPointTy() &&
+                    loopsBehind(argument, loops).empty();
+           });
   });
   bool hasChanged = false;
   for (CallBase *call : calls) {

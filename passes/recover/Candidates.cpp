@@ -18,6 +18,8 @@ using namespace dspc;
 
 static constexpr int64_t likelyStrides[] = {1, -1, 2, 4, 8},
                          likelyFactors[] = {1, 2, 4, 8};
+/// For what is both the step of a loop and the bound of one inside it.
+static constexpr int64_t likelyGroups[] = {32, 64, 128};
 static constexpr int64_t maxStride = 8, maxFactor = 64, maxSize = 8;
 /// A value that a profile has seen is worth a version at this many times those.
 static constexpr int64_t seenReach = 8;
@@ -25,8 +27,7 @@ static constexpr int64_t seenReach = 8;
 static constexpr size_t maxGuessedStrides = 6;
 static constexpr unsigned maxDepth = 16;
 
-/// Whether both are the same argument, or the same load of one.
-static bool isSameVariable(Value *lhs, Value *rhs) {
+bool dspc::isSameVariable(Value *lhs, Value *rhs) {
   auto *left = dyn_cast<Instruction>(lhs), *right = dyn_cast<Instruction>(rhs);
   return lhs == rhs ||
          (left && right && isa<LoadInst, GetElementPtrInst>(left) &&
@@ -78,6 +79,8 @@ public:
   SmallPtrSet<Value *, 2> moduli;
   /// Values without which something is not affine, and inner loops' bounds.
   SmallSetVector<Value *, 4> factors, sizes;
+  /// What a loop adds to the counter that it tests.
+  SmallPtrSet<Value *, 2> steps;
   /// All strides, those of rows too.
   SmallSetVector<Value *, 4> strides;
   /// Values that an inner loop only tests for being zero.
@@ -191,6 +194,8 @@ private:
       // A count that is divided by a step is affine only if nothing else moves.
       scanAfresh(side);
       auto *phi = dyn_cast<PHINode>(side);
+      if (!loop.isInnermost())
+        steps.insert_range(found);
       if (!phi || phi->getParent() != loop.getHeader() || !phi->hasNUses(1) ||
           !loop.isOutermost())
         factors.insert_range(found);
@@ -336,7 +341,9 @@ private:
             {variable, values[std::min<size_t>(rank, values.size() - 1)]});
     };
     for (Value *factor : roles.factors)
-      pick(factor, candidatesOf(factor, 1, maxFactor, likelyFactors));
+      pick(factor, roles.sizes.contains(factor) && roles.steps.contains(factor)
+                       ? candidatesOf(factor, 1, 2 * maxFactor, likelyGroups)
+                       : candidatesOf(factor, 1, maxFactor, likelyFactors));
     for (ArrayRef<Value *> strides : roles.strideLists)
       if (none_of(strides,
                   [&](Value *stride) { return result.contains(stride); })) {

@@ -9,9 +9,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/recover/Steps.h"
+#include "support/Calls.h"
 
 #include "passes/prepare/Recurrences.h"
 
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -87,4 +92,44 @@ void dspc::assumeChecks(Function &copy, ArrayRef<BasicBlock *> fatalExits,
     return;
   removeUnreachableBlocks(copy);
   fam.invalidate(copy, PreservedAnalyses::none());
+}
+
+void dspc::keepAssertsInLine(Function &copy) {
+  for (BasicBlock &block : copy) {
+    auto *call = dyn_cast<CallInst>(&block.front());
+    BasicBlock *before = block.getSinglePredecessor();
+    auto *test =
+        before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
+    if (!call || call->getCalledOperand()->getName() != "__assert_fail" ||
+        !isa<UnreachableInst>(call->getNextNode()) || !test ||
+        !test->isConditional())
+      continue;
+    Value *condition = test->getCondition();
+    PatternMatch::match(condition,
+                        PatternMatch::m_Not(PatternMatch::m_Value(condition)));
+    auto *intrinsic = dyn_cast<IntrinsicInst>(condition);
+    if (!isa<FCmpInst>(condition) &&
+        !(intrinsic && intrinsic->getIntrinsicID() == Intrinsic::is_fpclass))
+      continue;
+    Function *report = copy.getParent()->getFunction(failedAssertName);
+    if (!report) {
+      report = Function::Create(call->getFunctionType(),
+                                GlobalValue::InternalLinkage, failedAssertName,
+                                copy.getParent());
+      report->addFnAttr(Attribute::Cold);
+      report->addFnAttr(Attribute::NoInline);
+      IRBuilder<> builder(BasicBlock::Create(copy.getContext(), "", report));
+      builder.CreateCall(
+          call->getFunctionType(), call->getCalledOperand(),
+          to_vector_of<Value *>(make_pointer_range(report->args())));
+      builder.CreateUnreachable();
+    }
+    call->setCalledFunction(report);
+    call->setAttributes({});
+    BasicBlock *next =
+        test->getSuccessor(test->getSuccessor(0) == &block ? 1 : 0);
+    for (PHINode &phi : next->phis())
+      phi.addIncoming(phi.getIncomingValueForBlock(before), &block);
+    ReplaceInstWithInst(block.getTerminator(), BranchInst::Create(next));
+  }
 }

@@ -224,7 +224,8 @@ static void addExits(const Nest &nest, Function &copy, ValueToValueMapTy &map,
 }
 
 Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam,
-                             SmallVectorImpl<BasicBlock *> *fatalExits) {
+                             SmallVectorImpl<BasicBlock *> *fatalExits,
+                             bool reusesInputs) {
   Function &parent = *nest.blocks.front()->getParent();
   Surroundings around(nest, fam.getResult<LoopAnalysis>(parent));
   BasicBlock *header = nest.blocks.front();
@@ -270,6 +271,8 @@ Function *dspc::copyVerbatim(Nest &nest, FunctionAnalysisManager &fam,
   addExits(nest, *copy, map, fam.getResult<DominatorTreeAnalysis>(parent),
            fatalExits);
   remapCopies(to_vector(make_pointer_range(*copy)), map);
+  if (reusesInputs)
+    reuseInputs(nest, *copy, map);
   return copy;
 }
 
@@ -444,11 +447,12 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   const Rewrites &rewrites = options.rewrites;
   Function &parent = *nest.blocks.front()->getParent();
   SmallVector<BasicBlock *> fatalExits;
-  Function *copy = copyVerbatim(nest, fam, &fatalExits);
+  Function *copy =
+      copyVerbatim(nest, fam, &fatalExits, rewrites.has(Rewrite::HoistLoads));
   if (rewrites.has(Rewrite::InlineHelpers))
     inlineHelpers(*copy, parent, fam);
   auto fits = [&](CallBase &call) {
-    return !options.folding.holdsExposed(*call.getCalledFunction()) &&
+    return !options.folding.foldsByItself(*call.getCalledFunction()) &&
            !findObstacleBehind(call, parent, fam, options);
   };
   // A target may only pass the call on, through another pointer.
@@ -472,8 +476,11 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   runPasses(*copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());
   if (rewrites.has(Rewrite::ExpandMathCalls))
     splitComplexNumbers(*copy, fam);
-  if (rewrites.has(Rewrite::AssumeChecks))
+  if (rewrites.has(Rewrite::AssumeChecks)) {
     assumeChecks(*copy, fatalExits, fam);
+    keepAssertsInLine(*copy);
+    fam.invalidate(*copy, PreservedAnalyses::none());
+  }
   // A machine's own unroller knows its registers.
   if (rewrites.has(Rewrite::SplitSmallArrays) && options.hasVectors)
     splitSmallArrays(*copy, fam);

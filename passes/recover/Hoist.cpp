@@ -15,6 +15,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace dspc;
@@ -289,4 +290,29 @@ private:
 void dspc::hoistInvariants(Loop &loop, FunctionAnalysisManager &fam,
                            bool speculate) {
   Hoister(loop, fam, speculate).run();
+}
+
+void dspc::reuseInputs(const Nest &nest, Function &copy,
+                       const ValueToValueMapTy &map) {
+  for (auto [input, argument] : zip(nest.inputs, copy.args())) {
+    auto *first = dyn_cast<LoadInst>(input);
+    // Only as an offset can it make two places in one array look unrelated.
+    if (!first || !first->getType()->isIntegerTy() ||
+        none_of(argument.users(),
+                IsaPred<SExtInst, ZExtInst, GetElementPtrInst>) ||
+        any_of(instructions(first->getFunction()), [&](Instruction &at) {
+          return isa<StoreInst>(at) &&
+                 isSameVariable(at.getOperand(1), first->getPointerOperand());
+        }))
+      continue;
+    for (BasicBlock *block : nest.blocks)
+      for (Instruction &again : *block)
+        if (isa<LoadInst>(again) && isSameVariable(&again, first)) {
+          auto *own = cast<Instruction>(map.lookup(&again));
+          own->replaceAllUsesWith(&argument);
+          IRBuilder<> builder(own->getNextNode());
+          builder.SetCurrentDebugLocation(own->getDebugLoc());
+          expect(builder, builder.CreateICmpEQ(own, &argument));
+        }
+  }
 }

@@ -90,6 +90,8 @@ Obstacle prepareNest(const LoopRun &run, Nest &nest,
                      llvm::FunctionAnalysisManager &fam,
                      const RecoverOptions &options);
 
+void eraseCopy(Nest &nest, llvm::FunctionAnalysisManager &fam);
+
 /// Gives each loop of the copy one counter from 0, and notes the constants that
 /// its strides, steps and sizes are likely to be. Otherwise erases the copy.
 Obstacle recoverNest(Nest &nest, llvm::FunctionAnalysisManager &fam,

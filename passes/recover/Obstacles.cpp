@@ -2,6 +2,7 @@
 
 #include "passes/prepare/Calls.h"
 #include "passes/recover/Steps.h"
+#include "support/Calls.h"
 #include "support/Facts.h"
 #include "support/Markers.h"
 #include "support/OptOut.h"
@@ -65,6 +66,8 @@ static Obstacle findObstacleInCall(const CallBase &call,
                   "it contains inline assembly; write that in C"};
   if (call.isLifetimeStartOrEnd() ||
       isa<AssumeInst, NoAliasScopeDeclInst>(call) || isExpectation(call) ||
+      call.getCalledOperand()->getName() == failedAssertName ||
+      call.getIntrinsicID() == Intrinsic::is_fpclass ||
       call.getIntrinsicID() == Intrinsic::arithmetic_fence ||
       isTriviallyVectorizable(call.getIntrinsicID()))
     return std::nullopt;
@@ -162,6 +165,7 @@ Obstacle dspc::findObstacleBehind(CallBase &call, const Function &parent,
   const Rewrites &rewrites = options.rewrites;
   if ((rewrites.has(Rewrite::ExpandMathCalls) && isExpandedMathCall(call)) ||
       (rewrites.has(Rewrite::ResolveCallbacks) &&
+       !options.folding.knowsFloatArgument(call) &&
        !possibleTargets(call).empty()))
     return std::nullopt;
   if (!rewrites.has(Rewrite::InlineHelpers) ||

@@ -1,6 +1,7 @@
 //===- Recover.cpp - Choose the nests of a function -----------------------===//
 
 #include "passes/recover/Steps.h"
+#include "support/Borrowed.h"
 
 #include "passes/prepare/Calls.h"
 #include "support/Markers.h"
@@ -107,7 +108,7 @@ bool TakenLoops::hold(const LoopRun &run) const {
 std::vector<LoopRun> dspc::findRuns(Function &function,
                                     FunctionAnalysisManager &fam) {
   if (function.isDeclaration() || function.hasAvailableExternallyLinkage() ||
-      function.hasFnAttribute(driverAttrName))
+      isBorrowed(function) || function.hasFnAttribute(driverAttrName))
     return {};
   const LoopInfo &loops = fam.getResult<LoopAnalysis>(function);
   std::vector<LoopRun> runs;
@@ -141,7 +142,7 @@ static bool isComplexPart(const Instruction &at) {
           }));
 }
 
-static void eraseCopy(Nest &nest, FunctionAnalysisManager &fam) {
+void dspc::eraseCopy(Nest &nest, FunctionAnalysisManager &fam) {
   fam.clear(*nest.copy, nest.copy->getName());
   std::exchange(nest.copy, nullptr)->eraseFromParent();
 }

@@ -8,6 +8,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace llvm {
 class ScalarEvolution;
@@ -74,7 +75,8 @@ bool isPrivateTo(const Nest &nest, const llvm::AllocaInst &local);
 /// end the program.
 llvm::Function *
 copyVerbatim(Nest &nest, llvm::FunctionAnalysisManager &fam,
-             llvm::SmallVectorImpl<llvm::BasicBlock *> *fatalExits = nullptr);
+             llvm::SmallVectorImpl<llvm::BasicBlock *> *fatalExits = nullptr,
+             bool reusesInputs = false);
 
 /// Takes from `function` the freedom to give other bits than another copy of
 /// the same code: its fast-math flags, and its undefined values.
@@ -97,6 +99,10 @@ bool isFatal(const llvm::BasicBlock &block);
 void assumeChecks(llvm::Function &copy,
                   llvm::ArrayRef<llvm::BasicBlock *> fatalExits,
                   llvm::FunctionAnalysisManager &fam);
+/// Lets each `assert` on floating-point data that a helper has brought into
+/// `copy` seem to return, so that it is no way out of the loops.
+void keepAssertsInLine(llvm::Function &copy);
+
 /// Whether `instruction` is such an expectation. What follows it may only be
 /// safe because of it.
 bool isCheck(const llvm::Instruction &instruction);
@@ -121,6 +127,14 @@ void splitSmallArrays(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
 /// `copy` uses for that memory.
 void expandMemoryCalls(llvm::Function &copy,
                        llvm::FunctionAnalysisManager &fam);
+
+/// Whether both are the same argument, or the same load of one.
+bool isSameVariable(llvm::Value *lhs, llvm::Value *rhs);
+
+/// Expects that each field which the verbatim `copy` reads, and was also given
+/// as an input, still has that value. `map` leads from the nest to the copy.
+void reuseInputs(const Nest &nest, llvm::Function &copy,
+                 const llvm::ValueToValueMapTy &map);
 
 /// A stride, step, shift, divisor or small size of a nest's copy.
 struct Variable {

@@ -5,6 +5,8 @@
 
 #include "support/Remarks.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace dspc;
 
@@ -44,7 +46,8 @@ bool Accesses::repaysScan(const Address &address) {
 std::optional<Address> Accesses::classify(Operation *op, bool mayApproximate) {
   if (isCall(op)) {
     inexact[op].why =
-        touchesMemory(op)
+        isFailedAssert(op) ? "an assert may end the program; pass -DNDEBUG"
+        : touchesMemory(op)
             ? nameOf(op) + " may touch any part of what its pointers lead to; "
                            "do that work in the loop itself"
             : "";
@@ -103,6 +106,14 @@ Accesses::checkAssumedUnwritten(ArrayRef<Operation *> ops) {
   return std::nullopt;
 }
 
+/// Whether a test of pointers leads to `op`, as to each target of a callback.
+/// Only one of those runs.
+static bool isInTarget(Operation *op) {
+  auto branch = op->getParentOfType<scf::IfOp>();
+  return branch && (branch.getCondition().getDefiningOp<LLVM::ICmpOp>() ||
+                    isInTarget(branch));
+}
+
 std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
   if (ops.size() > maxAccesses)
     return Reason{Blocker::Unsupported, "it has more than " +
@@ -110,7 +121,9 @@ std::optional<Reason> Accesses::model(ArrayRef<Operation *> ops) {
                                             " loads and stores; split it"};
   all.assign(ops);
   bool mayApproximate =
-      options.mayAccesses && ops.size() <= options.maxApproximated;
+      options.mayAccesses &&
+      std::cmp_less_equal(llvm::count_if(ops, std::not_fn(isInTarget)),
+                          options.maxApproximated);
   auto refuse = [](Operation *op, const Inexact &entry) {
     return Reason{isCall(op) ? Blocker::Call : Blocker::NonAffine, entry.why};
   };

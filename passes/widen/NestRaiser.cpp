@@ -1,6 +1,7 @@
 //===- NestRaiser.cpp - One attempt to make a nest affine -----------------===//
 
 #include "passes/widen/NestRaiser.h"
+#include "support/Calls.h"
 
 #include "support/Remarks.h"
 
@@ -292,7 +293,13 @@ optional<Reason> NestRaiser::modelExpectation(spec::ExpectOp op,
     return Reason{Blocker::Induction, "a counter wraps around for all but "
                                       "special sizes; give it a wider type"};
   if (guard.isInvariant(condition)) {
-    guard.require(guard.hoist(condition), "a counter stays in its range");
+    bool comparesPointers =
+        llvm::any_of(sourcesOf(condition), [](Value source) {
+          return source.getDefiningOp<LLVM::ICmpOp>();
+        });
+    guard.require(guard.hoist(condition), comparesPointers
+                                              ? "a pointer is as expected"
+                                              : "a counter stays in its range");
     return nullopt;
   }
   Reason why = formulas.explain();
@@ -347,7 +354,7 @@ optional<Reason> NestRaiser::modelOp(Operation *op) {
     return Reason{Blocker::Unsupported,
                   quoted(op->getLoc(), "an access") +
                       " is not a plain number or pointer; use one"};
-  if (isAccess || isTameCall(op))
+  if (isAccess || isTameCall(op) || isFailedAssert(op))
     memoryOps.push_back(op);
   else if (!isMemoryEffectFree(op))
     return Reason{Blocker::Call, ("'" + op->getName().getStringRef() +

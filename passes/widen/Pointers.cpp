@@ -1,6 +1,7 @@
 //===- Pointers.cpp - What is known of pointers without a test ------------===//
 
 #include "passes/widen/Pointers.h"
+#include "support/Calls.h"
 
 #include "dialects/spec/Layout.h"
 
@@ -163,7 +164,7 @@ bool dspc::setsErrno(Operation *op) {
 bool dspc::writesMemory(Operation *op) {
   if (LLVM::MemoryEffectsAttr effects = effectsOf(op))
     return writes(effects.getArgMem()) || writes(effects.getOther());
-  return !isa<LLVM::LoadOp>(op);
+  return !isa<LLVM::LoadOp>(op) && !isFailedAssert(op);
 }
 
 bool dspc::touchesMemory(Operation *op) {

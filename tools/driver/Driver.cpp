@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tools/driver/Driver.h"
+#include "tools/link/HostLink.h"
 #include "tools/report/ProfileText.h"
 
 #include "tools/driver/Compile.h"
@@ -74,9 +75,24 @@ static int assemble(ArrayRef<const char *> args, const Flags &flags) {
   return EXIT_SUCCESS;
 }
 
+/// dspc's flags stand in front of the linker's path, and all behind it is the
+/// linker's.
+static int runHostLink(ArrayRef<const char *> args) {
+  Arguments own(
+      args.take_while([](StringRef arg) { return arg.starts_with("-"); }));
+  args = args.drop_front(own.size());
+  Expected<Flags> flags =
+      extractFlags(own, opt::Visibility(options::CC1Option));
+  Expected<int> status = flags ? linkForHost(args, *flags) : flags.takeError();
+  return status ? *status : failEarly(status.takeError());
+}
+
 /// Runs a job such as `-cc1 ...`; `args` does not hold the program's name.
 static int runJob(Arguments args) {
   StringRef kind = args.front();
+  if (kind == hostLinkFlag &&
+      !all_of(args, [](StringRef arg) { return arg.starts_with("-"); }))
+    return runHostLink(args);
   Expected<Flags> flags = extractFlags(
       args, opt::Visibility(kind == "-cc1as" ? options::CC1AsOption
                                              : options::CC1Option));

@@ -1,6 +1,7 @@
 //===- Embed.cpp - What a compile leaves in its object for the link -------===//
 
 #include "tools/driver/Embed.h"
+#include "tools/link/Summary.h"
 
 #include "tools/Output.h"
 #include "tools/link/StackDepth.h"
@@ -55,6 +56,23 @@ Embedder::Embedder(clang::CompilerInstance &compiler, const Flags &flags,
   clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   bool wantsObject = frontend.ProgramAction == clang::frontend::EmitObj,
        wantsText = frontend.ProgramAction == clang::frontend::EmitAssembly;
+  // A second compile would have to repeat the instrumentation, too.
+  keepsSummary = keepsModule =
+      isOptimized && !flags.machine && codegen.PrepareForLTO &&
+      frontend.ProgramAction == clang::frontend::EmitBC &&
+      frontend.Inputs.front().getKind().getLanguage() !=
+          clang::Language::LLVM_IR &&
+      !codegen.DisableLLVMPasses &&
+      Triple(compiler.getTargetOpts().Triple).isOSBinFormatELF() &&
+      !compiler.getLangOpts().Freestanding &&
+      compiler.getLangOpts().Sanitize.empty() &&
+      !codegen.hasSanitizeCoverage() &&
+      codegen.getProfileInstr() == driver::ProfileInstrKind::ProfileNone &&
+      codegen.getProfileUse() == driver::ProfileInstrKind::ProfileNone &&
+      codegen.SampleProfileFile.empty() && codegen.CoverageNotesFile.empty() &&
+      codegen.PassPlugins.empty() && !codegen.UnifiedLTO &&
+      codegen.getVecLib() == driver::VectorLibrary::NoLibrary &&
+      flags.profileOut.empty() && flags.profileIn.empty();
   if (!flags.hasMapping() || (!wantsObject && !wantsText) ||
       Triple(compiler.getTargetOpts().Triple).getOS() != Triple::UnknownOS)
     return;
@@ -75,6 +93,21 @@ std::vector<std::string> Embedder::flagsToRecord() const {
   const clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
   std::vector<std::string> recorded = {"-O" +
                                        utostr(codegen.OptimizationLevel)};
+  if (keepsSummary) {
+    const clang::TargetOptions &target = compiler.getTargetOpts();
+    recorded.push_back("--target=" + target.Triple);
+    recorded.emplace_back(codegen.PrepareForThinLTO ? "-flto=thin" : "-flto");
+    // Whether there was one decides on the levels. The functions hold the rest.
+    if (Triple(target.Triple).isX86() &&
+        (target.CPU != "x86-64" || target.TuneCPU.empty()))
+      recorded.push_back("-march=" + target.CPU);
+    if (!codegen.VectorizeLoop)
+      recorded.emplace_back("-fno-vectorize");
+    if (!codegen.VectorizeSLP)
+      recorded.emplace_back("-fno-slp-vectorize");
+    if (codegen.EnableSplitLTOUnit)
+      recorded.emplace_back("-fsplit-lto-unit");
+  }
   if (codegen.CodeModel != "default")
     recorded.push_back("-mcmodel=" + codegen.CodeModel);
   if (!codegen.UnrollLoops)
@@ -95,9 +128,11 @@ std::vector<std::string> Embedder::flagsToRecord() const {
   return recorded;
 }
 
-void Embedder::beforeOptimization(const Module &module,
-                                  const SourceNames &names) {
-  if (!keepsModule)
+void Embedder::beforeOptimization(Module &module, const SourceNames &names,
+                                  bool addedLocations) {
+  if (keepsSummary)
+    summary = Summary::of(module);
+  if (!keepsModule || (keepsSummary && summary.isEmpty()))
     return;
   std::unique_ptr<Module> copy = CloneModule(module);
   LLVMContext &context = copy->getContext();
@@ -113,13 +148,17 @@ void Embedder::beforeOptimization(const Module &module,
     words.push_back(MDString::get(context, flag));
   copy->getOrInsertNamedMetadata(flagsMetadataName)
       ->addOperand(MDTuple::get(context, words));
-  kept.assign(sealBytes, '?');
-  raw_string_ostream os(kept);
+  if (keepsSummary && addedLocations)
+    copy->getOrInsertNamedMetadata(addedLocationsName);
+  kept.assign(keepsSummary ? 0 : sealBytes, '?');
+  raw_string_ostream os(keepsSummary ? summary.bitcode : kept);
   // The order of uses sways the optimizer, and must not depend on -g.
   WriteBitcodeToFile(*copy, os, /*ShouldPreserveUseListOrder=*/true);
 }
 
 bool Embedder::afterOptimization(Module &module) {
+  if (!summary.isEmpty())
+    summary.write(module);
   if (keepsFrames)
     embedBufferInModule(module, {describeFrames(module), ""}, framesSection);
   if (!kept.empty())

@@ -7,6 +7,7 @@
 #include "tools/driver/Detour.h"
 #include "tools/driver/Flags.h"
 #include "tools/link/InputObject.h"
+#include "tools/link/Summary.h"
 
 namespace clang {
 class CompilerInstance;
@@ -20,6 +21,7 @@ constexpr llvm::StringLiteral flagsMetadataName = "dspc.flags";
 
 /// Lasts for one run of the compiler. On a machine with banks or several cores,
 /// it embeds the bitcode from before optimization, and the functions' frames.
+/// With -flto on the host, that bitcode goes into a summary.
 class Embedder {
 public:
   /// Adjusts the options of `compiler`, which must not have started.
@@ -30,7 +32,8 @@ public:
   /// Whether the link is sure to follow, and to optimize the bitcode.
   bool isDeferred() const { return keepsBitcode() && flags.isDeferred; }
 
-  void beforeOptimization(const llvm::Module &module, const SourceNames &names);
+  void beforeOptimization(llvm::Module &module, const SourceNames &names,
+                          bool addedLocations);
   /// Returns whether `module` has changed.
   bool afterOptimization(llvm::Module &module);
   /// Writes the output that the compiler was asked for, once it has run.
@@ -41,7 +44,8 @@ private:
 
   clang::CompilerInstance &compiler;
   const Flags &flags;
-  bool keepsModule = false, keepsFrames = false;
+  bool keepsModule = false, keepsFrames = false, keepsSummary = false;
+  Summary summary;
   /// Where the compiler writes the object instead.
   std::optional<Detour> unsealed;
   std::string kept;

@@ -9,6 +9,7 @@
 #include "tools/driver/Extension.h"
 #include "machines/Levels.h"
 #include "passes/profile/Fingerprints.h"
+#include "support/Borrowed.h"
 
 #include "conversions/frontend/Frontend.h"
 #include "conversions/frontend/OptOut.h"
@@ -222,7 +223,7 @@ void Job::requestLocations() {
 }
 
 void Job::extendPipeline(PassBuilder &builder) {
-  if (flags.machine) {
+  if (flags.machine || flags.hasBorrowed || embedder->keepsBitcode()) {
     builder.registerPipelineStartEPCallback(
         [this](ModulePassManager &passes, OptimizationLevel) {
           passes.addPass(Pass(*this, &Job::begin));
@@ -277,13 +278,18 @@ void Job::extendPipeline(PassBuilder &builder) {
 
 bool Job::begin(Module &module, ModuleAnalysisManager &) {
   names.take(module);
-  if (flags.isWholeProgram && readsIr(compiler.getFrontendOpts()))
+  if (NamedMDNode *added = module.getNamedMetadata(addedLocationsName)) {
+    added->eraseFromParent();
+    addedLocations = true;
+  }
+  if ((flags.isWholeProgram || flags.hasBorrowed) &&
+      readsIr(compiler.getFrontendOpts()))
     showRemarksInSource(compiler, module.getContext());
   bool changed = flow::takeFacts(module);
   if (isBareMetal() && takesNotes && !stage &&
       (isMlir || !readsIr(compiler.getFrontendOpts())))
     flow::surveySource(module);
-  embedder->beforeOptimization(module, names);
+  embedder->beforeOptimization(module, names, addedLocations);
   return changed;
 }
 
@@ -342,6 +348,10 @@ bool Job::runOnModule(Module &module, ModuleAnalysisManager &mam) {
   Expected<Outcome> outcome =
       runPipeline(module, functionAnalyses(module, mam), options, names);
   reachedStage = stage.has_value();
+  if (flags.hasBorrowed) {
+    functionAnalyses(module, mam).clear();
+    returnBorrowed(module);
+  }
   if (!outcome) {
     reportError(compiler.getDiagnostics(), toString(outcome.takeError()));
     return true;

@@ -220,6 +220,8 @@ static Expected<bool> parseFlag(const char *arg, Flags &flags) {
     flags.verifies = false;
   else if (text == "-fdspc-whole-program")
     flags.isWholeProgram = true;
+  else if (text == "-fdspc-borrowed")
+    flags.hasBorrowed = true;
   else if (text == "-fdspc-defer")
     flags.isDeferred = true;
   else if (text == "-fdspc-seal")

@@ -53,6 +53,9 @@ struct Flags {
   /// Set by `-fdspc-whole-program`, which the link passes to the job that
   /// compiles the merged bitcode.
   bool isWholeProgram = false;
+  /// Set by `-fdspc-borrowed`, for a file that a link with -flto compiles
+  /// again.
+  bool hasBorrowed = false;
   /// Set by `-fdspc-defer`, which the driver passes to a job whose object goes
   /// straight into a link that compiles its bitcode again.
   bool isDeferred = false;

@@ -1,6 +1,7 @@
 //===- Jobs.cpp - Take over the jobs that clang has planned ---------------===//
 
 #include "tools/driver/Jobs.h"
+#include "tools/link/HostLink.h"
 
 #include "tools/driver/MachineFlags.h"
 #include "tools/link/Link.h"
@@ -127,8 +128,18 @@ Error adoptJobs(driver::Compilation &compilation, const Flags &flags,
           !given.hasArg(options::OPT_r, options::OPT_nostdlib,
                         options::OPT_nodefaultlibs)) {
         args.append({"--push-state", "--as-needed", "-lomp", "--pop-state"});
-        job.replaceArguments(std::move(args));
       }
+      if (links && flags.enabled && !flags.machine &&
+          compilation.getDriver().isUsingLTO() &&
+          !given.hasArg(options::OPT_r) &&
+          compilation.getDefaultToolChain().getTriple().isOSBinFormatELF()) {
+        Arguments prefix = flagsForWholeProgram(given, compilation.getArgs());
+        prefix.insert(prefix.begin(), hostLinkFlag.data());
+        prefix.push_back(job.getExecutable());
+        args.insert(args.begin(), prefix.begin(), prefix.end());
+        job.replaceExecutable(self);
+      }
+      job.replaceArguments(std::move(args));
       job.InProcess = false;
       continue;
     }

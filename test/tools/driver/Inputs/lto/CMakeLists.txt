@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(filters C)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+add_library(filters STATIC dot.c filter.c)
+add_executable(main main.c)
+target_link_libraries(main PRIVATE filters)
+target_link_options(main PRIVATE -Rpass=dspc)
