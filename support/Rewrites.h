@@ -41,8 +41,7 @@ enum class Rewrite : std::uint8_t {
   HoistCalls,
   ResolveCallbacks,
   SinkTests,
-  InterleaveSums,
-  CutAtResets
+  InterleaveSums
 };
 
 /// As flags spell them, in the order of `Rewrite`.
@@ -57,7 +56,7 @@ constexpr llvm::StringLiteral rewriteNames[] = {
     "split-sums",        "offset-tables",     "chain-cases",
     "count-chunks",      "hoist-appends",     "expand-math-calls",
     "hoist-calls",       "resolve-callbacks", "sink-tests",
-    "interleave-sums",   "cut-at-resets"};
+    "interleave-sums"};
 
 class Rewrites {
 public:

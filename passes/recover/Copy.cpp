@@ -484,6 +484,7 @@ Function *dspc::copyNest(Nest &nest, FunctionAnalysisManager &fam,
   // A machine's own unroller knows its registers.
   if (rewrites.has(Rewrite::SplitSmallArrays) && options.hasVectors)
     splitSmallArrays(*copy, fam);
+  dropUnreadArrays(*copy);
   if (rewrites.has(Rewrite::ChainCases))
     chainCases(*copy, fam);
   if (rewrites.has(Rewrite::MergeOffsets))

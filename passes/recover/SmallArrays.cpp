@@ -131,3 +131,18 @@ void dspc::splitSmallArrays(Function &copy, FunctionAnalysisManager &fam) {
   fam.invalidate(copy, PreservedAnalyses::none());
   runPasses(copy, fam, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());
 }
+
+void dspc::dropUnreadArrays(Function &copy) {
+  for (AllocaInst *local : to_vector(
+           map_range(make_filter_range(make_pointer_range(copy.getEntryBlock()),
+                                       IsaPred<AllocaInst>),
+                     CastTo<AllocaInst>))) {
+    if (!all_of(local->users(), IsaPred<MemSetInst>) ||
+        any_of(local->users(),
+               [](User *fill) { return cast<MemSetInst>(fill)->isVolatile(); }))
+      continue;
+    for (User *fill : make_early_inc_range(local->users()))
+      cast<Instruction>(fill)->eraseFromParent();
+    local->eraseFromParent();
+  }
+}

@@ -119,6 +119,10 @@ void mergeOffsets(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);
 bool servesFixedArrays(const llvm::Instruction &instruction);
 /// Makes those ordinary local arrays of `copy`.
 void hoistFixedArrays(llvm::Function &copy);
+/// Erases the local arrays that are only filled. SROA leaves the unused part of
+/// `float sums[4] = {0}` so.
+void dropUnreadArrays(llvm::Function &copy);
+
 /// Writes out the short loops over small local arrays, if that lets each
 /// element become a variable.
 void splitSmallArrays(llvm::Function &copy, llvm::FunctionAnalysisManager &fam);

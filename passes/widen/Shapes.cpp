@@ -16,6 +16,7 @@ using Stride = Shapes::Stride;
 
 /// Shorter constant strides are interleaved channels, which isl handles flat.
 static constexpr int64_t minRowLength = 8;
+static constexpr double maxRangeWeight = 4;
 
 static std::optional<int64_t> literalOf(const Term &term) {
   std::optional<int64_t> number =
@@ -314,6 +315,10 @@ void Shapes::assignSubscripts(Array &array) {
                                                   0, spread.width)));
       }
       range = range.is_null() ? values : range.unite(values).coalesce();
+      // Exact ends are not worth the divisions of two unrolled loops.
+      if (weightOf(range) > maxRangeWeight &&
+          !(hasTable && &range == array.ranges.begin()))
+        range = range.remove_divs().coalesce();
       isl.weigh(range);
     }
 }

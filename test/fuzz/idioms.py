@@ -227,6 +227,24 @@ def lookups(draw: random.Random) -> Kernel:
     )
 
 
+def resampler(draw: random.Random) -> Kernel:
+    index = draw.choice(["int", "unsigned", "size_t"])
+    sums = draw.choice([1, 1, 2, 3, 4])
+    taps = draw.choice(["n", "n", "32", "(n + phase % 2)"])
+    place = draw.choice(["phase * 3 + k", "4 + k * (p % 5) - phase / 4", "200 - k"])
+    steps = " ".join(f"s[{i}] += a[at + k] * b[{place} + {i}];" for i in range(sums))
+    goes_on = draw.choice(["at < m * 2 && made < m", "!(at >= m * 3 || made >= m)"])
+    store = draw.choice(["c[made++]", "c[2 * made++]", "a[40 + made++]"])
+    return Kernel(
+        draw.choice(FLOATS),
+        f"{index} phase = 0; int at = 0, made = 0; while ({goes_on}) {{"
+        f"{draw.choice(['T', 'double'])} s[4] = {{0}};"
+        f"for ({index} k = 0; k < {taps}; k++) {{ {steps} }}"
+        f"{store} = s[0] - s[1] + s[2] * s[3]; at += p % 3; phase += p % 7;"
+        "if (phase >= 9) phase -= 9, at++; } note(at), note(made), note(phase);",
+    )
+
+
 KINDS: list[Callable[[random.Random], Kernel]] = [
     extremes,
     row_sums,
@@ -240,6 +258,7 @@ KINDS: list[Callable[[random.Random], Kernel]] = [
     views,
     pooling,
     lookups,
+    resampler,
 ]
 
 

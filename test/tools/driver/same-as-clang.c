@@ -25,7 +25,7 @@
 // RUN: %{compare}
 // REDEFINE: %{flags} = -O2 --coverage -c
 // RUN: %{compare}
-// REDEFINE: %{flags} = -O2 -flto=thin -c
+// REDEFINE: %{flags} = -O1 -flto=thin -c
 // RUN: %{compare}
 // REDEFINE: %{flags} = -O2 -save-temps=obj -c
 // RUN: %{compare}
