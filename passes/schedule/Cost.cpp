@@ -40,6 +40,8 @@ static constexpr double waitForLastLane = 2;
 static constexpr double easedFactor = 2;
 /// Cycles to put together what the lanes have of one extreme, and of one sum.
 static constexpr double combiningCycles = 40, lastSumCycles = 4;
+/// Lanes across rows gain at any length of a row, and lanes along one do not.
+static constexpr double shortRowRisk = 1.5;
 /// A vector loop is priced with its remainder if it has fewer steps than this.
 static constexpr double fewSteps = 4;
 
@@ -416,7 +418,9 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     if (around.trips >= lanes) {
       // It leaves a remainder, and outside our code interleaves four vectors.
       around.isLeftToLlvm = true;
-      around.combining = lastSumCycles * own.getNumResults() * around.rows;
+      around.combining = around.rows > 1
+                             ? lastSumCycles * own.getNumResults() * around.rows
+                             : 0;
       around.vector = around.innermost;
       around.lanes = lanes * (isOriginal && around.trips >= 16 * lanes ? 4 : 1);
       around.trips = std::ceil(around.trips / around.lanes) / 2;
@@ -505,6 +509,9 @@ void CostModel::addWork(const Plan &plan, Cost &cost) {
   // The two overlap, but never perfectly, and on a scalar core not at all.
   double total = std::max(compute, memory) +
                  (processor.getCore() ? 1 : 0.3) * std::min(compute, memory);
+  if (around.vector && !around.isLeftToLlvm && around.combining != 0 &&
+      counters.size() > 1 && isGuessed(counters.back()))
+    total *= shortRowRisk;
   cost.instances += iterations;
   cost.total += total;
   cost.compute += compute;

@@ -6,6 +6,7 @@
 #include "support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include <cmath>
 
@@ -81,6 +82,22 @@ static void addMargins(DenseMap<Value, int64_t> &least, const Plan &plan,
   }
 }
 
+/// Where a test on data may skip all the work, a few iterations take no longer
+/// than it takes to ask the timing which form to run.
+static void addRoomForRace(DenseMap<Value, int64_t> &least, const Plan &plan,
+                           Operation *hottest) {
+  constexpr int64_t minTests = 32;
+  auto branch = hottest->getParentOfType<affine::AffineForOp>()
+                    ->getParentOfType<scf::IfOp>();
+  SmallVector<Value> tested =
+      branch ? countersAround(branch) : SmallVector<Value>();
+  plan.walk([&](const Plan &part) {
+    if (tested.size() == 1 && part.loop && part.loop->lanes > 1 &&
+        part.loop->findAmong(tested))
+      least[tested.front()] = std::max(least[tested.front()], minTests);
+  });
+}
+
 LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
                                 const Cost &before, const Payoff &payoff,
                                 bool races) {
@@ -95,6 +112,8 @@ LogicalResult dspc::requireSize(const Model &model, const Plan &plan,
   if (isFree && !spec::targetOf(version).getCore())
     addMargins(least, plan, payoff, model.dependsOnData());
 
+  if (races && !counters.empty())
+    addRoomForRace(least, plan, before.hottest);
   double work = std::ceil(payoff.cycles / before.hottestEach),
          points = payoff.points, cycles = before.compute / before.iterations;
   SmallVector<Value> data = dataCounters(before.hottest);

@@ -239,16 +239,36 @@ static Value stampOf(OpOperand &use, Value carried, Value before, Value now) {
              : addResult(picker, arms);
 }
 
-AffineForOp Reductions::addStamps(AffineForOp loop) {
+/// Whether `loop` has fewer than 2^32 iterations, as it does up to a size.
+static bool countsIn32Bits(AffineForOp loop) {
+  AppliedMap trips =
+      composed(differences(upperBoundOf(loop), lowerBoundOf(loop)));
+  Operation *size = trips.operands.size() == 1
+                        ? trips.operands.front().getDefiningOp()
+                        : nullptr;
+  std::optional<int64_t> excess =
+      isa_and_present<arith::IndexCastOp>(size) &&
+              size->getOperand(0).getType().isInteger(32)
+          ? gapsBetween({trips.map.getSubMap({0}), trips.operands},
+                        plus(trips.operands.front(), 0))
+                .front()
+          : std::nullopt;
   Isl isl;
+  return excess.value_or(INT64_MAX) < INT32_MAX ||
+         maxTrips(isl, loop).value_or(INT64_MAX) < UINT32_MAX;
+}
+
+AffineForOp Reductions::addStamps(AffineForOp loop) {
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  Type type = b.getIntegerType(
-      maxTrips(isl, loop).value_or(INT64_MAX) <= INT32_MAX ? 32 : 64);
+  Type type = b.getIntegerType(countsIn32Bits(loop) ? 32 : 64);
   Value first = arith::IndexCastOp::create(
       b, type,
       AffineMaxOp::create(b, loop.getLowerBoundMap(),
                           loop.getLowerBoundOperands()));
-  Value never = arith::ConstantIntOp::create(b, type, -1);
+  // Stamps count from 1, without a sign.
+  first =
+      arith::SubIOp::create(b, first, arith::ConstantIntOp::create(b, type, 1));
+  Value never = arith::ConstantIntOp::create(b, type, 0);
   b.setInsertionPointToStart(loop.getBody());
   Value now = arith::SubIOp::create(
       b, arith::IndexCastOp::create(b, type, loop.getInductionVar()), first);
@@ -302,7 +322,7 @@ void Reductions::merge(MutableArrayRef<Value> lhs, ArrayRef<Value> rhs,
     lhs[position] = apply(step, lhs[position], rhs[position], b);
   for (const Choice &choice : choices) {
     Value takesRight = arith::CmpIOp::create(
-        b, arith::CmpIPredicate::slt, lhs[choice.stamp], rhs[choice.stamp]);
+        b, arith::CmpIPredicate::ult, lhs[choice.stamp], rhs[choice.stamp]);
     if (choice.test) {
       // The later of the two challenges the earlier, as it would in the loop.
       unsigned best = choice.positions.front();
