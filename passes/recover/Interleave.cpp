@@ -197,6 +197,17 @@ private:
     return isSafe;
   }
 
+  /// In any two iterations.
+  bool areAlwaysApart(StoreInst &store, LoadInst &load) {
+    BatchAAResults batch(aliases);
+    batch.enableCrossIterationMode();
+    return batch.isNoAlias(
+        MemoryLocation::getBeforeOrAfter(store.getPointerOperand(),
+                                         store.getAAMetadata()),
+        MemoryLocation::getBeforeOrAfter(load.getPointerOperand(),
+                                         load.getAAMetadata()));
+  }
+
   /// Whether all but the sums, their users and the stores can run ahead.
   bool sortInstructions() {
     size_t size = 0;
@@ -236,8 +247,7 @@ private:
            all_of(stores, [&](StoreInst *store) {
              return find(path, store->getParent()) > find(path, body) &&
                     none_of(loads, [&](LoadInst *load) {
-                      return isModSet(aliases.getModRefInfo(
-                          store, MemoryLocation::get(load)));
+                      return !areAlwaysApart(*store, *load);
                     });
            });
   }

@@ -13,9 +13,11 @@
 #include "support/Calls.h"
 #include "support/RunPasses.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -56,7 +58,14 @@ static Intrinsic::ID roundingOf(const CallBase &call) {
       !hasKnownLibm(*call.getFunction()))
     return Intrinsic::not_intrinsic;
   StringRef name = libraryName(call);
-  name.consume_front("llvm.");
+  // Before SSE4.1, LLVM's own conversion needs no library and `rint` does.
+  const Function &caller = *call.getFunction();
+  if (name.consume_front("llvm.") &&
+      caller.getParent()->getTargetTriple().isX86() &&
+      !caller.getFnAttribute("target-features")
+           .getValueAsString()
+           .contains("+sse4.1"))
+    return Intrinsic::not_intrinsic;
   name = name.split('.').first;
   name.consume_back("f");
   return StringSwitch<Intrinsic::ID>(name)
@@ -79,6 +88,10 @@ static Value *callRarely(CallBase &call, std::optional<unsigned> part,
                        : *part == 0 ? ".real"
                                     : ".imag"))
                          .str();
+  // Each set of features has its own, since the processor may lack the others.
+  name += "." + utohexstr(xxh3_64bits(call.getFunction()
+                                          ->getFnAttribute("target-features")
+                                          .getValueAsString()));
   Function *helper = call.getModule()->getFunction(name);
   if (!helper) {
     helper = Function::Create(

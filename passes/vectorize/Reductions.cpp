@@ -22,6 +22,9 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace dspc;
 
+/// The ways through them may double with each.
+static constexpr size_t maxChoices = 12;
+
 AffineForOp dspc::addCarried(AffineForOp loop, Value start) {
   IRRewriter rewriter(loop);
   DictionaryAttr requests = loop->getDiscardableAttrDictionary();
@@ -186,7 +189,8 @@ std::optional<Reductions> Reductions::find(AffineForOp loop) {
         }))
       continue;
     Paths paths(loop, position);
-    if (paths.escapes || (paths.step && !paths.isSum()))
+    if (paths.escapes || paths.values.size() > maxChoices ||
+        (paths.step && !paths.isSum()))
       return std::nullopt;
     if (paths.step)
       found.sums.push_back({position, paths.step});
@@ -222,15 +226,27 @@ static Value addResult(Operation *branch, ArrayRef<Value> arms) {
   return grown->getResults().back();
 }
 
+/// Whether choices may hand `carried` on as `value`.
+static bool mayBe(Value value, Value carried) {
+  SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i)
+    for (OpOperand *arm : armsOf(sources[i]))
+      sources.insert(arm->get());
+  return sources.contains(carried);
+}
+
 /// What is `before` where `use` is `carried`, and otherwise `now`.
 static Value stampOf(OpOperand &use, Value carried, Value before, Value now) {
   if (use.get() == carried)
     return before;
+  if (!mayBe(use.get(), carried))
+    return now;
   SmallVector<Value, 2> arms;
   for (OpOperand *arm : armsOf(use.get()))
     arms.push_back(stampOf(*arm, carried, before, now));
-  if (arms.empty() || llvm::all_equal(arms))
-    return arms.empty() ? now : arms.front();
+  if (llvm::all_equal(arms))
+    return arms.front();
   Operation *picker = use.get().getDefiningOp();
   OpBuilder b(picker);
   return isa<arith::SelectOp>(picker)

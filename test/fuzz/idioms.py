@@ -235,12 +235,13 @@ def resampler(draw: random.Random) -> Kernel:
     steps = " ".join(f"s[{i}] += a[at + k] * b[{place} + {i}];" for i in range(sums))
     goes_on = draw.choice(["at < m * 2 && made < m", "!(at >= m * 3 || made >= m)"])
     store = draw.choice(["c[made++]", "c[2 * made++]", "a[40 + made++]"])
+    echo = draw.choice(["", "", "", "s[0] += (c - 2)[made];"])
     return Kernel(
         draw.choice(FLOATS),
         f"{index} phase = 0; int at = 0, made = 0; while ({goes_on}) {{"
         f"{draw.choice(['T', 'double'])} s[4] = {{0}};"
         f"for ({index} k = 0; k < {taps}; k++) {{ {steps} }}"
-        f"{store} = s[0] - s[1] + s[2] * s[3]; at += p % 3; phase += p % 7;"
+        f"{echo} {store} = s[0] - s[1] + s[2] * s[3]; at += p % 3; phase += p % 7;"
         "if (phase >= 9) phase -= 9, at++; } note(at), note(made), note(phase);",
     )
 

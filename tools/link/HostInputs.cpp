@@ -2,6 +2,7 @@
 
 #include "tools/link/HostInputs.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -55,6 +56,20 @@ void HostInputs::addLibrary(StringRef name, size_t argument) {
     addFile(path, argument, isSure);
 }
 
+/// Any word of a linker script, such as `libm.so`, may name a further input.
+void HostInputs::addScript(StringRef text) {
+  SmallVector<StringRef> words;
+  SplitString(text, words, " \t\r\n(),\"");
+  for (StringRef word : words)
+    if (word.consume_front("-l")) {
+      addLibrary(word, args.size());
+    } else if (word.contains(".so") || word.ends_with(".a") ||
+               word.ends_with(".o")) {
+      addFile(word, args.size(), /*mayReplace=*/false);
+      addLibrary((":" + word).str(), args.size());
+    }
+}
+
 void HostInputs::addFile(StringRef path, size_t argument, bool mayReplace) {
   sys::fs::UniqueID id;
   if (!sys::fs::is_regular_file(path) || sys::fs::getUniqueID(path, id))
@@ -66,6 +81,8 @@ void HostInputs::addFile(StringRef path, size_t argument, bool mayReplace) {
       path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!isNew || !file)
     return;
+  if (identify_magic((*file)->getBuffer()) == file_magic::unknown)
+    return addScript((*file)->getBuffer());
   if (identify_magic((*file)->getBuffer()) != file_magic::archive)
     return addObject(**file, path, argument, std::nullopt, mayReplace);
   Error error = Error::success();

@@ -40,6 +40,7 @@ public:
 
 private:
   void addLibrary(llvm::StringRef name, size_t argument);
+  void addScript(llvm::StringRef text);
   void addFile(llvm::StringRef path, size_t argument, bool mayReplace);
   void addObject(llvm::MemoryBufferRef bytes, llvm::StringRef name,
                  size_t argument, std::optional<size_t> member,

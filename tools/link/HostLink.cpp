@@ -37,8 +37,19 @@ using namespace dspc;
 static constexpr unsigned maxRounds = 3;
 static constexpr size_t maxBorrowed = 64;
 
-/// Moves the functions `names` of `lender` into `module`, where their types
-/// fit.
+/// Whether `function` may stand for `declared`. Inlined into code for another
+/// processor, it might round otherwise.
+static bool fits(const Function &function, const Function &declared) {
+  return function.getFunctionType() == declared.getFunctionType() &&
+         all_of(declared.users(), [&](const User *user) {
+           const auto *call = dyn_cast<CallBase>(user);
+           return !call ||
+                  call->getFunction()->getFnAttribute("target-features") ==
+                      function.getFnAttribute("target-features");
+         });
+}
+
+/// Moves the functions `names` of `lender` into `module`, where they fit.
 static Error take(ArrayRef<StringRef> names, const HostUnit &lender,
                   Module &module, SmallVectorImpl<Function *> &taken) {
   std::unique_ptr<Module> source;
@@ -52,8 +63,7 @@ static Error take(ArrayRef<StringRef> names, const HostUnit &lender,
   SmallVector<StringRef> fitting;
   for (StringRef name : names)
     if (Function *function = source->getFunction(name);
-        function && function->getFunctionType() ==
-                        module.getFunction(name)->getFunctionType()) {
+        function && fits(*function, *module.getFunction(name))) {
       values.push_back(function);
       fitting.push_back(name);
     }

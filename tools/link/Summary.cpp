@@ -11,6 +11,7 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 using namespace dspc;
@@ -26,6 +27,13 @@ static SmallVector<BasicBlock *> blocksInLoops(Function &function) {
     if (cycle.hasCycle())
       append_range(blocks, *cycle);
   return blocks;
+}
+
+static bool isOnlyRead(const Value &address) {
+  return all_of(address.users(), [](const User *user) {
+    return isa<LoadInst, MemTransferInst>(user) ||
+           (isa<GEPOperator>(user) && isOnlyRead(*user));
+  });
 }
 
 /// Whether a copy of `function`, and of the static things that it names, would
@@ -47,7 +55,8 @@ static bool canBeBorrowed(Function &function) {
     // be only one.
     if (++size > maxOfferedSize ||
         isa<GlobalAlias, GlobalIFunc, BlockAddress>(needed[i]) ||
-        (table && !table->isConstant()) ||
+        (table && (!table->isConstant() ||
+                   (!table->hasGlobalUnnamedAddr() && !isOnlyRead(*table)))) ||
         (helper && helper != &function && helper->hasAddressTaken()))
       return false;
     if (!helper) {

@@ -43,4 +43,10 @@ CASE(fed_back) {
            c[made++] = sum[0]; at += sum[0] > 0);
 }
 
-CASES(one_sum, neighbours, fed_back)
+// An iteration reads what an earlier one has stored.
+CASE(echo) {
+  RESAMPLE(for (int k = 0; k < n; k++) sum[0] += a[at + k] * b[k];
+           c[made + 2] = sum[0] + c[made], made++);
+}
+
+CASES(one_sum, neighbours, fed_back, echo)

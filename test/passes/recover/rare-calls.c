@@ -6,6 +6,11 @@
 // RUN: %{remarks} 2>&1 | grep -E 'rare-calls.c:.*(vectorized)' | FileCheck %s --implicit-check-not=remark
 // RUN: %{remarks} -fdspc-disable=expand-math-calls 2>&1 | not grep -E 'rare-calls.c:.*(vectorized)'
 
+// The helpers of one processor's code are not those of another's.
+// RUN: dspc -O2 -march=nehalem -fdspc-force -DWIDE -S -emit-llvm %s -o - | grep -c 'define.*rare.__mulsc3.real' | grep -x 2
+// No library is needed where clang needs none.
+// RUN: dspc -O2 -march=core2 -fno-math-errno -fdspc-force -S %s -o - | not grep -w rintf
+
 #define ELEMENT float
 #include "../Inputs/cases.h"
 
@@ -29,6 +34,13 @@ CASE(rounded) {
   for (int i = 0; i < m * n; i++)
     c[i] = (T)(int)(lrintf(a[i]) >> 1);
 }
+
+#ifdef WIDE
+__attribute__((target("avx2"))) void wide(int n, Complex *x, Complex *y) {
+  for (int i = 0; i < n; i++)
+    y[i] *= x[i];
+}
+#endif
 
 // A quotient is always the library's.
 CASE(divided) {

@@ -39,10 +39,27 @@ CASE(not_an_order) {
   c[0] = best;
 }
 
+// The number comes out of a network of choices, with 2^32 ways through it.
+#define MIX(k) w = a[i + k] > 0 ? u : v, v = b[i + k] > 0 ? v : u, u = w;
+#define MIX8(k)                                                                \
+  MIX(k)                                                                       \
+  MIX(k + 1) MIX(k + 2) MIX(k + 3) MIX(k + 4) MIX(k + 5) MIX(k + 6) MIX(k + 7)
+CASE(network) {
+  T best = 0;
+  // CHECK: :[[@LINE+1]]:3: remark: vectorized loop 'i'
+  for (int i = 0; i < m * n; i++) {
+    T u = a[i], v = b[i], w;
+    MIX8(0) MIX8(8) MIX8(16) MIX8(24);
+    best = u > best ? u : best;
+  }
+  c[0] = best;
+}
+
 CASE(running_maximum) {
   T best = 0;
   for (int i = 0; i < m * n; i++)
     c[i] = best = a[i] > best ? a[i] : best;
 }
 
-CASES(first_largest, last_least_and_more, not_an_order, running_maximum)
+CASES(first_largest, last_least_and_more, not_an_order, network,
+      running_maximum)

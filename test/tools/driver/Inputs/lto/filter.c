@@ -9,3 +9,16 @@ void swell(float *y, int n) {
   for (int i = 0; i < n; i++)
     y[i] = amplify(y[i]);
 }
+
+const float *flat_curve(void);
+float shape(const float *curve, float x);
+
+void shaped(float *y, const float *x, int n) {
+  const float *curve = flat_curve();
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int k = 0; k < n % 99; k++)
+      sum += shape(curve, x[i + k]);
+    y[i] += sum;
+  }
+}
