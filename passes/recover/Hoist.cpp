@@ -156,10 +156,35 @@ private:
     return false;
   }
 
+  /// Whether `load` reads the first field of a structure of which another field
+  /// is read on each way to `check`. Then it needs no protection from that.
+  bool isReadBefore(Instruction &load, Instruction &check) const {
+    auto structureOf = [](Value *pointer) {
+      auto *field = dyn_cast<GetElementPtrInst>(pointer);
+      return field && field->isInBounds() && field->hasAllConstantIndices() &&
+                     field->getSourceElementType()->isStructTy() &&
+                     cast<Constant>(field->getOperand(1))->isNullValue()
+                 ? field->getPointerOperand()
+                 : nullptr;
+    };
+    Value *start =
+        isa<LoadInst>(load) ? load.getOperand(0)->stripPointerCasts() : nullptr;
+    return start && any_of(start->users(), [&](User *field) {
+             return structureOf(field) == start &&
+                    field != load.getOperand(0) &&
+                    !cast<GetElementPtrInst>(field)->hasAllZeroIndices() &&
+                    any_of(field->users(), [&](User *other) {
+                      return isa<LoadInst>(other) &&
+                             dominators.dominates(other, &check);
+                    });
+           });
+  }
+
   bool followsCheck(Instruction &instruction) const {
     return any_of(loop.blocks(), [&](BasicBlock *block) {
       return any_of(*block, [&](Instruction &other) {
-        return isCheck(other) && !dominators.dominates(&instruction, &other);
+        return isCheck(other) && !dominators.dominates(&instruction, &other) &&
+               !isReadBefore(instruction, other);
       });
     });
   }
