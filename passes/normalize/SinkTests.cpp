@@ -40,14 +40,15 @@ public:
       return false;
     for (Region &side : branch->getRegions())
       for (Block &block : side)
-        for (Operation &op : block.without_terminator())
+        for (Operation &op : block.without_terminator()) {
           if (std::exchange(busy, &block) == branch.thenBlock() &&
               busy != branch.thenBlock())
             return false;
-          else if (isa<AffineForOp>(op) && !inner)
+          if (isa<AffineForOp>(op) && !inner)
             inner = cast<AffineForOp>(op);
           else if (!isCheap(op))
             return false;
+        }
     if (!inner || inner.getNumResults() != 0 ||
         !collect(branch.getCondition()) || !llvm::all_of(around, isPlainLoop) ||
         !llvm::all_of(inner.getBody()->without_terminator(), [](Operation &op) {

@@ -178,7 +178,7 @@ Expected<int> dspc::linkForHost(ArrayRef<const char *> args,
   if (std::error_code code =
           sys::fs::createUniqueDirectory("dspc-link", folder))
     return createFileError(folder, code);
-  scope_exit clean([&] { (void)sys::fs::remove_directories(folder); });
+  scope_exit clean([&] { std::ignore = sys::fs::remove_directories(folder); });
 
   HostInputs inputs(args.drop_front());
   // Remarks come in the order of the inputs.

@@ -99,8 +99,8 @@ Summary Summary::of(Module &module) {
           any_of(call->args(), IsaPred<ConstantInt>))
         wanted.insert(call->getCalledFunction());
   }
-  for (size_t i = 0; i < repeated.size(); ++i)
-    for_each(instructions(repeated[i]), note);
+  for (size_t done = 0; done < repeated.size();)
+    for_each(instructions(repeated[done++]), note);
   wanted.insert_range(repeated);
   for (Function *callee : wanted)
     if (callee->isDeclaration() && !callee->isIntrinsic() &&
