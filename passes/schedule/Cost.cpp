@@ -418,9 +418,7 @@ Surroundings CostModel::surroundingsOf(const Plan &plan,
     if (around.trips >= lanes) {
       // It leaves a remainder, and outside our code interleaves four vectors.
       around.isLeftToLlvm = true;
-      around.combining = around.rows > 1
-                             ? lastSumCycles * own.getNumResults() * around.rows
-                             : 0;
+      around.combining = lastSumCycles * own.getNumResults() * around.rows;
       around.vector = around.innermost;
       around.lanes = lanes * (isOriginal && around.trips >= 16 * lanes ? 4 : 1);
       around.trips = std::ceil(around.trips / around.lanes) / 2;
